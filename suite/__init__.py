@@ -1,0 +1,1 @@
+"""Which precipitation should drive my SWAT model, and how sure can I be?"""

@@ -1,0 +1,24 @@
+"""The one error that users are meant to see."""
+
+from os import PathLike
+
+
+class InputError(Exception):
+    """A problem with the user's input. The command line prints it and exits with status 2.
+
+    Args:
+        problem: What is wrong, as a sentence.
+        file: The file that holds the fault.
+        place: Where in the file, such as ``line 12`` or ``column 'rain'``.
+        remedy: What the user can do about it, as a sentence.
+    """
+
+    def __init__(
+        self, problem: str, file: str | PathLike[str] | None = None, place: str | None = None, remedy: str | None = None
+    ) -> None:
+        super().__init__(problem, file, place, remedy)
+        self.problem, self.file, self.place, self.remedy = problem, file, place, remedy
+
+    def __str__(self) -> str:
+        where = ", ".join(str(part) for part in (self.file, self.place) if part)
+        return (f"{where}: " if where else "") + self.problem + (f" {self.remedy}" if self.remedy else "")

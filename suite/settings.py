@@ -1,0 +1,78 @@
+"""Read a user's YAML file into a strict pydantic model."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from suite.errors import InputError
+
+MAX_FILE_BYTES = 20_000_000
+MAX_VALUES = 2_000_000
+
+
+class Settings(BaseModel):
+    """A section of a settings file: unknown keys and non-finite numbers are errors."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_settings(path: Path, model: type[Model]) -> Model:
+    """Read and validate a YAML file. Validators find the file's folder in their context, under ``folder``."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.", path, None, "Is it YAML?")
+        content = path.read_bytes()
+        _check_nodes(yaml.compose(content, yaml.SafeLoader), path)
+        document = yaml.safe_load(content)
+    except OSError as error:
+        raise InputError(f"The file cannot be read: {error.strerror}.", path, None, "Check the path.") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = f"This is not valid YAML: {getattr(error, 'problem', None) or error}."
+        place = f"line {mark.line + 1}" if mark else None
+        raise InputError(problem, path, place, "Check indentation, quotes and dates, and save it as UTF-8.") from error
+    try:
+        return model.model_validate(document, context={"folder": path.resolve().parent})
+    except ValidationError as error:
+        first, *others = error.errors()
+        more = "".join(f"\n{_key(fault)}: {_sentence(fault)}" for fault in others[:10])
+        raise InputError(_sentence(first) + more, path, _key(first)) from error
+
+
+def _check_nodes(root: yaml.Node | None, path: Path) -> None:
+    """Refuse repeated keys, of which YAML would silently keep the last, and aliases that expand without end."""
+    pending, count = [root], 0
+    while pending:
+        node = pending.pop()
+        if isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if str(key.value) in seen:
+                    place = f"line {key.start_mark.line + 1}"
+                    raise InputError(f"The key '{key.value}' appears twice.", path, place, "Remove or rename one.")
+                seen.add(str(key.value))
+                pending.append(value)
+        elif isinstance(node, yaml.SequenceNode):
+            pending.extend(node.value)
+        count += 1
+        if count + len(pending) > MAX_VALUES:
+            raise InputError(f"The file expands to more than {MAX_VALUES:,} values.", path, None, "Use fewer aliases.")
+
+
+def _key(fault: Any) -> str:
+    return f"key '{'.'.join(map(str, fault['loc']))}'" if fault["loc"] else "top level"
+
+
+def _sentence(fault: Any) -> str:
+    if fault["type"] == "extra_forbidden":
+        return "This key is not known. Check its spelling and indentation."
+    if fault["type"] == "missing":
+        return "This key is required. Add it."
+    if fault["type"] == "model_type":
+        return "Keys with values are expected here, one a line, as in 'name: value'."
+    return str(fault["msg"]).removeprefix("Value error, ").rstrip(".") + "."

@@ -1,0 +1,45 @@
+import os
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real data sets are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_project(shared_data, tmp_path_factory):
+    """Give the TxtInOut folder of a reference project by name. Copy it before you edit it."""
+    unpacked = tmp_path_factory.mktemp("projects")
+
+    def folder(name):
+        source = shared_data / "swat2012" / name
+        if (source / "TxtInOut").is_dir():
+            return source / "TxtInOut"
+        if not (unpacked / name).is_dir():
+            with tarfile.open(source / "TxtInOut.tar.xz") as archive:
+                archive.extractall(unpacked / name, filter="data")
+        return unpacked / name / "TxtInOut"
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def swat_executable():
+    path = shutil.which(os.environ.get("SWAT2012_EXECUTABLE", "swat2012"))
+    if not path:
+        pytest.skip("SWAT2012_EXECUTABLE does not name a SWAT2012 executable")
+    return Path(path)
