@@ -1,1 +1,33 @@
-"""Which precipitation should drive my SWAT model, and how sure can I be?"""
+"""Which precipitation should drive my SWAT model, and how sure can I be?
+
+Every command of ``swatsuite`` is one function here. Each is imported on first use, so that no command pays for the
+libraries of another.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": "suite.errors",
+    "build_project": "suite.hydro.build",
+    "calibrate_study": "suite.study",
+    "compare_study": "suite.study",
+    "correct_study": "suite.study",
+    "export_scenario": "suite.study",
+    "report_study": "suite.study",
+    "run_demo": "suite.demo",
+    "run_study": "suite.study",
+    "simulate_project": "suite.hydro",
+    "summarize_run": "suite.report",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'suite' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,198 @@
+"""The command line: arguments, progress bars and exit status. All the work is done by the functions of ``suite``."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import suite
+from suite.errors import InputError
+from suite.progress import Progress
+
+app = typer.Typer(
+    help="Which precipitation should drive my SWAT model, and how sure can I be?",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+class Engine(StrEnum):
+    auto = "auto"
+    embedded = "embedded"
+    executable = "executable"
+
+
+StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file (YAML).")]
+RunFolder = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="The run folder. By default NAME-run, beside NAME.yaml.")
+]
+Target = Annotated[Path, typer.Option("--to", metavar="DIR", help="The folder to write.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores for SWAT runs. By default all.")]
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the inputs and results go.")] = Path("swatsuite-demo"),
+) -> None:
+    """Do the whole job on the bundled synthetic basin."""
+    with _terminal() as progress:
+        folder = suite.run_demo(out, progress=progress)
+    _tell_answer(folder)
+
+
+@app.command()
+def run(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
+    """Correct, calibrate, compare and report."""
+    with _terminal() as progress:
+        folder = suite.run_study(study, out, workers=workers, progress=progress)
+    _tell_answer(folder)
+
+
+@app.command()
+def correct(study: StudyFile, out: RunFolder = None) -> None:
+    """Make each scenario's precipitation, and score it at held-out stations."""
+    with _terminal() as progress:
+        folder = suite.correct_study(study, out, progress=progress)
+    print(f"Results: {folder}")
+
+
+@app.command()
+def calibrate(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
+    """Calibrate SWAT once, on one scenario's precipitation."""
+    with _terminal() as progress:
+        folder = suite.calibrate_study(study, out, workers=workers, progress=progress)
+    print(f"Results: {folder}")
+
+
+@app.command()
+def compare(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
+    """Run the calibrated model on every scenario, and score the flows."""
+    with _terminal() as progress:
+        folder = suite.compare_study(study, out, workers=workers, progress=progress)
+    print(f"Results: {folder}")
+
+
+@app.command()
+def report(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
+    """Write report.html and the figures, after any stage that is out of date."""
+    with _terminal() as progress:
+        folder = suite.report_study(study, out, workers=workers, progress=progress)
+    _tell_answer(folder)
+
+
+@app.command()
+def export(
+    study: StudyFile,
+    scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario's name in the study.")],
+    to: Target,
+    out: RunFolder = None,
+    workers: Workers = None,
+) -> None:
+    """Write a TxtInOut with a scenario's precipitation and the calibrated values."""
+    with _terminal() as progress:
+        folder = suite.export_scenario(study, scenario, to, out, workers=workers, progress=progress)
+    print(f"Project: {folder}")
+
+
+@app.command()
+def simulate(
+    txtinout: Annotated[Path, typer.Argument(metavar="TXTINOUT", help="A SWAT2012 project's folder.")],
+    out: Annotated[Path, typer.Option(metavar="FLOW.csv", help="The table of daily flow to write, in m3/s.")],
+    engine: Annotated[Engine, typer.Option(help="What runs the model.")] = Engine.auto,
+    executable: Annotated[Path | None, typer.Option(metavar="PATH", help="A SWAT executable.")] = None,
+    parameters: Annotated[
+        Path | None, typer.Option(metavar="SETS.csv", help="A 'set' column, and one column per parameter.")
+    ] = None,
+    precipitation: Annotated[
+        Path | None, typer.Option(metavar="FORCING.csv", help="A 'date' column, and one column of mm per subbasin.")
+    ] = None,
+    reach: Annotated[int | None, typer.Option(metavar="N", help="The reach. By default the outlet.")] = None,
+    workers: Workers = None,
+) -> None:
+    """Run a SWAT project, and write its daily flow."""
+    with _terminal() as progress:
+        suite.simulate_project(
+            txtinout,
+            out,
+            engine=engine.value,
+            executable=executable,
+            parameters=parameters,
+            precipitation=precipitation,
+            reach=reach,
+            workers=workers,
+            progress=progress,
+        )
+    print(f"Flow: {out}")
+
+
+@app.command()
+def build(
+    basin: Annotated[Path, typer.Argument(metavar="BASIN.yaml", help="The description of the basin.")], to: Target
+) -> None:
+    """Write a TxtInOut from a short description of a basin."""
+    with _terminal():
+        folder = suite.build_project(basin, to)
+    print(f"Project: {folder}")
+
+
+def main() -> None:
+    """Run the command in ``sys.argv``. Exit with 0, with 2 for a problem with the input, or with 1."""
+    # A name that the console cannot spell must not fail a finished run.
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app(prog_name="swatsuite")
+
+
+def _tell_answer(folder: Path) -> None:
+    print(*suite.summarize_run(folder), f"Report: {folder / 'report.html'}", sep="\n")
+
+
+@contextmanager
+def _terminal() -> Iterator[Progress]:
+    """Show a job's progress and notices on standard error, and turn its faults into one message and a status."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+    display = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+        console=console,
+    )
+    tasks: dict[str, bars.TaskID] = {}
+
+    def progress(label: str, done: int, total: int) -> None:
+        if label not in tasks:
+            display.start()
+            tasks[label] = display.add_task(label, total=total)
+        display.update(tasks[label], completed=done, total=total)
+
+    class Notices(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            console.print(f"Note: {record.getMessage()}", soft_wrap=True)
+
+    logger, handler = logging.getLogger("suite"), Notices(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        try:
+            yield progress
+        finally:
+            logger.removeHandler(handler)
+            if tasks:
+                display.stop()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        raise typer.Exit(1) from None
