@@ -1,0 +1,72 @@
+"""From gauges and satellite grids to precipitation fields and subbasin forcings.
+
+Settings are pydantic models, to be used as sections of a study file. Their paths resolve against that file's folder::
+
+    gauges: GaugeSource               products: dict[str, GridSource]     predictors: PredictorSources
+    swat.subbasins: SubbasinSource    grid: GridSettings                  cross_validation: CrossValidation
+    a scenario: AnyMethod, a union told apart by `method`; each has .product_names and .needs_gauges
+
+Open the inputs once. Each file is read when it is first needed::
+
+    sources = Sources(gauges=..., products=..., predictors=..., subbasins=..., grid=...)
+    inputs = Inputs(sources, subbasin_numbers=None, period=None)   # period: the days wanted; default, all there are
+    inputs.files(method)      # list[Path] that this method's result depends on; opens none of them
+    inputs.gauges.readings    # DataFrame of mm, days x station ids; inputs.gauges is None without a gauge table
+    inputs.gauges.stations    # DataFrame by id: lat, lon, and elevation and fold where the table has them
+    inputs.write_geometry(path)    # GeoPackage in EPSG:4326, layers `stations` (id) and `subbasins` (subbasin)
+
+Run each scenario. Its result depends on no other scenario or product, nor on ``workers``::
+
+    result = correct(inputs, method, name="MERGED", cross_validation=CrossValidation(), training=(first, last),
+                     seed=1, workers=None, progress=silent)    # training=None trains on every day
+    result.held_out    # DataFrame of mm, days x station ids, each from the fold without it; None without gauges
+    result.field       # DataArray (time, lat, lon) of mm on the study grid
+    result.forcing     # DataFrame of mm, days x subbasin numbers, NaN where data lacks; None without subbasins
+    result.model       # the Corrector fitted on all stations
+    result.findings    # DataFrame: source, subject, first, last, count, finding, action; scenarios may repeat rows
+    write_field(result.field, "MERGED.nc"); save_model(result.model, folder)
+    apply_model(load_model(folder), inputs)    # the field again, or one from new files
+
+Score the scenarios together, on the station-days that all of them and the gauges have::
+
+    held_out = gather_held_out(inputs.gauges, {"MERGED": result.held_out, ...})
+        # Dataset for held_out.nc: observed (time, station), predicted (scenario, time, station), lat and lon
+    score_held_out(held_out, {"calibration": (first, last), "validation": (first, last)})    # no periods: `all`
+        # DataFrame: scenario, period, n, cc, rmse, mae, rb, pod, far, csi, fbi50
+
+torch and xgboost are imported only when a method that needs them runs.
+"""
+
+from suite.precip.settings import (
+    AnyMethod,
+    CrossValidation,
+    GaugeSource,
+    GaugesSettings,
+    GridSettings,
+    GridSource,
+    MergeSettings,
+    MethodSettings,
+    NetworkSettings,
+    PredictorSources,
+    RawSettings,
+    Sources,
+    SubbasinSource,
+    UserPath,
+)
+
+__all__ = [
+    "AnyMethod",
+    "CrossValidation",
+    "GaugeSource",
+    "GaugesSettings",
+    "GridSettings",
+    "GridSource",
+    "MergeSettings",
+    "MethodSettings",
+    "NetworkSettings",
+    "PredictorSources",
+    "RawSettings",
+    "Sources",
+    "SubbasinSource",
+    "UserPath",
+]
