@@ -1,0 +1,120 @@
+"""Cells of text to days, never guessing between day-month and month-day."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import date, timedelta
+from os import PathLike
+
+import pandas as pd
+
+from suite.errors import InputError
+from suite.tables.names import find_column
+
+_DATE = ("date", "datetime", "dates", "fecha", "datum", "日期", "time", "timestamp", "时间")
+_YEAR = ("year", "yr", "yyyy", "año", "ano", "年")
+_MONTH = ("month", "mon", "mo", "mm", "mes", "mês", "月")
+_DAY = ("day", "dd", "da", "dia", "día", "日")
+_DAY_OF_YEAR = ("doy", "day of year", "jday", "julian day", "julian")
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_CLOCK = re.compile(r"(?:t|,?\s+)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$")
+_FIELDS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/.,\s年]+(\d{1,2}|[a-z]{3,9})[-/.,\s月]+(\d{1,4})日?")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+_WRITE_ISO = "Write dates as year-month-day, such as 2001-01-31."
+
+
+def looks_like_date(cell: str) -> bool:
+    """Tell whether a cell is plainly a date, such as 2001-01-31 or 31 Jan 2001."""
+    fields = _FIELDS.fullmatch(_without_clock(cell))
+    return bool(fields) and any(re.fullmatch(r"(1[89]|2[01])\d\d", field) for field in fields.groups())  # type: ignore[union-attr]
+
+
+def date_columns(names: Sequence[str]) -> list[str]:
+    """Return the columns that are named as giving the day: a date; year, month and day; or year and day of year."""
+    whole, year, month, day, day_of_year = (
+        find_column(names, *aliases) for aliases in (_DATE, _YEAR, _MONTH, _DAY, _DAY_OF_YEAR)
+    )
+    for columns in ([year, month, day], [whole], [year, day_of_year], [year, day]):
+        if all(columns):
+            return [str(column) for column in columns]
+    return []
+
+
+def calendar_columns(names: Sequence[str]) -> set[str]:
+    """Return every column that is named for a part of the calendar, and so holds no measurement."""
+    return {name for name in names if find_column([name], *_DATE, "year", "month", "day", *_DAY_OF_YEAR)}
+
+
+def to_dates(table: pd.DataFrame, columns: Sequence[str], path: str | PathLike[str]) -> pd.DatetimeIndex:
+    """Convert a date column of `read_table`'s result, or its year, month and day columns, to days. Clock times go."""
+    first, *others = (table[column].astype(str).str.strip() for column in columns)
+    if others:
+        first, *others = (part.str.replace(r"[.,]0+$", "", regex=True) for part in (first, *others))
+        first = first + others[0].str.zfill(3) if len(others) == 1 else first.str.cat(others, sep="-")
+    days = pd.to_datetime(first, format="%Y-%m-%d", errors="coerce")
+    if days.isna().any():
+        days = _parse_spellings(first, path, "column '" + "', '".join(columns) + "'")
+    return pd.DatetimeIndex(days.to_numpy(), name="time")
+
+
+def _parse_spellings(cells: pd.Series, path: str | PathLike[str], column: str) -> pd.Series:
+    def refuse(where: pd.Series, problem: str) -> None:
+        if where.any():
+            line = where.idxmax()
+            raise InputError(f"'{cells[line][:40]}' {problem}", path, f"line {line}, {column}", _WRITE_ISO)
+
+    readings = {cell: _readings(cell) for cell in cells.unique()}
+    both = pd.DataFrame([readings[cell] for cell in cells], cells.index)
+    day_first, month_first = (pd.to_datetime(both[order], format="%Y-%m-%d", errors="coerce") for order in (0, 1))
+    unreadable = day_first.isna() & month_first.isna()
+    refuse(unreadable & cells.str.fullmatch(r"\d\d?\W\w{1,3}\W\d\d"), "has a two-digit year, which is ambiguous.")
+    refuse(unreadable, "is not a date.")
+    if day_first.isna().any() and month_first.isna().any():
+        line = month_first.isna().idxmax()
+        refuse(day_first.isna(), f"has the month first, but '{cells[line]}' on line {line} has the day first.")
+    if day_first.notna().all() and month_first.notna().all():
+        refuse(day_first != month_first, "is ambiguous: no date in the column shows if day or month comes first.")
+    days = month_first if day_first.isna().any() else day_first
+    year_last = cells.str.match(r"\d\d?\W\d")
+    if 0 < year_last.sum() < len(cells) and not days.is_monotonic_decreasing:
+        # A spreadsheet set to the other order converts only the dates that it can, and swaps their day and month.
+        refuse(days.diff() < pd.Timedelta(0), "is out of order among mixed spellings: day and month may be swapped.")
+    return days
+
+
+def _without_clock(cell: str) -> str:
+    text = _CLOCK.sub("", unicodedata.normalize("NFKC", cell[:60]).strip().lower())
+    return re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
+
+
+def _readings(cell: str) -> tuple[str, str]:
+    """Return a date as year-month-day, if its day comes before its month and if not. Empty where it is no date."""
+    text = _without_clock(cell)
+    if number := re.fullmatch(r"(\d{8}|\d{7}|\d{5})(?:[.,]\d+)?", text):
+        return (_from_number(number[1]),) * 2
+    fields = _FIELDS.fullmatch(re.sub(r"^(\d\d?)([a-z]{3})(\d{4})$", r"\1 \2 \3", text))
+    if not fields:
+        return "", ""
+    first, second, third = (
+        str(_MONTHS.index(field[:3]) + 1) if field[:3] in _MONTHS else field for field in fields.groups()
+    )
+    if len(first) == 4:
+        return (f"{first}-{second}-{third}",) * 2
+    if len(third) != 4:
+        return "", ""
+    day_first, month_first = f"{third}-{second}-{first}", f"{third}-{first}-{second}"
+    return month_first if fields[1].isalpha() else day_first, day_first if fields[2].isalpha() else month_first
+
+
+def _from_number(digits: str) -> str:
+    """Read YYYYMMDD, SWAT's YYYYDDD, or a spreadsheet's count of days."""
+    if len(digits) == 8:
+        return f"{digits[:4]}-{digits[4:6]}-{digits[6:]}"
+    if len(digits) == 5:
+        return str(_SPREADSHEET_EPOCH + timedelta(int(digits)))
+    year = int(digits[:4])
+    if not 1000 < year < 9000:
+        return ""
+    day = date(year - 1, 12, 31) + timedelta(int(digits[4:]))
+    return str(day) if day.year == year else ""

@@ -1,0 +1,32 @@
+"""Match column names however they are typed."""
+
+import re
+from collections.abc import Iterable
+
+# Only the units that swatsuite works in. "(ft)" or "cfs" stays part of a name, and so is never read as metric.
+UNIT = (
+    r"-+|%|mm(?:/d(?:ay)?)?|m|m ?a\.?s\.?l\.?|km[2²]|m\^?[3³]/s|cms|m/s|mj/m[2²](?:/d(?:ay)?)?"
+    r"|(?:°|deg) ?[cne]?|degrees|[ymd]{1,4}[-/.][ymd]{1,4}[-/.][ymd]{1,4}"
+)
+_UNIT_SUFFIX = re.compile(rf"[(\[](?:{UNIT})[)\]]\s*$")
+
+
+def name_key(name: str) -> str:
+    """Reduce a name to its letters and digits.
+
+    >>> name_key("Paso Pache (m3/s)") == name_key("paso_pache")
+    True
+    """
+    return re.sub(r"[\W_]+", "", _UNIT_SUFFIX.sub("", name.casefold()))
+
+
+def find_column(columns: Iterable[str], *names: str) -> str | None:
+    """Return the column that bears the earliest of these names, whatever its case, spacing and metric unit."""
+    columns = list(columns)
+    keys = [name_key(column) for column in columns]
+    for name in names:
+        if name in columns:
+            return name
+        if (key := name_key(name)) and key in keys:
+            return columns[keys.index(key)]
+    return None

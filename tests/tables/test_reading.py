@@ -1,0 +1,158 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from suite.errors import InputError
+from suite.tables import find_column, read_series, read_table, sheet, to_numbers
+
+CLEAN = "date,a,b\n2001-01-12,1.5,\n2001-01-13,0,2.25\n"
+EXPECTED = pd.DataFrame(
+    {"a": [1.5, 0.0], "b": [np.nan, 2.25]}, pd.DatetimeIndex(["2001-01-12", "2001-01-13"], name="time")
+)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(text):
+        (tmp_path / "table.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+        return tmp_path / "table.csv"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",\n") + ",,,\n\n",
+        CLEAN.replace(",", ";").replace(".", ","),
+        "Rain, Uruguay\nTime series, daily\n\n" + CLEAN.replace(",", ";").replace(".", ","),
+        "# Exported: 2020-01-01\nDate,2020-01-01\nGauges,,\n" + CLEAN + "Mean,0.75,2.25\nTotal,1.5,2.25\n",
+        'DATE,"a","b"\n,mm,mm\n"2001-01-12","1,5",NA\n\n2001-01-13,T,"2,25"\n',
+        "Time series\n,a,b\n2001-01-13,0,2.25\n2001-01-12,1.5,-99\n",
+        "Year Month Day    a     b\n2001     1  12  1.5 -9999\n2001     1  13  0.0  2.25\n",
+        "year,doy,a,b\n2001,12,1.5,n/a\n2001,13,0,2.25\n",
+        'b,Fecha,a,Remarks\n,12/01/2001,1.5,"wet,\nwindy"\n2.25,13/01/2001,0,\n',
+        CLEAN + "2001-01-13,0,\n" + CLEAN,
+        CLEAN.replace("1.5", "１.５"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(save, text):
+    pd.testing.assert_frame_equal(read_series(save(text)).sort_index(axis=1), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d.%m.%Y",
+        "%Y/%m/%d",
+        "%Y%m%d",
+        "%Y%j",
+        "%d-%b-%Y",
+        "%d%b%Y",
+        '"%B %d, %Y"',
+        "%Y年%m月%d日",
+        "%Y-%m-%dT23:00:00-03:00",
+        "%m/%d/%Y 12:00:00 AM",
+    ],
+)
+def test_date_spellings(save, spelling):
+    days = pd.date_range("2003-12-25", "2004-03-05")
+    text = "date,a\n" + "".join(f"{day.strftime(spelling)},1\n" for day in days)
+    assert list(read_series(save(text)).index) == list(days)
+
+
+def test_spreadsheet_day_numbers(save):
+    assert read_series(save("date,a\n36526,1\n")).index[0] == pd.Timestamp("2000-01-01")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("date,a\n01/02/2001,1\n02/02/2001,1\n", "line 2.*day or month comes first"),
+        ("date,a\n13/02/2001,1\n02/14/2001,1\n", "line 3.*month first.*line 2"),
+        ("date,a\n2001-12-02,1\n13/02/2001,1\n2001-01-03,1\n2001-02-03,1\n", "line 3.*swapped"),
+        ("date,a\n13/02/01,1\n", "two-digit year"),
+        ("date,a\n2001-02-28,1\n2001-02-29,1\n", "line 3.*not a date"),
+        ("year,doy,a\n2001,366,1\n", "not a date"),
+        (CLEAN + "2001-01-12,1.6,\n", "line 4, column 'a'.*twice.*line 2"),
+        (CLEAN + "2001-01-14,about 3,\n", "line 4, column 'a'.*not a number"),
+        (CLEAN + "2001-01-14,inf,\n", "line 4.*not a number"),
+        ("date,a\n2001-01-14,3 mm\n", "'3 mm' is not a number"),
+        ("date,a\n,cfs\n2001-01-14,3\n", "line 2"),
+        (CLEAN + "2001-01-14,1,5,2,5\n", "line 4.*5 cells"),
+        (CLEAN + "2001-01-14,1\n", "line 4.*2 cells"),
+        (CLEAN + '2001-01-14,"1,2\n', "line 4.*never closed"),
+        ('date,a\n2001-01-14,"1,234"\n', "thousands separator"),
+        ("date;a\n2001-01-14;2,650\n2001-01-15;22.053\n2001-01-16;0,5\n", "thousands separator"),
+        ("date,a,a\n2001-01-14,1,2\n", "Two columns are named 'a'"),
+        ("2001-01-14,1\n2001-01-15,2\n", "no header"),
+        ("id,a\nx,1\n", "no dates"),
+        ("date,a\n", "no rows"),
+        ("\n\n", "empty"),
+        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+    ],
+)
+def test_doubtful_tables_are_refused_with_the_cause(save, text, message):
+    with pytest.raises(InputError, match=message):
+        read_series(save(text))
+
+
+@pytest.mark.parametrize("cells", [("1,234", "12.5"), ("1.234,0", "12,5"), ("1 234", "12,5"), ("1,234.0", "12.5")])
+def test_thousands_separators_are_read_where_the_table_settles_them(save, cells):
+    text = "date\ta\n2001-01-01\t{}\n2001-01-02\t{}\n".format(*cells)
+    assert read_series(save(text))["a"].tolist() == [1234, 12.5]
+
+
+def test_required_columns_match_by_alias_and_keep_their_lines(save):
+    path = save("Stations\n\nName;LAT (°);Long\n 007 ;−34,378;-99\n\nB;-34,240;-9999\n")
+    table = read_table(path, [("id", "name"), "lat", ("lon", "long")])
+    assert table["id"].to_dict() == {4: "007", 6: "B"}
+    np.testing.assert_array_equal(to_numbers(table, ["lat", "lon"], path), [[-34.378, -99], [-34.24, np.nan]])
+    with pytest.raises(InputError, match=r"no column 'elevation'.*Name, LAT"):
+        read_table(path, ["elevation"])
+
+
+def test_a_foreign_unit_is_not_taken_for_metric():
+    assert find_column(["Elevation (m)"], "elevation") == "Elevation (m)"
+    assert find_column(["Elevation (ft)"], "elevation") is None
+
+
+def test_gzip_is_read_and_its_expansion_is_bounded(tmp_path, monkeypatch):
+    path = tmp_path / "table.csv.GZ"
+    path.write_bytes(gzip.compress(CLEAN.encode()))
+    pd.testing.assert_frame_equal(read_series(path), EXPECTED)
+    monkeypatch.setattr(sheet, "MAX_CHARACTERS", 20)
+    with pytest.raises(InputError, match="larger than"):
+        read_series(path)
+    path.write_bytes(path.read_bytes()[:20])
+    with pytest.raises(InputError, match="cannot be read"):
+        read_series(path)
+
+
+@given(st.text(alphabet='date,;\t"\n 0123-/.#`T', max_size=60), st.sampled_from(["", "date,a\n", CLEAN]))
+def test_any_text_is_read_or_refused_with_a_message(tmp_path_factory, tail, start):
+    path = tmp_path_factory.getbasetemp() / "fuzz.csv"
+    path.write_text(start + tail, encoding="utf-8")
+    try:
+        assert read_series(path).index.is_monotonic_increasing
+    except InputError as error:
+        assert error.file == path and error.remedy
+
+
+def test_real_gauges_read_as_pandas_reads_them_and_survive_a_european_export(shared_data, save):
+    path = shared_data / "precip" / "santa-lucia" / "gauges.csv"
+    expected = pd.read_csv(path, index_col="date", parse_dates=True).astype(float).rename_axis("time")
+    pd.testing.assert_frame_equal(read_series(path), expected)
+    exported = expected.rename_axis("Datum").to_csv(sep=";", decimal=",", date_format="%d.%m.%Y")
+    pd.testing.assert_frame_equal(read_series(save(exported)), expected)
