@@ -37,6 +37,10 @@ Score the scenarios together, on the station-days that all of them and the gauge
 torch and xgboost are imported only when a method that needs them runs.
 """
 
+from suite.precip.corrector import Corrector
+from suite.precip.gauges import Gauges
+from suite.precip.held_out import gather_held_out, score_held_out
+from suite.precip.inputs import Inputs
 from suite.precip.settings import (
     AnyMethod,
     CrossValidation,
@@ -53,14 +57,20 @@ from suite.precip.settings import (
     SubbasinSource,
     UserPath,
 )
+from suite.precip.stage import Correction, apply_model, correct
+from suite.precip.storage import load_model, save_model, write_field
 
 __all__ = [
     "AnyMethod",
+    "Correction",
+    "Corrector",
     "CrossValidation",
     "GaugeSource",
+    "Gauges",
     "GaugesSettings",
     "GridSettings",
     "GridSource",
+    "Inputs",
     "MergeSettings",
     "MethodSettings",
     "NetworkSettings",
@@ -69,4 +79,11 @@ __all__ = [
     "Sources",
     "SubbasinSource",
     "UserPath",
+    "apply_model",
+    "correct",
+    "gather_held_out",
+    "load_model",
+    "save_model",
+    "score_held_out",
+    "write_field",
 ]

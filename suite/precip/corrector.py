@@ -1,0 +1,117 @@
+"""The seam between the precipitation stage and its methods."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from suite.errors import InputError
+from suite.precip.gauges import Gauges
+from suite.precip.grid import Cube, Grid
+
+REGISTRY = {
+    "gauges": "suite.precip.methods.interpolated:Interpolated",
+    "raw": "suite.precip.methods.raw:Raw",
+    "a-cnn-lstm": "suite.precip.methods.network:Network",
+    "merge": "suite.precip.methods.merge:Merge",
+}
+"""Each method's class, by name, so that its libraries load only when it runs."""
+
+LEAST_TRAINING_DAYS = 60
+
+State = dict[str, np.ndarray]
+"""All that a method has learned, as plain arrays."""
+
+
+class NothingToLearnError(InputError):
+    """The gauges and predictors given to ``fit`` have too few station-days in common."""
+
+
+@dataclass(frozen=True)
+class Predictors:
+    """The gridded data of one scenario.
+
+    Attributes:
+        grid: The study grid, widened to hold a whole window around each of its cells and each station.
+        products: Rain [mm] on each product's own grid. It alone says where a product has data.
+        rain: The products on ``grid``, padded beyond their edges. Only learned methods get them.
+        evaporation: Evaporation [mm] on ``grid``, padded likewise.
+        elevation: Elevation [m] by row and column of ``grid``, padded likewise.
+    """
+
+    grid: Grid
+    products: list[Cube] = field(default_factory=list)
+    rain: list[Cube] = field(default_factory=list)
+    evaporation: Cube | None = None
+    elevation: np.ndarray | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """The predictors that are present besides the products."""
+        return [name for name, data in (("dem", self.elevation), ("evaporation", self.evaporation)) if data is not None]
+
+    def cover(self, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
+        """Return where, by (day, point), every daily source has data."""
+        cubes = [*self.products, *([self.evaporation] if self.evaporation else [])]
+        return np.all([np.isfinite(cube.at(days, points)) for cube in cubes], axis=0)
+
+
+@dataclass(frozen=True)
+class Corrector(ABC):
+    """A fitted way to estimate daily precipitation anywhere.
+
+    It is only its settings and its state, so every method is saved and loaded alike, and threads can share one.
+
+    Attributes:
+        resolution: The cell size [degrees] of the windows that it was fitted on.
+        predictor_names: The predictors that it was fitted with.
+    """
+
+    settings: Any
+    state: State
+    resolution: float
+    predictor_names: list[str]
+
+    reads_gauges: ClassVar[bool] = False
+    """Whether ``predict`` uses the day's readings. If not, it gives NaN wherever its products do."""
+
+    @classmethod
+    def fit(cls, settings: Any, gauges: Gauges, predictors: Predictors, seed: int) -> Self:
+        """Learn from ``gauges``, which hold only the stations and days that the model may know."""
+        return cls(
+            settings, cls.learn(settings, gauges, predictors, seed), predictors.grid.cell_width, predictors.names
+        )
+
+    @classmethod
+    def learn(cls, settings: Any, gauges: Gauges, predictors: Predictors, seed: int) -> State:
+        return {}
+
+    @abstractmethod
+    def predict(self, gauges: Gauges, predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
+        """Return mm by (day, point) for consecutive ``days``: never negative, and NaN where data lacks."""
+
+    @property
+    def remarks(self) -> list[tuple[str, str]]:
+        """What the user should know about the fit, as (finding, action)."""
+        return []
+
+    def field_grid(self, predictors: Predictors, study_grid: Grid) -> Grid:
+        """Return the grid on which to predict a field and average it over the subbasins."""
+        return study_grid
+
+
+def corrector_class(method: str) -> type[Corrector]:
+    module, name = REGISTRY[method].split(":")
+    return getattr(import_module(module), name)
+
+
+def check_enough_days(targets: np.ndarray, opening: str) -> None:
+    """Refuse training targets (day, station) that are too few. ``opening`` begins the message."""
+    if (count := np.isfinite(targets).any(axis=1).sum()) < LEAST_TRAINING_DAYS:
+        raise NothingToLearnError(
+            f"{opening} {count} days of the training period, and {LEAST_TRAINING_DAYS} are needed.",
+            remedy="Check that stations lie on the products' grids and report in the years before validation.",
+        )

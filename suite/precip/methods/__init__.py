@@ -1,0 +1,1 @@
+"""The correctors, and the parts that they share."""

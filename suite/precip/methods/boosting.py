@@ -1,0 +1,29 @@
+"""Small boosted-tree regressions, held as bytes in XGBoost's own format."""
+
+import numpy as np
+import xgboost
+
+MOST_SAMPLES = 200_000
+TREES = 80
+PARAMETERS = {
+    "max_depth": 4,
+    "eta": 0.06,
+    "min_child_weight": 30,
+    "lambda": 20,
+    "subsample": 0.7,
+    "colsample_bynode": 0.5,
+    "max_bin": 64,
+    "nthread": 1,
+}
+
+
+def fit_trees(features: np.ndarray, targets: np.ndarray, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
+    samples = xgboost.DMatrix(features, targets, weight=weights, nthread=1)
+    return np.frombuffer(xgboost.train(PARAMETERS | {"seed": seed}, samples, TREES).save_raw("ubj"), np.uint8)
+
+
+def predict_trees(trees: np.ndarray, features: np.ndarray) -> np.ndarray:
+    if not len(features):
+        return np.zeros(0)
+    booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(trees))
+    return booster.inplace_predict(features).astype(float)

@@ -1,0 +1,133 @@
+"""Interpolate between stations, with whichever of them report on each day.
+
+Without ``targets``, each function estimates every station from the others, so that none is its own input.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import least_squares
+
+from suite.precip.grid import share
+
+KM_PER_DEGREE = 111.195
+LEAST_SHARED_DAYS = 30
+CORRELATION_ERROR = 0.05
+
+
+def offsets_km(origins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return how far east and north each target lies of each origin, by (origin, target)."""
+    longitudes, latitudes = (targets[None] - origins[:, None]).transpose(2, 0, 1)
+    narrowing = np.cos(np.radians(origins[:, 1:] + latitudes / 2))
+    return longitudes * narrowing * KM_PER_DEGREE, latitudes * KM_PER_DEGREE
+
+
+def inverse_distance(stations: np.ndarray, values: np.ndarray, targets: np.ndarray | None = None) -> np.ndarray:
+    """Return the mean (day, target) of ``values`` (day, station) weighted by 1 / distance², NaN if none reports."""
+    east, north = offsets_km(stations, stations if targets is None else targets)
+    weights = 1 / np.maximum(east**2 + north**2, 1e-6)
+    if targets is None:
+        np.fill_diagonal(weights, 0)
+    return share(np.nan_to_num(values) @ weights, np.isfinite(values) @ weights)
+
+
+@dataclass(frozen=True)
+class Correlogram:
+    """The correlation of daily rain at two places: (1 - nugget) exp(-(h / range)^shape).
+
+    The distance h is measured on ellipses. The vector (``stretch_east``, ``stretch_northeast``) has the log of their
+    axis ratio as its length, and twice their long axis's angle from east as its direction; (0, 0) is isotropy.
+    """
+
+    nugget: float = 0.05
+    range_km: float = 150.0
+    shape: float = 1.0
+    stretch_east: float = 0.0
+    stretch_northeast: float = 0.0
+
+    def __call__(self, east_km: np.ndarray, north_km: np.ndarray) -> np.ndarray:
+        ratio = np.exp(np.hypot(self.stretch_east, self.stretch_northeast))
+        angle = np.arctan2(self.stretch_northeast, self.stretch_east) / 2
+        along = east_km * np.cos(angle) + north_km * np.sin(angle)
+        across = north_km * np.cos(angle) - east_km * np.sin(angle)
+        distance = np.sqrt(along**2 / ratio + across**2 * ratio)
+        return (1 - self.nugget) * np.exp(-((distance / self.range_km) ** self.shape))
+
+
+def fit_correlogram(stations: np.ndarray, readings: np.ndarray) -> Correlogram:
+    """Fit the correlations of station pairs by least squares, weighted by their days in common.
+
+    A weak pull towards the default correlogram keeps the fit sensible with few stations, or just one.
+    """
+    correlations = pd.DataFrame(readings).corr(min_periods=LEAST_SHARED_DAYS).to_numpy()
+    pairs = np.nonzero(np.triu(np.isfinite(correlations), 1))
+    if not len(pairs[0]):
+        return Correlogram()
+    east, north = (offsets[pairs] for offsets in offsets_km(stations, stations))
+    reporting = np.isfinite(readings).astype(float)
+    shared_days = (reporting.T @ reporting)[pairs]
+    # Pairs are not independent: together they count as about two for each station.
+    weights = np.sqrt(shared_days / shared_days.max() * min(1, 2 * len(stations) / len(east))) / CORRELATION_ERROR
+
+    def correlogram(guess: np.ndarray) -> Correlogram:
+        return Correlogram(*np.exp(guess[:2]), *guess[2:])
+
+    def misfits(guess: np.ndarray) -> np.ndarray:
+        errors = correlogram(guess)(east, north) - correlations[pairs]
+        return np.concatenate([errors * weights, (guess - usual) / spread])
+
+    usual = np.array([np.log(Correlogram.nugget), np.log(Correlogram.range_km), Correlogram.shape, 0, 0])
+    spread = np.array([1, 2, 1 / 3, 0.5, 0.5])
+    # The nugget's floor keeps the kriging system solvable when two gauges coincide.
+    lower, upper = [np.log(0.002), np.log(2), 0.3, -2, -2], [np.log(0.9), np.log(5000), 1.9, 2, 2]
+    return correlogram(least_squares(misfits, usual, bounds=(lower, upper)).x)
+
+
+def krige(
+    correlogram: Correlogram, stations: np.ndarray, values: np.ndarray, targets: np.ndarray | None = None
+) -> np.ndarray:
+    """Return ordinary kriging (quantity, day, target) of ``values`` (quantity, day, station).
+
+    The quantities share the gaps of the first. Days with the same reporting stations share one matrix inverse,
+    whose diagonal also gives every leave-one-out estimate (Dubrule, 1983).
+    """
+    between = correlogram(*offsets_km(stations, stations))
+    np.fill_diagonal(between, 1)
+    coefficients = np.zeros(values.shape)
+    means = np.full((*values.shape[:2], 1), np.nan)
+    left_out = np.full(values.shape, np.nan)
+    for days, reporting in _networks(np.isfinite(values[0])):
+        system = np.pad(between[np.ix_(reporting, reporting)], (0, 1), constant_values=1)
+        system[-1, -1] = 0
+        inverse = np.linalg.inv(system)
+        known = values[:, days[:, None], reporting]
+        dual = known @ inverse[:-1]
+        coefficients[:, days[:, None], reporting], means[:, days] = dual[..., :-1], dual[..., -1:]
+        if len(reporting) > 1:
+            left_out[:, days[:, None], reporting] = known - dual[..., :-1] / np.diag(inverse)[:-1]
+    return left_out if targets is None else coefficients @ correlogram(*offsets_km(stations, targets)) + means
+
+
+def unexplained(
+    correlogram: Correlogram, stations: np.ndarray, reporting: np.ndarray, targets: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the share of variance (day, target) that the best reporting station leaves open: 1 if there is none."""
+    correlations = correlogram(*offsets_km(stations, stations if targets is None else targets))
+    if targets is None:
+        np.fill_diagonal(correlations, 0)
+    best = np.zeros((len(reporting), correlations.shape[1]))
+    for days, chosen in _networks(reporting):
+        best[days] = correlations[chosen].max(axis=0)
+    return 1 - best**2
+
+
+def _networks(reporting: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the days and the stations of each distinct set of reporting stations, the empty set left out."""
+    days_by_network: dict[bytes, list[int]] = {}
+    for day, row in enumerate(reporting):
+        days_by_network.setdefault(row.tobytes(), []).append(day)
+    for days in days_by_network.values():
+        if reporting[days[0]].any():
+            yield np.array(days), np.flatnonzero(reporting[days[0]])

@@ -1,0 +1,76 @@
+"""What ``merge`` learns from, by (day, place, feature).
+
+With ``targets=None`` the places are the stations, and each is described without its own readings.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import uniform_filter
+
+from suite.precip.corrector import Predictors
+from suite.precip.gauges import Gauges
+from suite.precip.grid import days_of
+from suite.precip.methods.interpolation import Correlogram, inverse_distance, krige
+
+WINDOWS = (3, 9, 15)
+"""The sides, in cells, of the squares over which each product is averaged."""
+
+
+def with_neighbours(days: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    return days_of((days[0] - pd.Timedelta(days=1), days[-1] + pd.Timedelta(days=1)))
+
+
+def three_days(values: np.ndarray) -> list[np.ndarray]:
+    """Split values of ``with_neighbours(days)`` into day, day before and day after. The day fills their gaps."""
+    day = values[1:-1]
+    return [day, *(np.where(np.isnan(other), day, other) for other in (values[:-2], values[2:]))]
+
+
+def satellite_features(predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
+    """Return each product's window means [mm] on the three days, smallest window first."""
+    rows, columns, _ = predictors.grid.locate(points)
+    maps = [cube.on_days(with_neighbours(days)) for cube in predictors.rain]
+    features = []
+    for window in WINDOWS:
+        for rain in maps:
+            total, known = (
+                uniform_filter(part, (1, window, window), mode="nearest")[:, rows, columns]
+                for part in (np.nan_to_num(rain), np.isfinite(rain).astype(np.float32))
+            )
+            # The filter's running sums leave dust where the true value is 0.
+            features += three_days((total / np.where(known > 1e-3, known, np.nan)).round(3))
+    return np.stack(features, axis=-1)
+
+
+def refinement_features(
+    correlogram: Correlogram, gauges: Gauges, predictors: Predictors, days: pd.DatetimeIndex, targets: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the kriged rain [mm], the contrasts and the context. A contrast is 0 where it has nothing to add."""
+    stations = gauges.points
+    places = stations if targets is None else targets
+    readings = gauges.on_days(with_neighbours(days))
+    quantities = np.stack([readings, np.sqrt(readings), readings > 0, readings**2])
+    kriged, root, wet, square = np.maximum(krige(correlogram, stations, quantities, targets), 0)
+    rain, before, after = three_days(kriged)
+    root, wet, spread = root[1:-1], wet[1:-1], np.sqrt(np.maximum(square[1:-1] - rain**2, 0))
+    readings = readings[1:-1]
+
+    # What the grids say here, less what kriging makes of them at the gauges, is what the gauges cannot see.
+    def gridded(points: np.ndarray) -> np.ndarray:
+        roots = np.sqrt(np.maximum(satellite_features(predictors, days, points)[..., : 3 * len(predictors.rain)], 0))
+        layers = list(np.moveaxis(roots, -1, 0))
+        if predictors.elevation is not None:
+            height_km = predictors.elevation[predictors.grid.locate(points)[:2]] / 1000
+            layers.append(np.broadcast_to(height_km, roots.shape[:2]))
+        return np.stack(layers)
+
+    at_stations = gridded(stations)
+    here = at_stations if targets is None else gridded(places)
+    usable = np.isfinite(readings) & predictors.cover(days, stations)
+    unseen = np.nan_to_num(here - krige(correlogram, stations, np.where(usable, at_stations, np.nan), targets))
+
+    contrasts = [root**2 - rain, inverse_distance(stations, readings, targets) - rain, *(unseen * np.sqrt(rain + 1))]
+    if predictors.elevation is not None:
+        contrasts[-1] = unseen[-1] * rain
+    context = [rain, before, after, wet, spread, *here[: 3 * len(predictors.rain)]]
+    return rain, np.stack(contrasts, axis=-1), np.stack(context, axis=-1)

@@ -1,0 +1,18 @@
+"""Method ``raw``: a product as it comes."""
+
+import numpy as np
+import pandas as pd
+
+from suite.precip.corrector import Corrector, Predictors
+from suite.precip.gauges import Gauges
+from suite.precip.grid import Grid
+
+
+class Raw(Corrector):
+    """The value of the product's own cell. Its scores and forcing do not depend on the study grid."""
+
+    def predict(self, gauges: Gauges, predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
+        return predictors.products[0].at(days, points)
+
+    def field_grid(self, predictors: Predictors, study_grid: Grid) -> Grid:
+        return predictors.products[0].grid

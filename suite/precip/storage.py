@@ -1,0 +1,77 @@
+"""Fields as CF NetCDF, and models as JSON with plain arrays."""
+
+from pathlib import Path
+from typing import Annotated
+from zipfile import BadZipFile
+
+import numpy as np
+import pyproj
+import xarray as xr
+from pydantic import Field, ValidationError
+
+from suite.errors import InputError
+from suite.precip.corrector import Corrector, corrector_class
+from suite.precip.grid import Cube
+from suite.precip.settings import AnyMethod
+from suite.settings import Settings
+
+MODEL_FORMAT = 1
+
+
+class _ModelCard(Settings):
+    format: Annotated[int, Field(ge=MODEL_FORMAT, le=MODEL_FORMAT)]
+    settings: Annotated[AnyMethod, Field(discriminator="method")]
+    resolution: float
+    predictors: list[str]
+
+
+def labelled_field(field: Cube, method: str) -> xr.DataArray:
+    coordinates = {
+        "time": ("time", field.days, {"standard_name": "time", "axis": "T"}),
+        "lat": ("lat", field.grid.latitudes, {"standard_name": "latitude", "units": "degrees_north", "axis": "Y"}),
+        "lon": ("lon", field.grid.longitudes, {"standard_name": "longitude", "units": "degrees_east", "axis": "X"}),
+    }
+    attributes = {
+        "standard_name": "lwe_precipitation_rate",
+        "long_name": "daily precipitation",
+        "units": "mm day-1",
+        "cell_methods": "time: mean",
+        "source": f"swatsuite, method {method}",
+    }
+    return xr.DataArray(field.values, coordinates, ("time", "lat", "lon"), "precipitation", attributes)
+
+
+def write_field(field: xr.DataArray, path: Path | str) -> None:
+    """Write a field as CF NetCDF, which a GIS can place and a study can read as a product."""
+    dataset = field.assign_attrs(grid_mapping="crs").to_dataset()
+    dataset["crs"] = xr.DataArray(np.int32(0), attrs=pyproj.CRS(4326).to_cf())
+    dataset.attrs = {"Conventions": "CF-1.8", "title": "Daily precipitation"}
+    encoding: dict = {
+        field.name: {"zlib": True, "complevel": 1},
+        "time": {"units": "days since 1970-01-01", "calendar": "standard", "dtype": "int32"},
+        "lat": {"_FillValue": None},
+        "lon": {"_FillValue": None},
+    }
+    dataset.to_netcdf(path, engine="netcdf4", encoding=encoding)
+
+
+def save_model(model: Corrector, folder: Path) -> None:
+    """Write ``model.json`` and ``state.npz`` into ``folder``."""
+    card = _ModelCard(
+        format=MODEL_FORMAT, settings=model.settings, resolution=model.resolution, predictors=model.predictor_names
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "model.json").write_text(card.model_dump_json(indent=2), encoding="utf-8")
+    np.savez_compressed(folder / "state.npz", allow_pickle=False, **model.state)
+
+
+def load_model(folder: Path) -> Corrector:
+    """Read what ``save_model`` wrote."""
+    try:
+        card = _ModelCard.model_validate_json((folder / "model.json").read_bytes())
+        with (folder / "state.npz").open("rb") as file:
+            state = dict(np.load(file, allow_pickle=False))
+    except (OSError, ValidationError, ValueError, EOFError, BadZipFile) as error:
+        remedy = "Give a folder from a run's 'models', made by this version."
+        raise InputError("This is not a saved model, or it is damaged.", folder, remedy=remedy) from error
+    return corrector_class(card.settings.method)(card.settings, state, card.resolution, card.predictors)

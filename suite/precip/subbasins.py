@@ -1,0 +1,176 @@
+"""The subbasins' shapes, and the mean of a field over each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pyogrio
+import shapely
+from exactextract import exact_extract
+from exactextract.raster import NumPyRasterSource
+from scipy.ndimage import binary_dilation
+
+from suite.errors import InputError
+from suite.precip.gauges import LATITUDE, LONGITUDE, read_points
+from suite.precip.grid import SLIVER, Bounds, Cube, Grid, share
+from suite.precip.quality import Finding, finding_on_days, listed
+from suite.precip.settings import SubbasinSource
+from suite.tables import read_table
+
+KEYS = ("subbasin", "sub", "gridcode", "id")
+VECTOR_SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".zip")
+LEAST_DAILY_COVER = 0.5
+"""A day's mean needs data over this share of the subbasin's usual cover."""
+
+
+@dataclass(frozen=True)
+class Subbasins:
+    """Polygons or points in degrees, indexed by subbasin number."""
+
+    shapes: geopandas.GeoSeries
+    path: Path
+
+    @property
+    def bounds(self) -> Bounds:
+        west, south, east, north = map(float, self.shapes.total_bounds)
+        return west, south, east, north
+
+    def cells(self, grid: Grid) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Return each subbasin's rows, columns and areas, in cells at the equator. They may lie beyond the grid."""
+        if (self.shapes.geom_type == "Point").all():
+            rows, columns, inside = grid.locate(shapely.get_coordinates(self.shapes.array))
+            return [(row, column, np.ones(1)) for row, column in np.where(inside, [rows, columns], -9).T[..., None]]
+        # exactextract silently loses what is off its raster, so the raster is widened to hold every polygon.
+        beyond = (np.array(self.bounds) - grid.bounds) * (-1, -1, 1, 1) / ((grid.cell_width, grid.cell_height) * 2)
+        left, below, right, above = (max(ceil(cells), 0) for cells in beyond)
+        wide = Grid(
+            grid.west - left * grid.cell_width,
+            grid.south - below * grid.cell_height,
+            grid.cell_width,
+            grid.cell_height,
+            grid.rows + below + above,
+            grid.columns + left + right,
+        )
+        raster = NumPyRasterSource(np.zeros(wide.shape, np.float32), *wide.bounds)
+        features = [{"type": "Feature", "geometry": shapely.geometry.mapping(shape)} for shape in self.shapes]
+        cells = []
+        for feature in exact_extract(raster, features, ["cell_id", "coverage"]):
+            from_north, columns = np.divmod(feature["properties"]["cell_id"].astype(int), wide.columns)
+            rows = wide.rows - 1 - from_north
+            areas = feature["properties"]["coverage"] * np.cos(np.radians(wide.latitudes[rows]))
+            cells.append((rows - below, columns - left, areas))
+        return cells
+
+    def check_cover(self, product: Cube, name: str) -> list[Finding]:
+        """List the subbasins that overhang the product's data by up to one cell. Further out is an error."""
+        covered = np.pad(product.has_data(), 1)
+        near = binary_dilation(covered, np.ones((3, 3), bool))
+        findings, outside = [], []
+        for number, (rows, columns, areas) in zip(self.shapes.index, self.cells(product.grid), strict=True):
+            missing = areas[~_lookup(covered, rows + 1, columns + 1)].sum() / areas.sum()
+            if missing > 1 - SLIVER or (areas[~_lookup(near, rows + 1, columns + 1)] > 10 * SLIVER).any():
+                outside.append(number)
+            elif missing > SLIVER:
+                finding = f"{missing:.1%} of its area is off the grid"
+                findings.append(Finding(name, f"subbasin {number}", finding, "the covered part stands for it"))
+        if outside:
+            problem = f"Product '{name}' has no data here, or the subbasin overhangs its data by more than one cell."
+            raise InputError(
+                problem, self.path, f"subbasin {listed(outside)}", "Download the product for a wider area."
+            )
+        return findings
+
+    def average(self, field: Cube, name: str) -> tuple[pd.DataFrame, list[Finding]]:
+        """Return the field's mean over each subbasin's covered area, NaN on the days that lack data for half of it."""
+        covered = field.has_data()
+        means, findings = {}, []
+        for number, (rows, columns, areas) in zip(self.shapes.index, self.cells(field.grid), strict=True):
+            usual = _lookup(covered, rows, columns)
+            values, areas = field.values[:, rows[usual], columns[usual]], areas[usual].astype(float)
+            present = np.isfinite(values) @ areas
+            present[present < LEAST_DAILY_COVER * areas.sum()] = 0
+            means[number] = share(np.nan_to_num(values) @ areas, present)
+            for marked, finding, action in (
+                (present == 0, "a day without data", "left empty"),
+                ((present > 0) & (present < (1 - SLIVER) * areas.sum()), "a day with empty cells", "the rest is used"),
+            ):
+                if marked.any():
+                    findings.append(finding_on_days(name, f"subbasin {number}", finding, action, field.days[marked]))
+        return pd.DataFrame(means, index=field.days), findings
+
+
+def subbasin_files(source: SubbasinSource) -> list[Path]:
+    """Return the file, and for a shapefile those beside it that hold its numbers and its CRS."""
+    suffixes = (".dbf", ".prj") if source.path.suffix.lower() == ".shp" else ()
+    return [source.path, *(path for path in map(source.path.with_suffix, suffixes) if path.is_file())]
+
+
+def read_subbasins(source: SubbasinSource, numbers: Sequence[int] | None = None) -> Subbasins:
+    """Read polygons in any CRS, or points. With ``numbers``, the file must hold exactly those subbasins."""
+    path, keys = source.path, (source.key,) if source.key else KEYS
+    shapes = _read_shapes(path, keys) if path.suffix.lower() in VECTOR_SUFFIXES else _read_point_table(path, keys)
+    found = pd.to_numeric(shapes.index.to_series(), errors="coerce").astype(float)
+    if (faulty := ~(found % 1 == 0).to_numpy()).any():
+        problem = f"'{shapes.index[faulty][0]}' is not a subbasin number."
+        raise InputError(problem, path, f"column '{shapes.index.name}'", "Number each subbasin as SWAT does.")
+    shapes = shapes.set_axis(pd.Index(found.astype(int), name="subbasin"))
+    if shapes.index.has_duplicates:
+        if (shapes.geom_type == "Point").any():
+            repeated = listed(shapes.index[shapes.index.duplicated()].unique())
+            raise InputError("There is more than one point.", path, f"subbasin {repeated}", "Give each subbasin one.")
+        shapes = shapes.to_frame("geometry").dissolve("subbasin").geometry
+    if numbers is not None and set(numbers) != set(shapes.index):
+        absent, extra = sorted(set(numbers) - set(shapes.index)), sorted(set(shapes.index) - set(numbers))
+        problem = f"The subbasins are not the project's. Missing: {listed(absent) or 'none'}."
+        remedy = "Give the project's own subbasin layer, and name its column of numbers as {path: ..., key: ...}."
+        raise InputError(f"{problem} Not in the project: {listed(extra) or 'none'}.", path, remedy=remedy)
+    return Subbasins(shapes.sort_index(), path)
+
+
+def _read_point_table(path: Path, keys: tuple[str, ...]) -> geopandas.GeoSeries:
+    table = read_table(path, required=[keys, LATITUDE, LONGITUDE])
+    points = read_points(table, path)
+    return geopandas.GeoSeries(shapely.points(points["lon"], points["lat"]), pd.Index(table[keys[0]]), crs=4326)
+
+
+def _read_shapes(path: Path, keys: tuple[str, ...]) -> geopandas.GeoSeries:
+    try:
+        layers = [name for name, kind in pyogrio.list_layers(path) if kind]
+        named = layers if len(layers) == 1 else [name for name in layers if name.lower().startswith("sub")]
+        if len(named) != 1:
+            problem = f"It is not clear which layer holds the subbasins: {listed(layers) or 'there is none'}."
+            raise InputError(problem, path, remedy="Save them to a file of their own.")
+        frame = geopandas.read_file(path, layer=named[0])
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, shapely.errors.GEOSException) as error:
+        raise InputError(f"The file cannot be read: {error}", path, remedy="Check the path and format.") from error
+    columns = {name.casefold(): name for name in frame.columns}
+    key = next((columns[name.casefold()] for name in keys if name.casefold() in columns), None)
+    if key is None:
+        remedy = f"Name one of {listed(frame.columns.drop('geometry'))} as {{path: ..., key: ...}}."
+        raise InputError(f"There is no column '{keys[0]}' of subbasin numbers.", path, remedy=remedy)
+    if frame.crs is None:
+        raise InputError("The layer has no coordinate system.", path, remedy="Assign one, or restore the .prj file.")
+    shapes = frame.set_index(key).geometry.force_2d()
+    if not (shapes.geom_type == "Point").all():
+        shapes = shapes.make_valid(method="structure", keep_collapsed=False)
+        shapes = shapes.where(shapes.geom_type.isin(["Polygon", "MultiPolygon"]))
+    if shapes.empty or (faulty := shapes.isna() | shapes.is_empty).any():
+        place = None if shapes.empty else f"subbasin {listed(shapes.index[faulty])}"
+        raise InputError("There is no polygon.", path, place, "Give the subbasins' outlines, not their reaches.")
+    # A long straight edge is a curve in degrees.
+    shapes = shapes.segmentize(np.maximum(shapely.length(shapes.array) / 200, 1e-9)).to_crs(4326)
+    if not (np.abs(shapes.total_bounds) <= (360, 90, 360, 90)).all():
+        raise InputError(
+            "The coordinates do not fit the layer's coordinate system.", path, remedy="Assign the right one."
+        )
+    return shapes.translate(-360) if shapes.total_bounds[0] > 180 else shapes
+
+
+def _lookup(marks: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Return the marks of some cells, False beyond the map."""
+    on_map = (rows >= 0) & (rows < marks.shape[0]) & (columns >= 0) & (columns < marks.shape[1])
+    return on_map & marks[rows * on_map, columns * on_map]
