@@ -1,0 +1,102 @@
+"""Built projects, judged by what the real SWAT2012 makes of them."""
+
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def run(build, basin, swat_executable):
+    def outputs(to="TxtInOut"):
+        basin["warm_up_years"] = 0
+        folder = build(to)
+        subprocess.run([swat_executable], cwd=folder, check=True, capture_output=True, timeout=120)
+        count = len(basin["subbasins"])
+        flow = [float(line[37:49]) for line in (folder / "output.rch").read_text().splitlines()[9:]]
+        land = [line.split()[-4:] for line in (folder / "output.sub").read_text().splitlines()[9:]]
+        rain, pet, evaporation, water = np.array(land, float).reshape(-1, count, 4).transpose(2, 0, 1)
+        return {"flow": np.reshape(flow, (-1, count)), "rain": rain, "pet": pet, "et": evaporation, "yield": water}
+
+    return outputs
+
+
+def test_swat_gets_the_rain_and_routes_all_the_water(run, tables):
+    result = run()
+    np.testing.assert_allclose(result["rain"], tables["rain.csv"], atol=0.06)
+    assert result["flow"][:, 0].sum() * 86.4 == pytest.approx(result["yield"].sum(axis=0) @ [60, 40], rel=0.02)
+    assert (result["et"] + result["yield"]).sum() == pytest.approx(result["rain"].sum(), rel=0.06)
+
+
+@pytest.mark.parametrize("latitude", [40, -35, 5])
+def test_every_built_in_cover_grows_and_has_a_plausible_water_balance(run, basin, tables, latitude):
+    if latitude < 0:
+        tables["weather.csv"][:] = np.roll(tables["weather.csv"], 182, axis=0)
+    covers = ["AGRL", "CORN", "SOYB", "WWHT", "PAST", "RNGE", "FRST", "FRSE", "URHD", "URLD", "WATR"]
+    site = {"area_km2": 10, "latitude": latitude, "elevation_m": 100, "station": "1"}
+    basin["subbasins"] = {
+        number: site | {"downstream": number - 1, "hrus": [{"cover": cover}]} for number, cover in enumerate(covers, 1)
+    }
+    result = run()
+    shares = pd.Series(result["et"][730:].sum(axis=0) / result["pet"][730:].sum(axis=0), covers)
+    assert np.isfinite(result["flow"]).all() and shares.between(0.45, 0.8).all()
+    assert shares["FRSE"] > shares["PAST"] > shares["URHD"]
+    assert result["yield"][:, -1].sum() == 0  # SWAT's open water gives no flow
+
+
+def test_generated_weather_has_the_climate_of_the_record(run, basin):
+    basin["weather"] |= {
+        key: {"file": "weather.csv", "column": column}
+        for key, column in (("solar", "solar"), ("humidity", "rh"), ("wind", "wind"))
+    }
+    measured = run("measured")
+    basin["weather"]["generate"] = ["precipitation", "temperature", "solar", "humidity", "wind"]
+    generated = run("generated")
+    assert not np.array_equal(generated["rain"], measured["rain"])
+    for name in ("rain", "pet"):
+        assert generated[name].mean() == pytest.approx(measured[name].mean(), rel=0.15)
+
+
+def test_more_gauges_than_one_file_holds(run, basin, tables):
+    tables["rain.csv"] = pd.DataFrame(
+        tables["rain.csv"][["1"]].to_numpy() + np.arange(400) / 10, tables["rain.csv"].index, range(1, 401)
+    )
+    basin["period"] = ["2001-01-01", "2001-01-20"]
+    basin["subbasins"] = {n: basin["subbasins"][1] | {"downstream": n // 2} for n in range(1, 401)}
+    np.testing.assert_allclose(run()["rain"], tables["rain.csv"][:20], atol=0.06)
+
+
+def test_a_constant_inflow_passes_and_a_reservoir_holds_back_floods(run, basin):
+    before = run("before")["flow"]
+    basin["subbasins"][2]["inflow_m3s"] = 2
+    assert (run("inflow")["flow"] - before).mean(axis=0) == pytest.approx([2, 2], rel=0.03)
+    basin["subbasins"][2] |= {"inflow_m3s": 0, "reservoir": {"RES_PVOL": 5000, "RES_EVOL": 9000, "RES_RR": 1}}
+    assert run("reservoir")["flow"][:, 0].max() < 0.8 * before[:, 0].max()
+
+
+def test_every_operation_runs_and_irrigation_adds_its_water(run, basin):
+    steps = [
+        {"operation": "till", "TILL_ID": "plough"},
+        {"operation": "plant"},
+        {"operation": "fertilize", "FERT_ID": "urea", "FRT_KG": 100},
+        {"operation": "auto_fertilise", "AFERT_ID": "nitrate", "AUTO_NSTRS": 0.8},
+        {"operation": "pesticide", "PST_KG": 1},
+        {"operation": "continuous_pesticide", "PEST_DAYS": 5, "IPST_FREQ": 1, "CPST_KG": 1},
+        {"operation": "continuous_fertilise", "CFRT_ID": "manure", "FERT_DAYS": 5, "IFRT_FREQ": 1, "CFRT_KG": 10},
+        {"operation": "auto_irrigate", "AUTO_WSTRS": 0.01},
+        {"operation": "graze", "GRZ_DAYS": 5, "BIO_EAT": 10},
+        {"operation": "sweep"},
+        {"operation": "impound", "IMP_TRIG": 1},
+        {"operation": "harvest"},
+        {"operation": "burn", "BURN_FRLB": 0.5},
+        {"operation": "kill"},
+    ]
+    steps = [step | {"month": 4 + at // 2, "day": 1 + 14 * (at % 2)} for at, step in enumerate(steps)]
+    basin["management"] = {"all": steps}
+    basin["subbasins"][1]["hrus"] = [{"cover": "CORN", "management": "all"}]
+    dry = run("dry")
+    steps.insert(8, {"operation": "irrigate", "month": 7, "day": 20, "IRR_AMT": 40, "IRR_SC": 5})
+    wet = run("wet")
+    added = (wet["et"] + wet["yield"] - dry["et"] - dry["yield"])[:, 0].sum()
+    assert added == pytest.approx(4 * 40, rel=0.15)
