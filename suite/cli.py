@@ -35,7 +35,7 @@ RunFolder = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", help="The run folder. By default NAME-run, beside NAME.yaml.")
 ]
 Target = Annotated[Path, typer.Option("--to", metavar="DIR", help="The folder to write.")]
-Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Cores for SWAT runs. By default all.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many cores to use. By default all.")]
 
 
 @app.command()
@@ -57,10 +57,10 @@ def run(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> Non
 
 
 @app.command()
-def correct(study: StudyFile, out: RunFolder = None) -> None:
-    """Make each scenario's precipitation, and score it at held-out stations."""
+def correct(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
+    """Make and score each scenario's precipitation."""
     with _terminal() as progress:
-        folder = suite.correct_study(study, out, progress=progress)
+        folder = suite.correct_study(study, out, workers=workers, progress=progress)
     print(f"Results: {folder}")
 
 
@@ -74,7 +74,7 @@ def calibrate(study: StudyFile, out: RunFolder = None, workers: Workers = None) 
 
 @app.command()
 def compare(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
-    """Run the calibrated model on every scenario, and score the flows."""
+    """Score the calibrated model's flow under each scenario."""
     with _terminal() as progress:
         folder = suite.compare_study(study, out, workers=workers, progress=progress)
     print(f"Results: {folder}")
@@ -82,7 +82,7 @@ def compare(study: StudyFile, out: RunFolder = None, workers: Workers = None) ->
 
 @app.command()
 def report(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
-    """Write report.html and the figures, after any stage that is out of date."""
+    """Write report.html and the figures."""
     with _terminal() as progress:
         folder = suite.report_study(study, out, workers=workers, progress=progress)
     _tell_answer(folder)
@@ -96,7 +96,7 @@ def export(
     out: RunFolder = None,
     workers: Workers = None,
 ) -> None:
-    """Write a TxtInOut with a scenario's precipitation and the calibrated values."""
+    """Write a calibrated TxtInOut with a scenario's rain."""
     with _terminal() as progress:
         folder = suite.export_scenario(study, scenario, to, out, workers=workers, progress=progress)
     print(f"Project: {folder}")

@@ -1,0 +1,98 @@
+"""The precipitation steps: one for each scenario, and one that scores them together."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from suite import hydro, precip
+from suite.precip.quality import Finding, finding_on_days, findings_table
+from suite.scores import PRECIPITATION_SCORES
+from suite.study.discharge import gauge_findings
+from suite.study.folder import Facts, file_stem
+from suite.study.plan import Plan
+from suite.study.settings import FileSettings
+from suite.tables import read_written, write_table
+
+log = logging.getLogger(__name__)
+
+
+def forcing_file(folder: Path, scenario: str) -> Path:
+    return folder / "forcings" / f"{file_stem(scenario)}.csv"
+
+
+def swat_forcing(plan: Plan, folder: Path, scenario: str) -> pd.DataFrame | None:
+    """Return a finished scenario's rain for SWAT, without a gap. The project's own rain needs no replacing."""
+    if plan.study.is_own_rain(scenario):
+        return None
+    file = forcing_file(folder, scenario)
+    return hydro.check_forcing(hydro.read_forcing(file, plan.project), plan.project, file)
+
+
+def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
+    """Write one scenario's forcing, and for a gridded one its field, model and held-out predictions."""
+    method, coverage = plan.study.scenarios[name], plan.coverage[name]
+    if plan.study.is_own_rain(name):
+        forcing, findings = _own_rain(plan, name)
+    elif isinstance(method, FileSettings):
+        forcing, findings = plan.read_file_scenario(method), findings_table([])
+    else:
+        result = precip.correct(
+            plan.inputs,
+            method,
+            name=name,
+            cross_validation=plan.cross_validation,
+            training=plan.training_period,
+            seed=plan.study.seed,
+            workers=plan.workers,
+            progress=plan.progress,
+        )
+        forcing, findings = result.forcing, result.findings
+        (to / "fields").mkdir()
+        precip.write_field(result.field, to / "fields" / f"{file_stem(name)}.nc")
+        precip.save_model(result.model, to / "models" / file_stem(name))
+        if result.held_out is not None:
+            write_table(result.held_out, _part(to, name, "held_out"))
+    if forcing is not None:
+        write_table(forcing, forcing_file(to, name))
+    write_table(findings, _part(to, name, "quality"))
+    return {"days": [f"{day:%Y-%m-%d}" for day in coverage.days], "notices": coverage.notices}
+
+
+def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
+    """Write the held-out predictions and their scores, the geometry, and all that was found in the data."""
+    study = plan.study
+    parts = {name: _part(folder, name, "held_out") for name in study.scenarios if study.is_gridded(name)}
+    scores = pd.DataFrame(columns=["scenario", "period", "n", *PRECIPITATION_SCORES])
+    if plan.inputs.gauges and parts:
+        held_out = precip.gather_held_out(
+            plan.inputs.gauges, {name: read_written(file) for name, file in parts.items()}
+        )
+        held_out.to_netcdf(to / "held_out.nc", encoding={name: {"zlib": True} for name in held_out.data_vars})
+        scores = precip.score_held_out(held_out, study.named_periods)
+    write_table(scores, to / "tables" / "precipitation.csv")
+    plan.inputs.write_geometry(to / "geometry.gpkg")
+
+    of_discharge = findings_table(row for gauge in plan.gauges for row in gauge_findings(gauge, study.named_periods))
+    findings = [read_written(_part(folder, name, "quality")) for name in study.scenarios] + [of_discharge]
+    quality = pd.concat([table.astype(of_discharge.dtypes) for table in findings]).drop_duplicates()
+    write_table(quality, to / "tables" / "quality.csv")
+
+
+def _part(folder: Path, scenario: str, kind: str) -> Path:
+    return folder / "parts" / file_stem(scenario) / f"{kind}.csv"
+
+
+def _own_rain(plan: Plan, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rain, generated = hydro.own_rain(plan.project)
+    findings: list[Finding] = [
+        finding_on_days(name, f"subbasin {number}", "no measured rain", "SWAT generates it", days.index[days])
+        for number, days in generated.items()
+        if days.any()
+    ]
+    if findings:
+        log.warning(
+            "Scenario '%s' is the project's own rain. SWAT generates it on %d of %d days, in %d of %d subbasins.",
+            *(name, generated.any(axis=1).sum(), len(generated), len(findings), generated.shape[1]),
+        )
+    return rain, findings_table(findings)

@@ -1,0 +1,216 @@
+"""A study with its inputs opened: the days to simulate, and the key of every step."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suite import hydro
+from suite.errors import InputError
+from suite.hydro.simulator import Simulator
+from suite.precip import CrossValidation, GaugesSettings, Inputs, Sources
+from suite.precip.corrector import corrector_class
+from suite.precip.gauges import DEFAULT_FOLDS
+from suite.progress import Progress
+from suite.study.discharge import Gauge, read_gauges
+from suite.study.folder import Facts, recorded_notices
+from suite.study.keys import code_key, files_key, key_of
+from suite.study.settings import FileSettings, Period, Study, Swat
+from suite.tables import read_series
+
+DAY = pd.Timedelta(days=1)
+EARLIEST = pd.Timestamp(1800, 1, 1)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The days that a scenario's inputs span, those inside without any data, and what reading them brought up."""
+
+    days: Period
+    gaps: pd.DatetimeIndex
+    notices: list[str]
+
+
+@dataclass
+class Plan:
+    """What the stages work from. Nothing here trains, simulates or writes.
+
+    Attributes:
+        finished: The steps that the run folder already holds, by key.
+    """
+
+    file: Path
+    study: Study
+    finished: dict[str, Facts]
+    workers: int | None
+    progress: Progress
+
+    def fault(self, key: str, problem: str, remedy: str) -> InputError:
+        return InputError(problem, self.file, f"key '{key}'", remedy)
+
+    @property
+    def swat(self) -> Swat:
+        if self.study.swat is None:
+            raise self.fault("swat", "This stage needs a SWAT project.", "Add 'swat', with 'project'.")
+        return self.study.swat
+
+    @cached_property
+    def shipped_project(self) -> hydro.Project:
+        return hydro.read_project(self.swat.project)
+
+    @cached_property
+    def project(self) -> hydro.Project:
+        """The project over the study's days."""
+        return self.shipped_project.with_period(*self.period)
+
+    @cached_property
+    def simulator(self) -> Simulator:
+        return hydro.open_simulator(self.project, self.swat.engine, self.swat.executable, self.workers)
+
+    @cached_property
+    def gauges(self) -> list[Gauge]:
+        return read_gauges(self.study.discharge, self.shipped_project.outlet) if self.study.swat else []
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        return self.study.calibration.parameters or dict(hydro.DEFAULT_RANGES)
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        study = self.study
+        subbasins = study.swat.subbasins if study.swat else None
+        sources = Sources.model_construct(
+            gauges=study.gauges,
+            products=study.products,
+            predictors=study.predictors,
+            subbasins=subbasins,
+            grid=study.grid,
+        )
+        numbers = list(self.shipped_project.subbasins.index) if study.swat else None
+        return Inputs(sources, numbers, self.data_period)
+
+    @cached_property
+    def cross_validation(self) -> CrossValidation:
+        if self.study.cross_validation.folds or not self.inputs.gauges:
+            return self.study.cross_validation
+        return CrossValidation(folds="column" if "fold" in self.inputs.gauges.stations else DEFAULT_FOLDS)
+
+    @property
+    def data_period(self) -> Period | None:
+        """The days of precipitation to use: all there are, up to the end of the last period."""
+        periods = self.study.named_periods.values()
+        return (EARLIEST, max(last for _, last in periods)) if periods else None
+
+    @property
+    def training_period(self) -> Period | None:
+        """The days whose gauge readings a method may learn from: the calibration period's side of validation."""
+        periods = self.study.named_periods
+        if "validation" not in periods:
+            return None
+        (first, last), calibration_end = periods["validation"], periods["calibration"][1]
+        return (EARLIEST, first - DAY) if calibration_end < first else (last + DAY, calibration_end)
+
+    @cached_property
+    def coverage(self) -> dict[str, Coverage]:
+        return {name: self._coverage(name) for name in self.study.scenarios}
+
+    @cached_property
+    def limits(self) -> dict[str, Period]:
+        """Whatever bounds the simulation, by the words that name it in a message."""
+        scenarios = {f"scenario '{name}'": coverage.days for name, coverage in self.coverage.items()}
+        return {"the project's weather": self.shipped_project.weather_period(), **scenarios}
+
+    @cached_property
+    def period(self) -> Period:
+        """The days to simulate: from the first that all the weather and forcings cover, to the last period's end."""
+        firsts, lasts = zip(*self.limits.values(), strict=True)
+        return max(firsts), self.data_period[1] if self.data_period else min(lasts)
+
+    @cached_property
+    def filled_study(self) -> Study:
+        """The study with the defaults that come from its inputs."""
+        filled: dict[str, object] = {"cross_validation": self.cross_validation}
+        if self.study.swat:
+            filled["calibration"] = self.study.calibration.model_copy(update={"parameters": self.ranges})
+            filled["discharge"] = tuple(
+                gauge.entry.model_copy(update={"reach": gauge.reach, "column": gauge.column}) for gauge in self.gauges
+            )
+        return self.study.model_copy(update=filled)
+
+    @cached_property
+    def input_files(self) -> dict[str, list[Path]]:
+        """The files that are read, by what they are for."""
+        study, files = self.study, {}
+        for name, method in study.scenarios.items():
+            if isinstance(method, FileSettings):
+                files[f"scenario {name}"] = [method.path]
+            elif study.is_gridded(name):
+                files[f"scenario {name}"] = self.inputs.files(method)
+        files["geometry"] = self.inputs.files(GaugesSettings())
+        if study.swat:
+            files["project"] = self.shipped_project.input_files
+            files["executable"] = [study.swat.executable] if study.swat.executable else []
+            files["discharge"] = [entry.file for entry in study.discharge]
+        return {purpose: paths for purpose, paths in files.items() if paths}
+
+    @cached_property
+    def input_keys(self) -> dict[str, str]:
+        return {purpose: files_key(files) for purpose, files in self.input_files.items()}
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """The key of every step that the study has, in the order that they run."""
+        study, files, filled = self.study, self.input_keys, self.filled_study
+        scenarios = {name: self._scenario_key(name) for name in study.scenarios}
+        observed = (filled.discharge, files.get("discharge"), study.periods)
+        keys = {"study": key_of(filled.as_yaml())} | {f"scenario {name}": key for name, key in scenarios.items()}
+        keys["precipitation"] = key_of(scenarios, observed, files.get("geometry"), code_key("study", "precip"))
+        if study.swat:
+            model = (files["project"], files.get("executable"), study.swat.engine, self.period)
+            forcing = scenarios.get(study.calibration.forcing or "")
+            code = code_key("study", "hydro", "calibration")
+            keys["calibration"] = key_of(model, forcing, observed, filled.calibration, study.seed, code)
+            keys["comparison"] = key_of(keys["calibration"], scenarios)
+        return keys | {"report": key_of(keys, code_key("report"))}
+
+    def _scenario_key(self, name: str) -> str:
+        study, method = self.study, self.study.scenarios[name]
+        if study.is_own_rain(name):
+            return key_of(name, self.input_keys["project"], self.period, code_key("study", "hydro"))
+        parts: list[object] = [name, method, self.input_keys[f"scenario {name}"]]
+        parts.append(self.shipped_project.subbasins.index.tolist() if study.swat else None)
+        if not study.is_gridded(name):
+            return key_of(parts, code_key("study", "hydro"))
+        parts += [study.products[product] for product in method.product_names]
+        parts += [getattr(study.predictors, predictor) for predictor in method.predictor_names]
+        parts += [study.swat and study.swat.subbasins, study.grid, self.cross_validation, study.seed]
+        return key_of(parts, self.data_period, self.training_period, code_key("study", "precip"))
+
+    def read_file_scenario(self, method: FileSettings) -> pd.DataFrame:
+        return hydro.read_forcing(method.path, self.shipped_project) if self.study.swat else read_series(method.path)
+
+    def _coverage(self, name: str) -> Coverage:
+        no_days = pd.DatetimeIndex([])
+        if self.study.is_own_rain(name):
+            return Coverage(self.shipped_project.weather_period(rain=True), no_days, [])
+        if step := self.finished.get(self._scenario_key(name)):  # spares a second run the reading of a large archive
+            return Coverage((pd.Timestamp(step["days"][0]), pd.Timestamp(step["days"][1])), no_days, [])
+        with recorded_notices() as notices:
+            days = self._days_with_data(name)
+        if days.empty:
+            raise self.fault(f"scenarios.{name}", "Its inputs have no day of data in common.", "Check their dates.")
+        return Coverage((days[0], days[-1]), pd.date_range(days[0], days[-1]).difference(days), notices)
+
+    def _days_with_data(self, name: str) -> pd.DatetimeIndex:
+        method = self.study.scenarios[name]
+        if isinstance(method, FileSettings):
+            return pd.DatetimeIndex(self.read_file_scenario(method).dropna(how="all").index)
+        predictors, _ = self.inputs.predictors(method, self.progress)
+        cubes = [*predictors.products, *([predictors.evaporation] if predictors.evaporation else [])]
+        each = [set(cube.days[np.isfinite(cube.values).any(axis=(1, 2))]) for cube in cubes]
+        days = set.intersection(*each) if each else set()
+        if self.inputs.gauges and corrector_class(method.method).reads_gauges:
+            days |= set(self.inputs.gauges.readings.dropna(how="all").index)
+        return pd.DatetimeIndex(sorted(days))

@@ -1,0 +1,232 @@
+"""The study file: its keys, their defaults, and the checks that need no other file."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pandas as pd
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+
+from suite.calibration import OBJECTIVES
+from suite.errors import InputError
+from suite.precip import (
+    AnyMethod,
+    CrossValidation,
+    GaugeSource,
+    GaugesSettings,
+    GridSettings,
+    GridSource,
+    MethodSettings,
+    PredictorSources,
+    SubbasinSource,
+    UserPath,
+)
+from suite.settings import Settings, read_settings
+from suite.study.folder import file_stem
+
+Period = tuple[pd.Timestamp, pd.Timestamp]
+
+MAX_SCENARIOS = 100
+MAX_NAME_BYTES = 120
+
+
+def span(period: Sequence[Any]) -> str:
+    """Spell a period for a message."""
+    return f"{period[0]:%Y-%m-%d} to {period[1]:%Y-%m-%d}"
+
+
+def _whole_years(ends: Any) -> Any:
+    if not isinstance(ends, list | tuple) or len(ends) != 2:
+        raise ValueError("Give the first and the last day, as in [2013-01-01, 2018-12-31]")
+    return [date(end, *day) if type(end) is int else end for end, day in zip(ends, ((1, 1), (12, 31)), strict=True)]
+
+
+def _in_order(ends: tuple[date, date]) -> tuple[date, date]:
+    if ends[0] > ends[1]:
+        raise ValueError("The period ends before it starts. Give the first day, then the last")
+    if ends[0].year < 1700 or ends[1].year > 2250:
+        raise ValueError("Give days in the years 1700 to 2250")
+    return ends
+
+
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] > ends[1]:
+        raise ValueError("Give the lower bound first, as in [-0.2, 0.2]")
+    return ends
+
+
+def _known_objective(name: str) -> str:
+    if name.lower() not in OBJECTIVES:
+        raise ValueError(f"There is no objective '{name}'. Choose one of: {', '.join(OBJECTIVES)}")
+    return name.lower()
+
+
+Days = Annotated[tuple[date, date], BeforeValidator(_whole_years), AfterValidator(_in_order)]
+Range = Annotated[tuple[float, float], AfterValidator(_rising)]
+
+
+class Periods(Settings):
+    """The days that choose the parameters, and the days that judge them."""
+
+    calibration: Days
+    validation: Days | None = None
+
+    @field_validator("validation")
+    @classmethod
+    def _apart(cls, days: tuple[date, date] | None, info: Any) -> tuple[date, date] | None:
+        calibration = info.data.get("calibration")
+        if days and calibration and days[0] <= calibration[1] and calibration[0] <= days[1]:
+            raise ValueError("It overlaps the calibration period. Validate on days that calibration does not see")
+        return days
+
+
+class FileSettings(MethodSettings):
+    """A ready forcing: ``date``, and a column of mm for each subbasin number."""
+
+    method: Literal["file"] = "file"
+    path: UserPath
+
+    @property
+    def needs_gauges(self) -> bool:
+        return False
+
+
+class Swat(Settings):
+    """The model, where its subbasins lie, and what runs it."""
+
+    project: UserPath
+    subbasins: SubbasinSource | None = None
+    engine: Literal["auto", "embedded", "executable"] = "auto"
+    executable: UserPath | None = None
+    minimum_warm_up_days: int = Field(default=365, ge=0, le=36_500)
+
+
+class Discharge(Settings):
+    """Observed daily flow [m³/s] at one reach, by default the outlet."""
+
+    file: UserPath
+    column: str | None = None
+    reach: int | None = Field(default=None, ge=1)
+    weight: float = Field(default=1.0, gt=0)
+    role: Literal["calibrate", "validate"] = "calibrate"
+
+
+class Calibration(Settings):
+    """The search for the one parameter set that all scenarios share."""
+
+    forcing: str | None = None
+    method: Literal["sufi2"] = "sufi2"
+    objective: Annotated[str, AfterValidator(_known_objective)] = "nse"
+    runs: int = Field(default=500, ge=2, le=20_000)
+    iterations: int = Field(default=4, ge=1, le=50)
+    parameters: dict[str, Range] | None = Field(default=None, min_length=1)
+
+
+Method = Annotated[AnyMethod | FileSettings, Field(discriminator="method")]
+
+
+class Study(Settings):
+    """A study file. docs/study-file.md explains each key."""
+
+    name: str = "Precipitation study"
+    synthetic: bool = False
+    periods: Periods | None = None
+    gauges: GaugeSource | None = None
+    products: dict[str, GridSource] = Field(default_factory=dict)
+    predictors: PredictorSources = PredictorSources()
+    grid: GridSettings = GridSettings()
+    scenarios: dict[str, Method] = Field(default={"OBS": GaugesSettings()}, min_length=1, max_length=MAX_SCENARIOS)
+    cross_validation: CrossValidation = CrossValidation()
+    swat: Swat | None = None
+    discharge: tuple[Discharge, ...] = ()
+    calibration: Calibration = Calibration()
+    seed: int = Field(default=1, ge=0, lt=2**32)
+
+    @field_validator("discharge", mode="before")
+    @classmethod
+    def _one_or_more(cls, entries: Any) -> Any:
+        return [entries] if isinstance(entries, dict) else entries
+
+    @field_validator("scenarios")
+    @classmethod
+    def _fit_for_files(cls, scenarios: dict[str, Method]) -> dict[str, Method]:
+        seen: dict[str, str] = {}
+        for name in scenarios:
+            if not name.strip() or not name.isprintable() or len(file_stem(name).encode()) > MAX_NAME_BYTES:
+                raise ValueError(f"The name {name[:40]!r} is empty, too long or not printable. Choose a short one")
+            twin = seen.setdefault(unicodedata.normalize("NFC", name).casefold(), name)
+            if twin != name:
+                raise ValueError(f"'{twin}' and '{name}' would share a file on Windows and macOS. Rename one")
+        return scenarios
+
+    @property
+    def named_periods(self) -> dict[str, Period]:
+        """The periods that the study has, by name."""
+        given = dict(self.periods or ())
+        return {name: (pd.Timestamp(days[0]), pd.Timestamp(days[1])) for name, days in given.items() if days}
+
+    def is_own_rain(self, scenario: str) -> bool:
+        """Whether a scenario is the rain inside the SWAT project."""
+        return self.gauges is None and self.scenarios[scenario].method == "gauges"
+
+    def is_gridded(self, scenario: str) -> bool:
+        """Whether a scenario is made as a field, and then averaged over the subbasins."""
+        return not self.is_own_rain(scenario) and self.scenarios[scenario].method != "file"
+
+    def named_paths(self) -> Iterator[tuple[str, Path]]:
+        """Yield every path in the study, with its key."""
+        pending: list[tuple[str, Any]] = list(self.model_dump().items())
+        while pending:
+            key, value = pending.pop(0)
+            if isinstance(value, Path):
+                yield key, value
+            elif isinstance(value, dict | tuple):
+                children = value.items() if isinstance(value, dict) else enumerate(value)
+                pending += [(f"{key}.{name}", child) for name, child in children]
+
+    def as_yaml(self) -> str:
+        """Write the study with every default. Its paths are absolute, so the text runs from any folder."""
+        document = self.model_dump(mode="json")
+        return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+
+
+def read_study(path: Path) -> Study:
+    """Read a study file, check that its parts refer to each other rightly, and choose the calibration's forcing."""
+    study = read_settings(path, Study)
+    for key, problem, remedy in _faults(study):
+        raise InputError(problem, path, f"key '{key}'", remedy)
+    candidates = [name for name, method in study.scenarios.items() if method.method == "gauges"]
+    if len(study.scenarios) == 1:
+        candidates = list(study.scenarios)
+    forcing = study.calibration.forcing or next(iter(candidates), None)
+    return study.model_copy(update={"calibration": study.calibration.model_copy(update={"forcing": forcing})})
+
+
+def _faults(study: Study) -> Iterator[tuple[str, str, str]]:
+    for name, method in study.scenarios.items():
+        key = f"scenarios.{name}"
+        for product in method.product_names:
+            if product not in study.products:
+                known = f" It has: {', '.join(study.products)}." if study.products else ""
+                yield f"{key}.products", f"There is no product '{product}'.", f"List it under 'products'.{known}"
+        if study.is_own_rain(name):
+            if study.swat is None:
+                yield key, "There are no gauges to take rain from.", "Add 'gauges', or 'swat' for the project's own."
+        elif method.needs_gauges and study.gauges is None:
+            remedy = "Add 'gauges', with 'precipitation' and 'stations'."
+            yield key, f"Method '{method.method}' learns from a gauge table, and the study has none.", remedy
+        elif study.is_gridded(name) and study.swat and not study.swat.subbasins:
+            problem = f"Scenario '{name}' needs to know where the subbasins lie, and a TxtInOut does not say."
+            yield "swat.subbasins", problem, "Name their polygons, such as subs1.shp, or a table of points."
+    if study.calibration.forcing not in (None, *study.scenarios):
+        remedy = f"Choose one of: {', '.join(study.scenarios)}."
+        yield "calibration.forcing", f"There is no scenario '{study.calibration.forcing}'.", remedy
+    if (ranges := study.calibration.parameters) and all(low == high for low, high in ranges.values()):
+        yield "calibration.parameters", "No parameter is free to change.", "Give at least one a range."
+    for key, path in study.named_paths():
+        is_pattern = key.startswith(("products.", "predictors.evaporation."))  # their reader expands these
+        if not is_pattern and not path.exists():
+            yield key, f"{path} does not exist.", "Paths are relative to the study file."

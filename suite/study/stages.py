@@ -1,0 +1,161 @@
+"""The stages in order. Each public function brings a run folder up to date as far as its stage."""
+
+import platform
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from importlib import metadata
+from os import PathLike
+from pathlib import Path
+
+from suite import hydro
+from suite.errors import InputError
+from suite.progress import Progress, silent
+from suite.report import write_report
+from suite.study.calibration import calibrate, calibrated_values
+from suite.study.checks import check_for_correction, check_for_simulation
+from suite.study.comparison import compare
+from suite.study.correction import make_scenario, score_scenarios, swat_forcing
+from suite.study.folder import Facts, RunFolder, check_run_folder, finished_steps, open_run_folder, recorded_notices
+from suite.study.plan import Plan
+from suite.study.settings import Study, read_study
+
+Location = str | PathLike[str]
+
+
+def correct_study(
+    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
+) -> Path:
+    """Make each scenario's precipitation and score it at held-out stations. Return the run folder.
+
+    Args:
+        study: The study file.
+        out: The run folder. By default ``NAME-run``, beside ``NAME.yaml``.
+        workers: How many cores to use, by default all. The results do not depend on it.
+    """
+    with _opened(study, read_study(Path(study)), out, workers, progress, simulates=False) as (plan, folder):
+        _correct(plan, folder, simulates=False)
+    return folder.path
+
+
+def calibrate_study(
+    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
+) -> Path:
+    """Make the one scenario that calibration needs, and calibrate. The arguments are those of `correct_study`."""
+    with _opened(study, read_study(Path(study)), out, workers, progress, simulates=True) as (plan, folder):
+        _calibrate(plan, folder)
+    return folder.path
+
+
+def compare_study(
+    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
+) -> Path:
+    """Correct, calibrate, and score every scenario's flow. The arguments are those of `correct_study`."""
+    with _opened(study, read_study(Path(study)), out, workers, progress, simulates=True) as (plan, folder):
+        _compare(plan, folder)
+    return folder.path
+
+
+def run_study(
+    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
+) -> Path:
+    """Correct, calibrate, compare and report. A study with neither SWAT nor discharge gets the precipitation half.
+
+    The arguments are those of `correct_study`.
+    """
+    settings = read_study(Path(study))
+    simulates = bool(settings.swat or settings.discharge)
+    with _opened(study, settings, out, workers, progress, simulates) as (plan, folder):
+        if simulates:
+            _compare(plan, folder)
+        else:
+            _correct(plan, folder, simulates)
+        folder.step("report", lambda to: write_report(folder.path, to, progress))
+    return folder.path
+
+
+report_study = run_study  # the report needs every other stage
+
+
+def export_scenario(
+    study: Location,
+    scenario: str,
+    to: Location,
+    out: Location | None = None,
+    *,
+    workers: int | None = None,
+    progress: Progress = silent,
+) -> Path:
+    """Write a TxtInOut with a scenario's rain and the calibrated values, over the study's days. Return `to`."""
+    settings, to = read_study(Path(study)), Path(to)
+    if scenario not in settings.scenarios:
+        remedy = f"Choose one of: {', '.join(settings.scenarios)}."
+        raise InputError(f"There is no scenario '{scenario}'.", study, "key 'scenarios'", remedy)
+    if to.exists() and (not to.is_dir() or any(to.iterdir())):
+        raise InputError("This already exists, and would be overwritten.", to, None, "Choose a new or empty folder.")
+    with _opened(study, settings, out, workers, progress, simulates=True) as (plan, folder):
+        _make_scenarios(plan, folder, [scenario], simulates=True)
+        _calibrate(plan, folder)
+        values = calibrated_values(folder.path).iloc[0].to_dict()
+        hydro.export_project(plan.project, to, swat_forcing(plan, folder.path, scenario), values)
+    return to
+
+
+@contextmanager
+def _opened(
+    file: Location, study: Study, out: Location | None, workers: int | None, progress: Progress, simulates: bool
+) -> Iterator[tuple[Plan, RunFolder]]:
+    """Check the inputs, and only then create the run folder or clear it of what no longer holds."""
+    file = Path(file)
+    path = file.with_name(f"{file.stem}-run") if out is None else Path(out)
+    check_run_folder(path, [file, *(named for _, named in study.named_paths())])
+    plan = Plan(file, study, finished_steps(path), workers, progress)
+    with recorded_notices() as notices:
+        (check_for_simulation if simulates else check_for_correction)(plan)
+        keys = plan.keys
+    about = {"seed": study.seed, "synthetic": study.synthetic, "versions": _versions(), "inputs": plan.input_keys}
+    simulated = [f"{day:%Y-%m-%d}" for day in plan.period] if study.swat else None
+    with open_run_folder(path) as folder:
+        folder.begin(keys, about | {"simulated_period": simulated, "notices": notices})
+        folder.step("study", partial(_write_study, plan))
+        yield plan, folder
+
+
+def _write_study(plan: Plan, to: Path) -> None:
+    heading = "# The study as it ran, with every default. Each run writes this file anew, so edit the original.\n"
+    (to / "study.yaml").write_text(heading + plan.filled_study.as_yaml(), "utf-8")
+
+
+def _make_scenarios(plan: Plan, folder: RunFolder, names: Iterable[str], simulates: bool) -> None:
+    """Make those that learn last, so that a gap in another stops the run before any training."""
+    for name in sorted(names, key=lambda name: plan.study.scenarios[name].method not in ("file", "gauges", "raw")):
+        folder.step(f"scenario {name}", partial(make_scenario, plan, name))
+        if simulates:
+            swat_forcing(plan, folder.path, name)
+
+
+def _correct(plan: Plan, folder: RunFolder, simulates: bool) -> None:
+    _make_scenarios(plan, folder, plan.study.scenarios, simulates)
+    folder.step("precipitation", partial(score_scenarios, plan, folder.path))
+
+
+def _calibrate(plan: Plan, folder: RunFolder) -> None:
+    _make_scenarios(plan, folder, [str(plan.study.calibration.forcing)], simulates=True)
+    folder.step("calibration", lambda to: calibrate(plan, folder.path, folder.checkpoints("calibration"), to))
+
+
+def _compare(plan: Plan, folder: RunFolder) -> None:
+    _correct(plan, folder, simulates=True)
+    _calibrate(plan, folder)
+    folder.step("comparison", partial(compare, plan, folder.path))
+
+
+def _versions() -> Facts:
+    versions = {"swatsuite": metadata.version("swatsuite"), "python": platform.python_version()}
+    for requirement in metadata.requires("swatsuite") or ():
+        name = re.split(r"[^\w.-]", requirement)[0]
+        if "extra ==" not in requirement:
+            with suppress(metadata.PackageNotFoundError):  # it is another system's
+                versions[name] = metadata.version(name)
+    return versions

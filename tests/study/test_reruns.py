@@ -1,0 +1,187 @@
+"""A second run redoes only what changed, and a killed one goes on."""
+
+import shutil
+from itertools import count
+from pathlib import Path
+from urllib.parse import unquote
+
+import pandas as pd
+import pytest
+import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
+
+import suite
+from suite.errors import InputError
+from suite.study import claim_run_folder
+from suite.study.calibration import resumable
+from suite.study.folder import file_stem, open_run_folder
+from tests.study.small_basin import STUDY, write_study
+
+WITH_FILE = STUDY["scenarios"] | {"MINE": {"method": "file", "path": "forcing.csv"}}
+
+
+class Killed(BaseException):
+    pass
+
+
+def results(out):
+    files = (file for file in out.rglob("*") if file.is_file() and ".work" not in file.parts)
+    return {file.relative_to(out).as_posix(): file for file in files}
+
+
+def tables(out):
+    return {name: file.read_bytes() for name, file in results(out).items() if name.endswith(".csv")}
+
+
+def redone(study, out=None):
+    """Compare, and return the tasks that reported progress."""
+    labels = set()
+    suite.compare_study(study, out, progress=lambda label, *_: labels.add(label))
+    return {label for label in labels if not label.startswith(("Reading", "Mapping"))}
+
+
+def test_each_change_redoes_only_what_depends_on_it(basin, runs):
+    assert redone(write_study(basin)) == {"Fitting OBS", "Fitting SAT", "Calibrating", "Comparing"}
+    assert redone(write_study(basin, name="Renamed")) == set()
+    assert redone(write_study(basin, scenarios=WITH_FILE)) == {"Comparing"}
+    products = STUDY["products"] | {"NEW": "satellite.nc"}
+    scenarios = {"NEW": {"method": "raw", "products": ["NEW"]}} | STUDY["scenarios"]
+    assert redone(write_study(basin, products=products, scenarios=scenarios)) == {"Fitting NEW", "Comparing"}
+    study = write_study(basin, calibration=STUDY["calibration"] | {"runs": 20})
+    assert redone(study) == {"Calibrating", "Comparing"}
+
+    (xr.load_dataarray(basin / "satellite.nc") * 2).assign_attrs(units="mm/day").to_netcdf(basin / "satellite.nc")
+    assert redone(study) == {"Fitting SAT", "Comparing"}
+    groundwater = next((basin / "TxtInOut").glob("*.gw"))
+    groundwater.write_bytes(b"Edited" + groundwater.read_bytes())
+    assert redone(study) == {"Calibrating", "Comparing"}
+
+
+def test_a_moved_study_redoes_nothing_and_a_lost_or_edited_result_comes_back(basin, runs, tmp_path):
+    expected = tables(suite.compare_study(write_study(basin)))
+    moved = shutil.copytree(basin, tmp_path / "moved [1]", copy_function=shutil.copyfile)
+    assert redone(moved / "small.yaml") == set()
+    (moved / "small-run/tables/runoff.csv").unlink()
+    (moved / "small-run/forcings/SAT.csv").write_text("date,1,2\n")
+    assert redone(moved / "small.yaml") == {"Fitting SAT", "Comparing"}
+    assert tables(moved / "small-run") == expected
+
+
+def test_a_removed_scenario_leaves_nothing_stale_and_the_users_notes_stay(basin, runs, tmp_path):
+    out = suite.run_study(write_study(basin))
+    (out / "figures/mine.txt").write_text("notes")
+    study = write_study(basin, scenarios={"OBS": {"method": "gauges"}})
+    suite.correct_study(study)
+    assert not {"report.html", "flows.csv", "tables/runoff.csv", "figures/runoff.png"} & set(results(out))
+    assert not list(out.rglob("SAT*")) and (out / "calibration/best.csv").exists()
+    assert redone(study) == {"Comparing"}
+    fresh = suite.compare_study(study, tmp_path / "fresh")
+    assert tables(out) == tables(fresh) and set(results(out)) - set(results(fresh)) == {"figures/mine.txt"}
+
+
+def test_calibrate_makes_only_the_scenario_that_it_needs(basin, runs):
+    out = suite.calibrate_study(write_study(basin))
+    assert [file.name for file in (out / "forcings").iterdir()] == ["OBS.csv"] and len(runs) == 80
+
+
+def test_a_killed_calibration_repeats_no_finished_iteration(basin, runs, tmp_path):
+    def kill(label, done, total):
+        if label == "Calibrating" and done > 40:
+            raise Killed
+
+    study = write_study(basin)
+    with pytest.raises(Killed):
+        suite.compare_study(study, progress=kill)
+    assert not (basin / "small-run/calibration").exists()
+    runs.clear()
+    out = suite.calibrate_study(study)
+    assert sorted(runs) == list(range(41, 81))
+    assert redone(study) == {"Comparing"}
+    assert tables(out) == tables(suite.compare_study(study, tmp_path / "unbroken"))
+
+
+def test_a_slow_batch_is_saved_as_it_goes(tmp_path):
+    asked = []
+
+    def simulate(sets):
+        asked.append(list(sets.index))
+        return (xr.DataArray([value], {"set": [label]}) for label, value in sets["x"].items())
+
+    sets = pd.DataFrame({"x": [0.1, 0.2, 0.3]}, [1, 2, 3])
+    next(iter(resumable(simulate, tmp_path, every_seconds=0)(sets)))
+    flows = xr.concat(list(resumable(simulate, tmp_path)(sets)), "set")
+    assert asked == [[1, 2, 3], [2, 3]] and flows.to_numpy().tolist() == [0.1, 0.2, 0.3]
+
+
+def test_a_kill_at_any_move_of_a_file_leaves_a_folder_that_any_next_study_can_finish(tmp_path, monkeypatch):
+    def run(out, version):
+        def make(to):
+            (to / "tables").mkdir()
+            for name in ("shared", version):
+                (to / "tables" / f"{name}.csv").write_text(version)
+
+        with open_run_folder(out) as folder:
+            folder.begin({"step": version}, {})
+            folder.step("step", make)
+
+    replace = Path.replace
+    for fatal in count():
+        run(out := tmp_path / str(fatal), "old")
+        moves = count()
+
+        def dying(source, target, fatal=fatal, moves=moves):
+            if next(moves) == fatal:
+                raise Killed
+            return replace(source, target)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", dying)
+            try:
+                run(out, "new")
+                break
+            except Killed:
+                pass
+        for version in ("old", "new"):
+            run(copy := shutil.copytree(out, tmp_path / f"{fatal}-{version}"), version)
+            assert tables(copy) == dict.fromkeys(["tables/shared.csv", f"tables/{version}.csv"], version.encode())
+    assert fatal >= 5
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("report.html", "mine", "holds other files"),
+        ("provenance.json", "[]", "not a run folder"),
+        ("provenance.json", '{"format": "swatsuite run", "format_version": 99}', "has format 99"),
+    ],
+)
+def test_a_folder_that_is_not_ours_is_left_alone(basin, tmp_path, name, content, message):
+    (out := tmp_path / "out").mkdir()
+    (out / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        suite.correct_study(write_study(basin), out)
+    assert [(file.name, file.read_text()) for file in out.iterdir()] == [(name, content)]
+
+
+def test_an_input_may_lie_in_the_run_folder_but_not_among_its_results(basin, tmp_path):
+    claim_run_folder(out := tmp_path / "out")
+    inputs = shutil.copytree(basin, out / "inputs")
+    suite.correct_study(write_study(inputs), out)
+    reused = write_study(inputs, scenarios={"OLD": {"method": "file", "path": "../forcings/SAT.csv"}})
+    for study in (reused, out / "study.yaml"):
+        with pytest.raises(InputError, match="among the results"):
+            suite.correct_study(study, out)
+    assert (out / "forcings/SAT.csv").exists()
+
+
+def test_two_runs_cannot_share_a_folder(basin):
+    with open_run_folder(basin / "small-run"), pytest.raises(InputError, match="Another run"):
+        suite.correct_study(write_study(basin))
+
+
+@given(st.text("./\\:%2Ea ", min_size=1, max_size=5), st.text(min_size=1))
+def test_file_names_are_plain_and_give_back_their_scenario(start, rest):
+    stem = file_stem(start + rest)
+    assert unquote(stem) == start + rest
+    assert not set(stem) & set('/\\:*?"<>|') and stem == stem.strip(". ")
