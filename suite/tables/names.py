@@ -1,7 +1,9 @@
 """Match column names however they are typed."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 # Only the units that swatsuite works in. "(ft)" or "cfs" stays part of a name, and so is never read as metric.
 UNIT = (
@@ -11,13 +13,15 @@ UNIT = (
 _UNIT_SUFFIX = re.compile(rf"[(\[](?:{UNIT})[)\]]\s*$")
 
 
+@lru_cache(maxsize=1 << 16)
 def name_key(name: str) -> str:
-    """Reduce a name to its letters and digits.
+    """Reduce a name to its letters and digits, and any mark between two digits: station 1.0 is not 10.
 
     >>> name_key("Paso Pache (m3/s)") == name_key("paso_pache")
     True
     """
-    return re.sub(r"[\W_]+", "", _UNIT_SUFFIX.sub("", name.casefold()))
+    text = unicodedata.normalize("NFKC", _UNIT_SUFFIX.sub("", name.casefold()))
+    return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?![\d\W_])", "", text)
 
 
 def find_column(columns: Iterable[str], *names: str) -> str | None:

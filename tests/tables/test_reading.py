@@ -123,6 +123,10 @@ def test_required_columns_match_by_alias_and_keep_their_lines(save):
         read_table(path, ["elevation"])
 
 
+def test_a_mark_between_digits_tells_stations_apart():
+    assert find_column(["1.0", "Gauge 10"], "10", "gauge_10") == "Gauge 10"
+
+
 def test_a_foreign_unit_is_not_taken_for_metric():
     assert find_column(["Elevation (m)"], "elevation") == "Elevation (m)"
     assert find_column(["Elevation (ft)"], "elevation") is None
