@@ -1,6 +1,7 @@
 """Put a project's files together. An input set on an HRU beats its cover's, soil's, subbasin's and basin's."""
 
 import logging
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,9 @@ def _merge(*layers: Values) -> Values:
 class _Assembly:
     def __init__(self, basin: Basin) -> None:
         self.basin, self.library = basin, Library(basin)
-        self.title = "".join(character if character.isprintable() else " " for character in basin.name)[:70]
+        # SWAT's files are plain ASCII: accents are dropped here, and other letters become question marks.
+        letters = (letter for letter in unicodedata.normalize("NFKD", basin.name) if not unicodedata.combining(letter))
+        self.title = "".join(letter if letter.isprintable() else " " for letter in letters)[:70]
         self.inputs = sort_inputs(basin.inputs, BASIN_FILES + SUBBASIN_FILES + HRU_FILES, "inputs")
         upstream = tributaries(basin.subbasins)
         self.records = read_records(basin)
@@ -64,7 +67,9 @@ class _Assembly:
             control[f"N{letter}TOT"] = len(record.stations)
             if record.kind.form.header > 1:
                 control |= {f"N{letter}GAGE": len(files), f"N{letter}GFIL": min(len(record.stations), STATIONS_A_FILE)}
-        self.files["file.cio"] = forms()["cio"].fill(self.title, control | self.inputs["cio"])
+        self.files["file.cio"] = forms()["cio"].fill(
+            "Master file", control | self.inputs["cio"] | {"TITLE": self.title}
+        )
         # Penman-Monteith where all its weather was measured, and Hargreaves, which needs only temperature, elsewhere.
         method = {"IPET": 1 if len(self.records) == len(KINDS) else 2}
         self.files["basins.bsn"] = forms()["bsn"].fill(self.title, method | self.inputs["bsn"])

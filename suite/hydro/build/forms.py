@@ -54,6 +54,8 @@ class Form:
     def __init__(self, kind: str, form: dict[str, Any]) -> None:
         self.kind, self.defaults, layout = kind, form.get("defaults", {}), LAYOUTS[kind]
         self.fields = dict(layout.fields)
+        if kind == "cio":
+            self.fields["TITLE"] = Field((3,), "text", text=(0, 80))  # SWAT repeats it in its outputs
         taken = {line for field in layout.fields.values() for line in field.lines}
         for start, names in form.get("others", {}).items():
             for line, name in enumerate(names.split(), start):
