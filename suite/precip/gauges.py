@@ -5,16 +5,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyproj
 
 from suite.errors import InputError
-from suite.precip.grid import Period, days_of
+from suite.precip.grid import Bounds, Period, days_of
 from suite.precip.quality import Finding, listed, screen_readings
 from suite.precip.settings import CrossValidation, GaugeSource
-from suite.tables import read_series, read_table, to_numbers
+from suite.tables import find_column, read_series, read_table, to_numbers
 
 LATITUDE = ("lat", "latitude")
 LONGITUDE = ("lon", "long", "longitude", "long_", "lng")
 DEFAULT_FOLDS = 5
+FAR_KM = 300
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,6 @@ def read_gauges(source: GaugeSource, period: Period | None = None) -> tuple[Gaug
     dates = pd.DatetimeIndex(readings.index)
     if len(dates) > 2 and (dates[1:] - dates[:-1]).min() != pd.Timedelta(days=1):
         raise InputError("The readings are not daily.", source.precipitation, remedy="Give one row of mm for each day.")
-    readings = readings.set_axis(dates.normalize())
     if period:
         readings = readings.loc[period[0] : period[1]]
     if readings.isna().all(axis=None):
@@ -63,12 +64,23 @@ def read_gauges(source: GaugeSource, period: Period | None = None) -> tuple[Gaug
 
 def read_points(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     """Return a table's ``lat`` and ``lon`` as checked degrees, with longitudes from -180 to 180."""
-    points = to_numbers(table, ["lat", "lon"], path)
+    points = to_numbers(table, ["lat", "lon"], path, missing_codes=())
     for column, low, high in (("lat", -90, 90), ("lon", -180, 360)):
         for line in points.index[~points[column].between(low, high)][:1]:
             problem = f"'{table.at[line, column]}' is not between {low} and {high} degrees."
             raise InputError(problem, path, f"line {line}, column '{column}'", "Give positions in decimal degrees.")
     return points.assign(lon=points["lon"].where(points["lon"] <= 180, points["lon"] - 360))
+
+
+def check_distances(gauges: Gauges, basin: Bounds, path: Path) -> list[Finding]:
+    """Flag stations far from the basin. If all are, the coordinates are wrong, and interpolation would not show it."""
+    nearest = np.clip(gauges.points, basin[:2], basin[2:])
+    far = pyproj.Geod(ellps="WGS84").inv(*gauges.points.T, *nearest.T)[2] > FAR_KM * 1000
+    if far.all():
+        problem = f"No station is within {FAR_KM} km of the subbasins, near {basin[1]:.1f}° N, {basin[0]:.1f}° E."
+        raise InputError(problem, path, remedy="Check that lat and lon are not swapped; south and west are negative.")
+    finding = f"more than {FAR_KM} km from the subbasins"
+    return [Finding(path.name, f"station {name}", finding, "kept") for name in gauges.stations.index[far]]
 
 
 def station_folds(stations: pd.DataFrame, settings: CrossValidation, path: Path) -> np.ndarray:
@@ -88,11 +100,10 @@ def _read_stations(path: Path) -> pd.DataFrame:
         problem = f"Station '{table.at[line, 'id']}' appears twice." if table.at[line, "id"] else "The id is empty."
         raise InputError(problem, path, f"line {line}", "Give each station an id of its own.")
     stations = read_points(table, path)
-    optional = {str(name).casefold(): name for name in table.columns}
-    if "elevation" in optional:
-        stations["elevation"] = to_numbers(table, [optional["elevation"]], path).iloc[:, 0]
-    if "fold" in optional:
-        stations["fold"] = table[optional["fold"]]
+    if elevation := find_column(table.columns, "elevation", "elev", "altitude"):
+        stations["elevation"] = to_numbers(table, [elevation], path)[elevation]
+    if fold := find_column(table.columns, "fold"):
+        stations["fold"] = table[fold]
     return stations.set_axis(pd.Index(table["id"], name="id"))
 
 

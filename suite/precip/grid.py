@@ -128,8 +128,10 @@ class Cube:
 
 def padded(maps: np.ndarray, has_data: np.ndarray) -> np.ndarray:
     """Return ``maps`` with the cells that never have data copied from the nearest that do, to complete windows."""
+    if has_data.all():
+        return maps
     rows, columns = distance_transform_edt(~has_data, return_distances=False, return_indices=True)
-    return np.ascontiguousarray(maps[..., rows, columns])
+    return maps.reshape(*maps.shape[:-2], -1).take(rows * has_data.shape[1] + columns, axis=-1)
 
 
 def share(total: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import shapely
 
 from suite.errors import InputError
 from suite.precip.corrector import Predictors
-from suite.precip.gauges import Gauges, read_gauges
+from suite.precip.gauges import Gauges, check_distances, read_gauges
 from suite.precip.grid import Cube, Grid, Period, bounds_of, padded
 from suite.precip.netcdf import matching_files, read_evaporation, read_rain
 from suite.precip.quality import Finding, announce, listed
@@ -49,6 +49,8 @@ class Inputs:
         if self.sources.gauges is None:
             return None
         gauges, findings = read_gauges(self.sources.gauges, self.period)
+        if self.subbasins:
+            findings += check_distances(gauges, self.subbasins.bounds, self.sources.gauges.stations)
         self._gauge_findings = announce(findings)
         return gauges
 
@@ -98,14 +100,14 @@ class Inputs:
         extras, evaporation, elevation = self.sources.predictors, None, None
         if extras.evaporation and "evaporation" in method.predictor_names:
             cube, found = read_evaporation(extras.evaporation, grid.bounds, self._reading_period, progress)
-            has_data = Cube(cube.grid, cube.days[:1], np.where(cube.has_data(), 1.0, np.nan)[None]).regridded(grid)
-            findings += announce(found) + self._check_extent(has_data.has_data(), grid, extras.evaporation.path)
-            evaporation = _on_grid(cube, grid)
+            evaporation, has_data = _on_grid(cube, grid)
+            findings += announce(found) + self._check_extent(has_data, grid, extras.evaporation.path)
         if extras.dem and "dem" in method.predictor_names:
             elevation = read_elevation(extras.dem, grid)
             findings += self._check_extent(np.isfinite(elevation), grid, extras.dem)
             elevation = padded(elevation, np.isfinite(elevation))
-        return Predictors(grid, products, [_on_grid(cube, grid) for cube in products], evaporation, elevation), findings
+        rain = [_on_grid(product, grid)[0] for product in products]
+        return Predictors(grid, products, rain, evaporation, elevation), findings
 
     def check_cover(self, name: str, product: Cube) -> list[Finding]:
         """List the subbasins that overhang a product, with one notice however many scenarios use it."""
@@ -156,7 +158,9 @@ class Inputs:
         return announce(Finding(path.name, f"station {name}", "no data here", action) for name in missed)
 
 
-def _on_grid(cube: Cube, grid: Grid) -> Cube:
+def _on_grid(cube: Cube, grid: Grid) -> tuple[Cube, np.ndarray]:
+    """Return the cube on ``grid``, padded, and which cells have data of their own."""
     grid.check_size(len(cube.days))
     regridded = cube.regridded(grid)
-    return Cube(grid, cube.days, padded(regridded.values, regridded.has_data()))
+    has_data = regridded.has_data()
+    return Cube(grid, cube.days, padded(regridded.values, has_data)), has_data

@@ -179,9 +179,11 @@ def _read_days(dataset: netCDF4.Dataset, axis: netCDF4.Variable, path: Path) -> 
     place = f"variable '{axis.name}'"
 
     def decode(numbers: np.ndarray) -> pd.DatetimeIndex:
+        if np.ma.is_masked(numbers):
+            raise ValueError("some are missing")
         # Dates are taken as printed: IMERG says 'julian', and converting that would move it by 13 days.
-        stamps = netCDF4.num2date(np.ma.filled(numbers, -(2**31)), axis.units, getattr(axis, "calendar", "standard"))
-        return pd.DatetimeIndex([stamp.isoformat() for stamp in np.ravel(stamps)]).as_unit("ns").round("min")
+        stamps = netCDF4.num2date(numbers, axis.units, getattr(axis, "calendar", "standard"))
+        return pd.DatetimeIndex([stamp.isoformat() for stamp in np.asarray(stamps).flat]).as_unit("ns").round("s")
 
     try:
         stamps = decode(axis[:])
@@ -215,8 +217,8 @@ def _crop(axes: dict[str, netCDF4.Variable], bounds: Bounds, path: Path) -> tupl
         problem = f"The grid misses the study area, at {south:.2f} to {north:.2f}° N and {west:.2f} to {east:.2f}° E."
         raise InputError(problem, path, remedy="Check the area, and the signs of the stations' coordinates.")
     _spacing(longitudes[columns], path)
-    corner = round(longitudes[columns[0]] - width / 2, 6), round(latitudes[rows[0]] - height / 2, 6)
-    return Grid(*map(float, corner), width, height, len(rows), len(columns)), rows, columns
+    west, south = round(float(longitudes[columns[0]]) - width / 2, 6), round(float(latitudes[rows[0]]) - height / 2, 6)
+    return Grid(west, south, width, height, len(rows), len(columns)), rows, columns
 
 
 def _spacing(centres: np.ndarray, path: Path) -> float:

@@ -69,7 +69,7 @@ class PredictorSources(Settings):
 class GridSettings(Settings):
     """The study grid's cell size in degrees. Its extent is that of the subbasins, or else of the stations."""
 
-    resolution: float = Field(0.05, ge=0.005, le=1.0)
+    resolution: float = Field(default=0.05, ge=0.005, le=1.0)
 
 
 class CrossValidation(Settings):
@@ -135,7 +135,7 @@ class LearnedSettings(MethodSettings):
     """What the learned methods share. ``wet_day_ratio`` caps wet days, as a multiple of the gauges'; null is no cap."""
 
     products: ProductNames
-    wet_day_ratio: float | None = Field(1.15, ge=0.5, le=10)
+    wet_day_ratio: float | None = Field(default=1.15, ge=0.5, le=10)
 
 
 class NetworkSettings(LearnedSettings):
@@ -143,13 +143,13 @@ class NetworkSettings(LearnedSettings):
 
     method: Literal["a-cnn-lstm"] = "a-cnn-lstm"
     predictors: tuple[Literal["dem", "evaporation"], ...] = ("dem", "evaporation")
-    window: int = Field(15, ge=11, le=31)
-    days_before: int = Field(2, ge=0, le=14)
-    days_after: int = Field(1, ge=0, le=14)
-    epochs: int = Field(30, ge=1)
-    sample_budget: int = Field(250_000, ge=1_000)
-    learning_rate: float = Field(0.002, gt=0, le=0.1)
-    alpha: float = Field(0.8, ge=0, le=1)
+    window: int = Field(default=15, ge=11, le=31)
+    days_before: int = Field(default=2, ge=0, le=14)
+    days_after: int = Field(default=1, ge=0, le=14)
+    epochs: int = Field(default=30, ge=1)
+    sample_budget: int = Field(default=80_000, ge=1_000)
+    learning_rate: float = Field(default=0.002, gt=0, le=0.1)
+    alpha: float = Field(default=0.8, ge=0, le=1)
 
     @field_validator("window")
     @classmethod

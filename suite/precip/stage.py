@@ -18,7 +18,7 @@ from suite.precip.corrector import Corrector, NothingToLearnError, Predictors, c
 from suite.precip.gauges import Gauges, station_folds
 from suite.precip.grid import DAYS_PER_BLOCK, Cube, Period, days_of
 from suite.precip.inputs import Inputs
-from suite.precip.quality import Finding, announce, findings_table
+from suite.precip.quality import Finding, announce, finding_on_days, findings_table
 from suite.precip.settings import CrossValidation, LearnedSettings, MethodSettings
 from suite.precip.storage import labelled_field
 from suite.progress import Progress, silent
@@ -159,11 +159,9 @@ def _days(corrector: type[Corrector], inputs: Inputs, predictors: Predictors, na
 
 
 def _days_without_gauges(gauges: Gauges, days: pd.DatetimeIndex, name: str) -> list[Finding]:
-    silent_days = days[np.isnan(gauges.on_days(days)).all(axis=1)]
-    if silent_days.empty:
-        return []
-    first, last, count = silent_days[0], silent_days[-1], len(silent_days)
-    return [Finding(name, "all stations", "a day without readings", "the products stand in", first, last, count)]
+    unread = days[np.isnan(gauges.on_days(days)).all(axis=1)]
+    finding, action = "a day without readings", "the products stand in where they can"
+    return [finding_on_days(name, "all stations", finding, action, unread)] if len(unread) else []
 
 
 def _predict_field(

@@ -19,7 +19,7 @@ from suite.precip.gauges import LATITUDE, LONGITUDE, read_points
 from suite.precip.grid import SLIVER, Bounds, Cube, Grid, share
 from suite.precip.quality import Finding, finding_on_days, listed
 from suite.precip.settings import SubbasinSource
-from suite.tables import read_table
+from suite.tables import find_column, read_table
 
 KEYS = ("subbasin", "sub", "gridcode", "id")
 VECTOR_SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".zip")
@@ -147,8 +147,7 @@ def _read_shapes(path: Path, keys: tuple[str, ...]) -> geopandas.GeoSeries:
         frame = geopandas.read_file(path, layer=named[0])
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, shapely.errors.GEOSException) as error:
         raise InputError(f"The file cannot be read: {error}", path, remedy="Check the path and format.") from error
-    columns = {name.casefold(): name for name in frame.columns}
-    key = next((columns[name.casefold()] for name in keys if name.casefold() in columns), None)
+    key = find_column(frame.columns, *keys)
     if key is None:
         remedy = f"Name one of {listed(frame.columns.drop('geometry'))} as {{path: ..., key: ...}}."
         raise InputError(f"There is no column '{keys[0]}' of subbasin numbers.", path, remedy=remedy)

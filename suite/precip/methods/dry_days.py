@@ -5,7 +5,7 @@ Drizzle matters to SWAT beyond its depth: the weather generator clouds over on e
 
 import numpy as np
 
-WET_DAY_MM = 0.1
+from suite.scores import WET_DAY_MM
 
 
 def fit_dry_day_cut(estimated: np.ndarray, observed: np.ndarray, wet_day_ratio: float | None) -> np.ndarray:

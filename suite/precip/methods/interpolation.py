@@ -15,6 +15,8 @@ from suite.precip.grid import share
 KM_PER_DEGREE = 111.195
 LEAST_SHARED_DAYS = 30
 CORRELATION_ERROR = 0.05
+OUTLIER_LIMIT = 2.5
+"""A reading is an outlier beyond this many times sqrt(expected mm + 1) from what is expected."""
 
 
 def offsets_km(origins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -93,21 +95,48 @@ def krige(
     The quantities share the gaps of the first. Days with the same reporting stations share one matrix inverse,
     whose diagonal also gives every leave-one-out estimate (Dubrule, 1983).
     """
-    between = correlogram(*offsets_km(stations, stations))
-    np.fill_diagonal(between, 1)
     coefficients = np.zeros(values.shape)
     means = np.full((*values.shape[:2], 1), np.nan)
     left_out = np.full(values.shape, np.nan)
-    for days, reporting in _networks(np.isfinite(values[0])):
-        system = np.pad(between[np.ix_(reporting, reporting)], (0, 1), constant_values=1)
-        system[-1, -1] = 0
-        inverse = np.linalg.inv(system)
+    for days, reporting, inverse in _inverses(correlogram, stations, np.isfinite(values[0])):
         known = values[:, days[:, None], reporting]
         dual = known @ inverse[:-1]
         coefficients[:, days[:, None], reporting], means[:, days] = dual[..., :-1], dual[..., -1:]
         if len(reporting) > 1:
             left_out[:, days[:, None], reporting] = known - dual[..., :-1] / np.diag(inverse)[:-1]
     return left_out if targets is None else coefficients @ correlogram(*offsets_km(stations, targets)) + means
+
+
+def krige_outliers(
+    correlogram: Correlogram, stations: np.ndarray, readings: np.ndarray, targets: np.ndarray | None = None
+) -> np.ndarray:
+    """Return the part of the kriged rain (day, target) that comes from readings far from what their neighbours say.
+
+    Such a reading is a local shower or a slip of the pen, and tells less about other places than kriging assumes.
+    """
+
+    def excess(reading: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        limit = OUTLIER_LIMIT * np.sqrt(np.maximum(expected, 0) + 1)
+        return reading - np.clip(reading, expected - limit, expected + limit)
+
+    if targets is not None:
+        expected = krige(correlogram, stations, readings[None])[0]
+        outliers = excess(readings, np.where(np.isnan(expected), readings, expected))
+        return krige(correlogram, stations, outliers[None], targets)[0]
+
+    # A station must not help to judge its neighbours either, so the axes below are (left out, neighbour).
+    parts = np.zeros(readings.shape)
+    for days, reporting, inverse in _inverses(correlogram, stations, np.isfinite(readings)):
+        if len(reporting) > 2:
+            inverse = inverse[:-1, :-1]
+            weights = np.eye(len(reporting)) - inverse / np.diag(inverse)[:, None]
+            precisions = np.diag(inverse) + weights * inverse
+            for day in days[readings[days[:, None], reporting].any(axis=1)]:
+                known = readings[day, reporting]
+                dual = inverse @ known
+                expected = known - (dual + weights * dual[:, None]) / precisions
+                parts[day, reporting] = (weights * excess(known, expected)).sum(axis=1)
+    return parts
 
 
 def unexplained(
@@ -121,6 +150,18 @@ def unexplained(
     for days, chosen in _networks(reporting):
         best[days] = correlations[chosen].max(axis=0)
     return 1 - best**2
+
+
+def _inverses(
+    correlogram: Correlogram, stations: np.ndarray, reporting: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Yield each network's days, its stations and the inverse of its ordinary kriging system."""
+    between = correlogram(*offsets_km(stations, stations))
+    np.fill_diagonal(between, 1)
+    for days, chosen in _networks(reporting):
+        system = np.ones((len(chosen) + 1,) * 2)
+        system[:-1, :-1], system[-1, -1] = between[np.ix_(chosen, chosen)], 0
+        yield days, chosen, np.linalg.inv(system)
 
 
 def _networks(reporting: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -22,7 +22,6 @@ TRACE_MM = 0.05
 """Where kriging gives less, the gauges agree that it is dry and nothing is refined."""
 
 RIDGE = 0.1
-CAUTION = 1.0
 
 
 class Merge(Corrector):
@@ -49,7 +48,12 @@ class Merge(Corrector):
         state |= _learn_refinement(contrasts[chosen], context[chosen], (targets - kriged)[chosen], chosen, seed)
 
         paired = np.isfinite(readings) & np.isfinite(kriged)
-        estimated = _refined(state, kriged, contrasts, context, np.isfinite(targets))
+        # Least squares would trade water for a smaller error. The refined rain keeps the volume of the kriged.
+        refinable = np.isfinite(targets) & np.isfinite(kriged)
+        state["volume_factor"] = np.array(1.0)
+        volume = _refined(state, kriged, contrasts, context, refinable)[refinable].sum()
+        state["volume_factor"] = np.array(kriged[refinable].sum() / volume if volume > 0 else 1.0)
+        estimated = _refined(state, kriged, contrasts, context, refinable)
         state["cut"] = fit_dry_day_cut(estimated[paired], readings[paired], settings.wet_day_ratio)
         gaps = unexplained(correlogram, gauges.points, np.isfinite(readings))[paired]
         state["usual_gap"] = np.array(np.quantile(gaps, 0.95) if len(gaps) else 0.0)
@@ -68,9 +72,9 @@ class Merge(Corrector):
         needed = covered & (weight > 0)
         if needed.any():
             satellite = predict_trees(state["fallback_trees"], satellite_features(predictors, days, points)[needed])
-            satellite, gauged, weight = cut_dry_days(satellite, state["fallback_cut"]), merged[needed], weight[needed]
+            satellite, weight = cut_dry_days(satellite, state["fallback_cut"]), weight[needed]
             # The stronger source decides whether the day is wet. A plain mean would be wet whenever either is.
-            gauged = np.nan_to_num(gauged)
+            gauged = np.nan_to_num(merged[needed])
             leading, other = np.where(weight < 0.5, [gauged, satellite], [satellite, gauged])
             both_wet = (leading > 0) & (other > 0)
             merged[needed] = np.where(both_wet, (1 - weight) * gauged + weight * satellite, leading)
@@ -150,13 +154,16 @@ def _earned_trust(unseen: np.ndarray, residuals: np.ndarray, stations: np.ndarra
     if gains.sum() <= 0 or len(gains) < INNER_FOLDS:
         return np.zeros(2)
     doubt = gains.var(ddof=1) * len(gains) / gains.sum() ** 2
-    return weights * max(0.0, 1 - CAUTION * doubt)
+    return weights * max(0.0, 1 - doubt)
 
 
 def _fit_corrections(contrasts: np.ndarray, context: np.ndarray, residuals: np.ndarray, seed: int) -> State:
-    products = contrasts.T @ contrasts
-    slopes = np.linalg.solve(products + np.diag(RIDGE * np.diag(products) + 1.0), contrasts.T @ residuals)
-    return {"slopes": slopes, "trees": fit_trees(np.hstack([contrasts, context]), residuals, seed)}
+    # Kriging's error variance grows with the rain. Unweighted, a few storms would decide the fit.
+    weights = 1 / (context[:, 0] + 2)
+    weights /= weights.mean()
+    products = (contrasts.T * weights) @ contrasts
+    slopes = np.linalg.solve(products + np.diag(RIDGE * np.diag(products) + 1.0), (contrasts.T * weights) @ residuals)
+    return {"slopes": slopes, "trees": fit_trees(np.hstack([contrasts, context]), residuals, seed, weights)}
 
 
 def _corrections(state: State, contrasts: np.ndarray, context: np.ndarray) -> np.ndarray:
@@ -170,4 +177,4 @@ def _refined(
     refined, chosen = kriged.copy(), covered & (kriged > TRACE_MM)
     if state["trust"].any():
         refined[chosen] += _corrections(state, contrasts[chosen], context[chosen]) @ state["trust"]
-    return np.maximum(refined, 0)
+    return np.maximum(refined, 0) * np.where(covered, state["volume_factor"], 1)

@@ -3,14 +3,15 @@
 With ``targets=None`` the places are the stations, and each is described without its own readings.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
-from scipy.ndimage import uniform_filter
 
 from suite.precip.corrector import Predictors
 from suite.precip.gauges import Gauges
-from suite.precip.grid import days_of
-from suite.precip.methods.interpolation import Correlogram, inverse_distance, krige
+from suite.precip.grid import days_of, share
+from suite.precip.methods.interpolation import Correlogram, inverse_distance, krige, krige_outliers
 
 WINDOWS = (3, 9, 15)
 """The sides, in cells, of the squares over which each product is averaged."""
@@ -26,26 +27,47 @@ def three_days(values: np.ndarray) -> list[np.ndarray]:
     return [day, *(np.where(np.isnan(other), day, other) for other in (values[:-2], values[2:]))]
 
 
-def satellite_features(predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
-    """Return each product's window means [mm] on the three days, smallest window first."""
+def satellite_features(
+    predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray, windows: tuple[int, ...] = WINDOWS
+) -> np.ndarray:
+    """Return each product's window means [mm] on the three days."""
     rows, columns, _ = predictors.grid.locate(points)
-    maps = [cube.on_days(with_neighbours(days)) for cube in predictors.rain]
     features = []
-    for window in WINDOWS:
-        for rain in maps:
-            total, known = (
-                uniform_filter(part, (1, window, window), mode="nearest")[:, rows, columns]
-                for part in (np.nan_to_num(rain), np.isfinite(rain).astype(np.float32))
-            )
-            # The filter's running sums leave dust where the true value is 0.
-            features += three_days((total / np.where(known > 1e-3, known, np.nan)).round(3))
+    for cube in predictors.rain:
+        maps = cube.on_days(with_neighbours(days))
+        totals, counts = (_window_sums(part, rows, columns, windows) for part in (np.nan_to_num(maps), ~np.isnan(maps)))
+        for total, count in zip(totals, counts, strict=True):
+            # Differences of running sums leave dust where the true value is 0.
+            features += three_days(share(total, count).round(4).astype(np.float32))
     return np.stack(features, axis=-1)
+
+
+def _window_sums(maps: np.ndarray, rows: np.ndarray, columns: np.ndarray, windows: tuple[int, ...]) -> list[np.ndarray]:
+    """Return the sums (day, place) over squares of each size, from one summed-area table."""
+    table = np.zeros((maps.shape[1] + 1, maps.shape[2] + 1, len(maps)))
+    table[1:, 1:] = maps.transpose(1, 2, 0)
+    for axis in (table, table.swapaxes(0, 1)):  # whole rows at a time: several times faster than cumsum
+        for previous, row in pairwise(axis):
+            row += previous
+    sums = []
+    for window in windows:
+        sides = np.array([[-(window // 2)], [window // 2 + 1]])
+        (south, north), (west, east) = (
+            np.clip(rows + sides, 0, maps.shape[1]),
+            np.clip(columns + sides, 0, maps.shape[2]),
+        )
+        sums.append((table[north, east] - table[south, east] - table[north, west] + table[south, west]).T)
+    return sums
 
 
 def refinement_features(
     correlogram: Correlogram, gauges: Gauges, predictors: Predictors, days: pd.DatetimeIndex, targets: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the kriged rain [mm], the contrasts and the context. A contrast is 0 where it has nothing to add."""
+    """Return the kriged rain [mm], the contrasts and the context.
+
+    A contrast is a possible correction, 0 where it has nothing to add. The context, which begins with the kriged
+    rain, says what kind of day it is.
+    """
     stations = gauges.points
     places = stations if targets is None else targets
     readings = gauges.on_days(with_neighbours(days))
@@ -57,7 +79,7 @@ def refinement_features(
 
     # What the grids say here, less what kriging makes of them at the gauges, is what the gauges cannot see.
     def gridded(points: np.ndarray) -> np.ndarray:
-        roots = np.sqrt(np.maximum(satellite_features(predictors, days, points)[..., : 3 * len(predictors.rain)], 0))
+        roots = np.sqrt(np.maximum(satellite_features(predictors, days, points, WINDOWS[:1]), 0))
         layers = list(np.moveaxis(roots, -1, 0))
         if predictors.elevation is not None:
             height_km = predictors.elevation[predictors.grid.locate(points)[:2]] / 1000
@@ -69,8 +91,13 @@ def refinement_features(
     usable = np.isfinite(readings) & predictors.cover(days, stations)
     unseen = np.nan_to_num(here - krige(correlogram, stations, np.where(usable, at_stations, np.nan), targets))
 
-    contrasts = [root**2 - rain, inverse_distance(stations, readings, targets) - rain, *(unseen * np.sqrt(rain + 1))]
+    contrasts = [
+        root**2 - rain,
+        inverse_distance(stations, readings, targets) - rain,
+        krige_outliers(correlogram, stations, readings, targets),
+        *(unseen * np.sqrt(rain + 1)),
+    ]
     if predictors.elevation is not None:
         contrasts[-1] = unseen[-1] * rain
     context = [rain, before, after, wet, spread, *here[: 3 * len(predictors.rain)]]
-    return rain, np.stack(contrasts, axis=-1), np.stack(context, axis=-1)
+    return rain, np.stack(contrasts, axis=-1), np.stack(context, axis=-1, dtype=np.float32)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from suite.precip.corrector import Corrector, Predictors, State, check_enough_days
 from suite.precip.gauges import Gauges
-from suite.precip.grid import Cube, days_of
+from suite.precip.grid import Cube
 from suite.precip.methods.a_cnn_lstm import AttentionCnnLstm
 from suite.precip.methods.dry_days import cut_dry_days, fit_dry_day_cut
 from suite.precip.methods.training import RUN_DAYS, estimate_runs, train
@@ -24,6 +24,7 @@ CHECKED_SHARE = 6
 MOST_CHECKED_RUNS = 600
 MOST_CALIBRATED_RUNS = 4000
 SEQUENCES_PER_BATCH = 1024
+DAYS_PER_ENCODING = 8
 WINDOW_COST_IN_CELLS = 15
 ELEVATION_SCALE_M = 1000.0
 """Fixed, since standardised elevation on a plain would only serve to recognise the stations."""
@@ -44,15 +45,12 @@ class Network(Corrector):
         runs = runs.reshape(-1, RUN_DAYS, targets.shape[1]).transpose(0, 2, 1)
         blocks, stations = np.nonzero(np.isfinite(runs).any(axis=2))
         observed_mm = runs[blocks, stations]
-        days = pd.date_range(gauges.days[0], periods=len(runs) * RUN_DAYS, unit="ns")
-        windows = _windows(_channels(predictors, _with_context(days, settings), state["scaling"]), settings.window)
         rows, columns = _window_corners(predictors, gauges.points[stations], settings.window)
-        steps = np.arange(RUN_DAYS + settings.days_before + settings.days_after)
+        steps = np.arange(-settings.days_before, RUN_DAYS + settings.days_after)
 
         def run_windows(chosen: np.ndarray) -> torch.Tensor:
-            return torch.from_numpy(
-                windows[blocks[chosen, None] * RUN_DAYS + steps, rows[chosen, None], columns[chosen, None]]
-            )
+            picks = blocks[chosen, None] * RUN_DAYS + steps, rows[chosen, None], columns[chosen, None]
+            return _channels(predictors, state["scaling"], gauges.days[0], picks, (settings.window,) * 2)
 
         random = np.random.default_rng(seed)
         checked = np.unique(blocks, return_inverse=True)[1] % CHECKED_SHARE == 1
@@ -82,22 +80,21 @@ class Network(Corrector):
         wanted = covered.any(axis=0)
         estimated = np.zeros(covered.shape)
         if wanted.any():
-            channels = _channels(predictors, _with_context(days, self.settings), self.state["scaling"])
-            corners = _window_corners(predictors, points[wanted], self.settings.window)
             with _one_thread(), torch.no_grad():
-                batches = self._encode(channels, *corners).split(ceil(SEQUENCES_PER_BATCH / len(days)))
+                batches = self._encode(predictors, days, points[wanted]).split(ceil(SEQUENCES_PER_BATCH / len(days)))
                 estimated[:, wanted] = torch.cat([self.network.read(batch) for batch in batches]).numpy().T
         return np.where(covered, cut_dry_days(estimated * self.state["output_mm"], self.state["cut"]), np.nan)
 
-    def _encode(self, channels: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> torch.Tensor:
+    def _encode(self, predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> torch.Tensor:
         """Return features (place, day, 32): window by window for scattered places, by whole maps for dense ones."""
-        window = self.settings.window
-        around = channels[:, rows.min() : rows.max() + window, columns.min() : columns.max() + window]
-        if len(rows) * WINDOW_COST_IN_CELLS < around.shape[1] * around.shape[2]:
-            views = _windows(channels, window)
-            places = (views[:, row, column].copy() for row, column in zip(rows, columns, strict=True))
-            return torch.stack([self.network.encode_windows(torch.from_numpy(place)) for place in places])
-        maps = torch.from_numpy(around).permute(0, 3, 1, 2).split(8)
+        window, channels = self.settings.window, partial(_channels, predictors, self.state["scaling"], days[0])
+        steps = np.arange(-self.settings.days_before, len(days) + self.settings.days_after)
+        rows, columns = _window_corners(predictors, points, window)
+        around = np.ptp(rows) + window, np.ptp(columns) + window
+        if len(rows) * WINDOW_COST_IN_CELLS < np.prod(around):
+            windows = (channels((steps, *corner), (window, window)) for corner in zip(rows, columns, strict=True))
+            return torch.stack([self.network.encode_windows(place) for place in windows])
+        maps = channels((steps, rows.min(), columns.min()), around).split(DAYS_PER_ENCODING)
         features = [self.network.encode_maps(part)[:, rows - rows.min(), columns - columns.min()] for part in maps]
         return torch.cat(features).transpose(0, 1)
 
@@ -120,28 +117,25 @@ def _fit_scaling(predictors: Predictors, days: pd.DatetimeIndex, points: np.ndar
     return np.array(scaling, np.float32)
 
 
-def _channels(predictors: Predictors, days: pd.DatetimeIndex, scaling: np.ndarray) -> np.ndarray:
-    """Return scaled inputs (day, row, column, channel). Gaps around a target take the training mean."""
-    channels = np.empty((len(days), *predictors.grid.shape, len(scaling)), np.float32)
-    for channel, cube in enumerate(_daily_cubes(predictors)):
-        np.sqrt(cube.on_days(days), out=channels[..., channel])
+def _channels(
+    predictors: Predictors, scaling: np.ndarray, origin: pd.Timestamp, picks: tuple, shape: tuple[int, int]
+) -> torch.Tensor:
+    """Cut scaled inputs (..., channel, row, column) out of the predictors. Gaps take the training mean.
+
+    ``picks`` broadcast together: days counted from ``origin``, and the first rows and columns of boxes of ``shape``.
+    """
+    steps, rows, columns = np.broadcast_arrays(*picks)
+    layers = []
+    for cube in _daily_cubes(predictors):
+        days = steps + (origin - cube.days[0]).days
+        recorded = np.clip(days, 0, len(cube.days) - 1)
+        boxes = sliding_window_view(cube.values, (1, *shape))[recorded, rows, columns, 0]
+        boxes[days != recorded] = np.nan
+        layers.append(np.sqrt(boxes))
     if predictors.elevation is not None:
-        channels[..., -1] = predictors.elevation
-    channels -= scaling[:, 0]
-    channels /= scaling[:, 1]
-    channels[np.isnan(channels)] = 0
-    return channels
-
-
-def _with_context(days: pd.DatetimeIndex, settings: NetworkSettings) -> pd.DatetimeIndex:
-    return days_of(
-        (days[0] - pd.Timedelta(days=settings.days_before), days[-1] + pd.Timedelta(days=settings.days_after))
-    )
-
-
-def _windows(channels: np.ndarray, window: int) -> np.ndarray:
-    """Return a view (day, first row, first column, channel, row, column)."""
-    return sliding_window_view(channels, (window, window), axis=(1, 2))  # type: ignore[call-overload]
+        layers.append(sliding_window_view(predictors.elevation, shape)[rows, columns])
+    scaled = [(layer - centre) / scale for layer, (centre, scale) in zip(layers, scaling, strict=True)]
+    return torch.from_numpy(np.stack(scaled, axis=-1, dtype=np.float32)).nan_to_num_().movedim(-1, -3)
 
 
 def _window_corners(predictors: Predictors, points: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:

@@ -55,7 +55,8 @@ def train(
     batches = np.array_split(order, ceil(run_count / RUNS_PER_BATCH))
     penalised = [network.first_lstm.weight_ih_l0]
     others = [parameter for parameter in network.parameters() if parameter is not penalised[0]]
-    optimiser = torch.optim.Adam([{"params": penalised, "weight_decay": L2_PENALTY}, {"params": others}], fused=True)
+    groups: list[dict] = [{"params": penalised, "weight_decay": L2_PENALTY}, {"params": others}]
+    optimiser = torch.optim.Adam(groups, fused=True)
     average, best, best_loss, setbacks = deepcopy(network), deepcopy(network), np.inf, 0
     for step, batch in enumerate(batches, 1):
         warm_up, decay = min(1, 20 * step / len(batches)), (1 + np.cos(np.pi * (step - 1) / len(batches))) / 2

@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from suite.errors import InputError
+from suite.precip.grid import Cube, Grid, padded
+from suite.precip.terrain import read_elevation
+
+DAY = pd.date_range("2020", periods=1)
+
+
+def test_covering_grids_nest_and_do_not_grow_by_rounding():
+    assert Grid.covering((0.3, -0.7, 0.6, -0.45), 0.1).bounds == pytest.approx((0.3, -0.7, 0.6, -0.4))
+    assert Grid.covering((1, 1, 1, 1), 0.5, margin=1).shape == (3, 3)
+
+
+def test_a_point_off_the_grid_or_the_record_gets_no_value():
+    cube = Cube(Grid(0, 0, 1, 1, 1, 2), DAY, np.array([[[3.0, 4.0]]]))
+    values = cube.at(pd.date_range("2020", periods=2), np.array([[0.5, 0.5], [2, 1], [2.01, 0.5]]))
+    np.testing.assert_array_equal(values, [[3, 4, np.nan], [np.nan] * 3])
+
+
+@given(st.integers(1, 9), st.integers(1, 9), st.integers(0, 99))
+def test_regridding_keeps_the_volume(old, new, seed):
+    values = np.random.default_rng(seed).gamma(0.5, 10, (1, old, old))
+    cube = Cube(Grid(5, 5, 1 / old, 1 / old, old, old), DAY, values)
+    assert cube.regridded(Grid(5, 5, 1 / new, 1 / new, new, new)).values.mean() == pytest.approx(values.mean(), 1e-5)
+
+
+def test_regridding_leaves_gaps_and_padding_fills_them():
+    cube = Cube(Grid(0, 0, 1, 1, 1, 4), DAY, np.array([[[2, 4, np.nan, 8]]])).regridded(Grid(0, 0, 2, 1, 1, 3))
+    np.testing.assert_array_equal(cube.values, [[[3, 8, np.nan]]])
+    np.testing.assert_array_equal(padded(cube.values, cube.has_data()), [[[3, 8, 8]]])
+
+
+def test_a_grid_too_large_for_memory_is_refused():
+    with pytest.raises(InputError, match="coarser grid"):
+        Grid.covering((-180, -60, 180, 60), 0.05).check_size(365)
+
+
+@pytest.mark.parametrize(("void", "nodata"), [(-32768, None), (0, 0)])
+def test_elevation_is_the_cell_mean_without_voids(tmp_path, write_dem, void, nodata):
+    north_up = np.array([[100, 300], [100, 300], [-20, void], [-40, void]], np.int16)
+    path = write_dem(tmp_path / "dem.tif", north_up, (10, 45, 11, 47), nodata=nodata)
+    np.testing.assert_allclose(read_elevation(path, Grid(10, 45, 1, 1, 2, 2)), [[-30, np.nan], [200, np.nan]])
+
+
+def test_elevation_from_a_projected_dem(tmp_path, write_dem):
+    # UTM zone 32 has its central meridian, 9° E, at 500 km.
+    path = write_dem(tmp_path / "dem.tif", np.array([[10.0, 900.0]]), (4e5, 49e5, 6e5, 51e5), "EPSG:32632")
+    np.testing.assert_allclose(read_elevation(path, Grid(8.5, 45, 0.5, 0.5, 1, 2)), [[10, 900]])
+
+
+def test_a_dem_without_a_crs_is_refused(tmp_path, write_dem):
+    with pytest.raises(InputError, match="no coordinate system"):
+        read_elevation(write_dem(tmp_path / "dem.tif", np.ones((2, 2)), (3, 3, 4, 4), None), Grid(3, 3, 1, 1, 1, 1))

@@ -1,0 +1,213 @@
+"""The whole stage on a synthetic basin. These test behaviour, and are no evidence of skill on real rain."""
+
+import subprocess
+import sys
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+import xarray as xr
+
+from suite import precip
+from suite.errors import InputError
+from suite.precip import CrossValidation, GaugesSettings, MergeSettings, NetworkSettings, RawSettings
+from suite.precip.corrector import corrector_class
+
+GAUGES, KRIGING = GaugesSettings(), GaugesSettings(interpolation="kriging")
+RAW, MERGE = RawSettings(products="SAT"), MergeSettings(products="SAT")
+NETWORK = NetworkSettings(products="SAT", sample_budget=1000)
+
+
+def each(*methods):
+    return pytest.mark.parametrize("method", methods, ids=lambda method: method.method)
+
+
+def run(basin, method, inputs=None, folds=2, **options):
+    options = {"name": "X", "cross_validation": CrossValidation(folds=folds), "training": basin.training} | options
+    return precip.correct(inputs or basin.inputs(), method, **options)
+
+
+def rmse(result, basin):
+    return np.sqrt(((result.held_out - basin.readings)["2001-10":].iloc[:, :9] ** 2).mean(axis=None))
+
+
+@each(KRIGING, MERGE, NETWORK)
+def test_no_leak_from_a_held_out_station(basin, method):
+    before = run(basin, method)
+    basin.readings["S2"] = basin.readings["S2"].to_numpy()[::-1] * 3
+    after = run(basin, method)
+    pd.testing.assert_frame_equal(before.held_out.iloc[:, ::2], after.held_out.iloc[:, ::2], check_exact=True)
+    assert not before.held_out["S1"].equals(after.held_out["S1"])
+
+
+@each(KRIGING, MERGE, NETWORK)
+def test_no_leak_from_validation_days(basin, method):
+    before = run(basin, method)
+    basin.readings.loc["2001-10":] += 40
+    after = run(basin, method)
+    np.testing.assert_equal(before.model.state, after.model.state)
+    pd.testing.assert_frame_equal(before.held_out[:"2001-09-29"], after.held_out[:"2001-09-29"], check_exact=True)
+
+
+@each(MERGE, NETWORK)
+def test_the_seed_matters_and_the_number_of_workers_does_not(basin, method):
+    one, three = (run(basin, method, workers=workers) for workers in (1, 3))
+    xr.testing.assert_identical(one.field, three.field)
+    pd.testing.assert_frame_equal(one.held_out, three.held_out, check_exact=True)
+    assert not one.field.equals(run(basin, method, seed=2).field)
+
+
+@each(GAUGES, KRIGING, RAW, MERGE, NETWORK)
+def test_a_saved_model_gives_the_same_field_again(basin, method, tmp_path):
+    result = run(basin, method)
+    precip.save_model(result.model, tmp_path / "model")
+    inputs = basin.inputs() if result.model.reads_gauges else basin.inputs(gauges=None)
+    xr.testing.assert_allclose(precip.apply_model(precip.load_model(tmp_path / "model"), inputs), result.field)
+    assert result.field.min() >= 0 and list(result.forcing) == [1, 2] and result.forcing.notna().all(axis=None)
+
+
+def test_a_model_refuses_other_inputs_and_damaged_files(basin, tmp_path):
+    model = run(basin, MERGE).model
+    for changes in ({"predictors": {}}, {"grid": {"resolution": 0.05}}):
+        with pytest.raises(InputError, match=r"fitted with a resolution of 0.1°, dem"):
+            precip.apply_model(model, basin.inputs(**changes))
+    precip.save_model(model, tmp_path)
+    (tmp_path / "state.npz").write_bytes(b"PK\x03\x04")
+    with pytest.raises(InputError, match="damaged"):
+        precip.load_model(tmp_path)
+
+
+@pytest.mark.parametrize("resolution", [0.03, 0.25])
+def test_raw_stays_raw_on_any_study_grid(basin, resolution):
+    result = run(basin, RAW, basin.inputs(grid={"resolution": resolution}))
+    cells = basin.satellite[:, 2:6, 2:5]
+    expected = cells.weighted(np.cos(np.radians(cells.lat))).mean(["lat", "lon"])
+    np.testing.assert_allclose(result.forcing[1], expected, rtol=1e-5, atol=1e-5)
+    np.testing.assert_allclose(result.held_out["S1"], basin.satellite[:, 1, 5], rtol=1e-6)
+
+
+def test_a_written_field_is_a_product_with_the_same_forcing(basin, tmp_path):
+    result = run(basin, GAUGES)
+    precip.write_field(result.field, tmp_path / "field.nc")
+    again = run(basin, RAW, basin.inputs(products={"SAT": tmp_path / "field.nc"}))
+    pd.testing.assert_frame_equal(again.forcing, result.forcing, atol=1e-3)
+
+
+def test_another_product_changes_nothing(basin, tmp_path):
+    before = run(basin, MERGE)
+    basin.satellite[:100, ::2, ::2].to_netcdf(tmp_path / "coarse.nc")
+    inputs = basin.inputs(products={"COARSE": tmp_path / "coarse.nc", "SAT": tmp_path / "satellite.nc"})
+    coarse = run(basin, RawSettings(products="COARSE"), inputs)
+    xr.testing.assert_identical(run(basin, MERGE, inputs).field, before.field)
+    assert coarse.field.lon.equals(before.field.lon) and tmp_path / "coarse.nc" not in inputs.files(MERGE)
+
+
+def test_a_station_off_the_product_is_not_scored_but_feeds_interpolation(basin, caplog):
+    inputs = basin.inputs()
+    results = {method.method: run(basin, method, inputs) for method in (GAUGES, RAW, MERGE, NETWORK)}
+    assert results["raw"].held_out["S9"].isna().all() and results["a-cnn-lstm"].held_out["S9"].isna().all()
+    assert caplog.text.count("station S9: off the product's grid") == 1
+    held_out = precip.gather_held_out(inputs.gauges, {name: result.held_out for name, result in results.items()})
+    scores = precip.score_held_out(held_out, {"calibration": basin.training})
+    assert list(scores["n"]) == [9 * 273] * 4
+    basin.readings["S9"] += 50
+    assert run(basin, MERGE).forcing[2].sum() != results["merge"].forcing[2].sum()
+    xr.testing.assert_identical(run(basin, NETWORK).field, results["a-cnn-lstm"].field)
+
+
+@pytest.mark.parametrize(
+    ("method", "empty"), [(GAUGES, [10, 30]), (RAW, [20, 30]), (NETWORK, [20, 30]), (MERGE, [30])], ids=str
+)
+def test_a_day_without_data_stays_empty(basin, method, empty):
+    basin.readings.iloc[[10, 30]] = np.nan
+    basin.satellite[[20, 30]] = np.nan
+    result = run(basin, method)
+    assert list(np.flatnonzero(result.forcing[1].isna())) == empty
+    assert result.findings.query("subject == 'subbasin 1'")["count"].item() == len(empty)
+
+
+def test_the_period_cuts_the_results(basin):
+    period = pd.Timestamp("2001-02-01"), pd.Timestamp("2002-06-01")
+    forcing = run(basin, MERGE, basin.inputs(period)).forcing
+    assert (forcing.index.name, forcing.index[0], len(forcing)) == ("time", period[0], 334)
+
+
+def test_merge_learns_the_relief_that_kriging_misses(basin):
+    assert rmse(run(basin, MERGE, folds=5), basin) < 0.85 * rmse(run(basin, KRIGING, folds=5), basin)
+
+
+def test_merge_stays_with_kriging_when_the_product_is_noise(basin):
+    basin.satellite.values = np.random.default_rng(3).gamma(0.3, 20, basin.satellite.shape)
+    merged = run(basin, MERGE, basin.inputs(predictors={}), folds=5)
+    assert rmse(merged, basin) < 1.02 * rmse(run(basin, KRIGING, folds=5), basin)
+
+
+def test_merge_turns_to_the_satellite_when_the_gauges_stop(basin):
+    truth = basin.readings["2001-10":].mean(axis=1)
+    basin.readings = basin.readings[:"2001-09"]
+    result = run(basin, MERGE)
+    estimate = result.forcing["2001-10":].mean(axis=1)
+    assert estimate.corr(truth) > 0.9 and estimate.sum() == pytest.approx(truth.sum(), rel=0.2)
+    assert result.findings.query("subject == 'all stations'")["count"].item() == 92
+
+
+def test_the_network_learns_that_the_satellite_is_a_day_late(basin):
+    basin.satellite = basin.satellite.roll(time=1)
+    result = run(basin, NetworkSettings(products="SAT", sample_budget=20_000))
+    assert rmse(result, basin) < 0.6 * basin.readings["2001-10":].stack().std()
+    wet = (result.held_out.iloc[:, :9] > 0).mean(axis=None) / (basin.readings.iloc[:, :9] > 0).mean(axis=None)
+    assert 0.75 < wet < 1.25
+
+
+def test_the_network_gives_a_cell_the_same_rain_alone_as_in_a_field(basin):
+    inputs = basin.inputs()
+    predictors, _ = inputs.predictors(NETWORK)
+    model = corrector_class("a-cnn-lstm").fit(NETWORK, inputs.gauges, predictors, 1)
+    centres, days = inputs.grid.centres, inputs.gauges.days[:40]
+    field = model.predict(inputs.gauges, predictors, days, centres)
+    alone = model.predict(inputs.gauges, predictors, days[7:], centres[[9]])
+    np.testing.assert_allclose(alone[:, 0], field[7:, 9], atol=1e-3)
+    assert alone.any()
+
+
+@each(GAUGES, KRIGING, MERGE)
+def test_a_single_gauge_makes_a_forcing_but_no_score(basin, method):
+    basin.stations, basin.readings = basin.stations.iloc[[2]], basin.readings[["S2"]]
+    result = run(basin, method)
+    assert result.forcing[1].sum() == pytest.approx(basin.readings["S2"].sum(), rel=0.1)
+    assert result.held_out.isna().all(axis=None) and "not scored" in set(result.findings["action"])
+
+
+@each(KRIGING, MERGE, NETWORK)
+def test_a_dry_record_gives_no_rain(basin, method):
+    basin.readings[:] = 0.0
+    assert (run(basin, method).forcing == 0).all(axis=None)
+
+
+def test_what_a_method_lacks_is_named(basin):
+    with pytest.raises(InputError, match="needs rain gauges"):
+        run(basin, MERGE, basin.inputs(gauges=None))
+    with pytest.raises(InputError, match="no product 'IMERG'"):
+        run(basin, RawSettings(products="IMERG"))
+    with pytest.raises(InputError, match="scenario 'X': Gauges and products share 0 days"):
+        run(basin, NETWORK, training=(pd.Timestamp("1990"), pd.Timestamp("1991")))
+    basin.subbasins[2] = shapely.box(10.5, 45.2, 11.2, 45.6)
+    with pytest.raises(InputError, match="subbasin 2: Product 'SAT'"):
+        run(basin, NETWORK)
+    assert run(basin, MERGE).forcing.notna().all(axis=None)
+
+
+def test_geometry_is_written_in_degrees(basin, tmp_path):
+    basin.inputs().write_geometry(tmp_path / "geometry.gpkg")
+    stations, subbasins = (
+        geopandas.read_file(tmp_path / "geometry.gpkg", layer=name) for name in ("stations", "subbasins")
+    )
+    assert stations.set_index("id").geometry["S9"].coords[0] == pytest.approx((11.15, 45.55))
+    assert list(subbasins["subbasin"]) == [1, 2] and subbasins.crs == 4326
+
+
+def test_importing_the_package_loads_no_learning_library():
+    code = "import sys, suite.precip; print({'torch', 'xgboost'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"
