@@ -1,0 +1,32 @@
+"""A SWAT2012 project, a forcing and parameter sets to flow.
+
+>>> project = read_project("TxtInOut")  # doctest: +SKIP
+>>> flow = collect(open_simulator(project).simulate(forcing, sets), sets.index).flow  # doctest: +SKIP
+"""
+
+from suite.hydro.export import export_project
+from suite.hydro.forcing import check_forcing, read_forcing
+from suite.hydro.parameter_table import DEFAULT_RANGES, PARAMETERS
+from suite.hydro.parameters import check_parameters, read_parameter_sets
+from suite.hydro.project import Project, read_project
+from suite.hydro.simulation import open_simulator, simulate_project
+from suite.hydro.simulator import OK, Simulator, collect
+from suite.hydro.weather.daily import own_rain
+
+__all__ = [
+    "DEFAULT_RANGES",
+    "OK",
+    "PARAMETERS",
+    "Project",
+    "Simulator",
+    "check_forcing",
+    "check_parameters",
+    "collect",
+    "export_project",
+    "open_simulator",
+    "own_rain",
+    "read_forcing",
+    "read_parameter_sets",
+    "read_project",
+    "simulate_project",
+]

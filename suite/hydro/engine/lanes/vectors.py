@@ -1,0 +1,164 @@
+"""Teach numba the ``Lanes`` and ``Mask`` types. They map straight onto LLVM's vectors, so nothing can turn scalar."""
+
+import operator
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, lower_cast, models, register_model
+
+LANES = 32
+"""Two of the widest registers: a day is one long chain of dependent steps, and the second register fills the waits."""
+
+Lanes: TypeAlias = Annotated[Any, "a number for each parameter set"]
+Mask: TypeAlias = Annotated[Any, "true or false for each parameter set"]
+
+FLOATS, INTEGERS, BITS = (ir.VectorType(each, LANES) for each in (ir.FloatType(), ir.IntType(32), ir.IntType(1)))
+# Without `nnan` and `ninf`, so that a run that goes wrong shows in its flow.
+_FLAGS = ("contract", "arcp", "nsz")
+
+
+class VectorType(types.Type):
+    """``Lanes`` or ``Mask``. A scalar converts to it by standing in every lane."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+
+    def accepts(self, other: Any) -> bool:
+        return other == self or isinstance(other, types.Boolean if self.name == "Mask" else types.Number)
+
+    def can_convert_from(self, typing_context: Any, other: Any) -> Any:
+        return Conversion.safe if self.accepts(other) else None
+
+    def unify(self, typing_context: Any, other: Any) -> Any:
+        return self if self.accepts(other) else None
+
+
+lanes, mask = VectorType("Lanes"), VectorType("Mask")
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        super().__init__(manager, vector, BITS if vector == mask else FLOATS)
+
+
+@lower_cast(types.Number, VectorType)
+@lower_cast(types.Boolean, VectorType)
+def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    vector = context.get_value_type(target)
+    value = context.cast(builder, value, source, types.boolean if target == mask else types.float32)
+    one = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, vector(ir.Undefined), INTEGERS(None))
+
+
+def define(function: Any, result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], None]:
+    """Compile calls of ``function`` on vectors by emitting what the decorated ``emit(builder, *values)`` builds."""
+
+    def register(emit: Callable[..., Any]) -> None:
+        class Template(AbstractTemplate):
+            def generic(self, given: Any, keywords: Any) -> Any:
+                if (
+                    keywords
+                    or len(given) != len(parameters)
+                    or not (lanes in given or mask in given or function is spread)
+                ):
+                    return None
+                fits = all(wanted.accepts(each) for wanted, each in zip(parameters, given, strict=True))
+                return signature(result, *parameters) if fits else None
+
+        infer_global(function, types.Function(type("Typing", (Template,), {"key": function})))
+        lower_builtin(function, *parameters)(lambda context, builder, _, values: emit(builder, *values))
+
+    return register
+
+
+def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """Call one of LLVM's intrinsics."""
+    declared = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}"), values)
+
+
+def _arithmetic(instruction: str) -> Callable[..., Any]:
+    return lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FLAGS)
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    return lambda builder, left, right: builder.fcmp_ordered(symbol, left, right)
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    for _in_place in ("", "i"):
+        define(getattr(operator, _in_place + _name), lanes, lanes, lanes)(_arithmetic(_instruction))
+for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    define(getattr(operator, _name), mask, lanes, lanes)(_comparison(_symbol))
+for _function in (operator.and_, operator.iand):
+    define(_function, mask, mask, mask)(ir.IRBuilder.and_)
+for _function in (operator.or_, operator.ior):
+    define(_function, mask, mask, mask)(ir.IRBuilder.or_)
+define(operator.invert, mask, mask)(lambda builder, value: builder.xor(value, BITS([1] * LANES)))
+define(operator.neg, lanes, lanes)(ir.IRBuilder.fneg)
+
+
+def where(condition: Mask, if_true: Lanes, if_false: Lanes) -> Lanes:
+    """Choose lane by lane. Both values are computed, and the one not chosen may be infinite or NaN."""
+    return np.where(condition, if_true, if_false)
+
+
+def minimum(value: Lanes, limit: Lanes) -> Lanes:
+    """Return the lesser. A NaN ``value`` stays NaN."""
+    return np.minimum(value, limit)
+
+
+def maximum(value: Lanes, limit: Lanes) -> Lanes:
+    """Return the greater. A NaN ``value`` stays NaN."""
+    return np.maximum(value, limit)
+
+
+def sqrt(value: Lanes) -> Lanes:
+    """Return the square root."""
+    return np.sqrt(value)
+
+
+def ceil(value: Lanes) -> Lanes:
+    """Round up."""
+    return np.ceil(value)
+
+
+def spread(value: float) -> Lanes:
+    """Put a number in every lane. Arithmetic does this unasked; a call does not."""
+    return value
+
+
+def any_lane(condition: Mask) -> bool:
+    """Say whether the condition holds in any lane."""
+    return bool(np.any(condition))
+
+
+def first(condition: Mask, value: Lanes) -> int:
+    """Return, as an integer, the value of the first lane in which the condition holds. There must be one."""
+    return int(value[np.argmax(condition)])
+
+
+define(spread, lanes, lanes)(lambda builder, value: value)
+define(where, lanes, mask, lanes, lanes)(ir.IRBuilder.select)
+define(minimum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
+define(maximum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))
+define(sqrt, lanes, lanes)(lambda builder, value: call(builder, f"sqrt.v{LANES}f32", FLOATS, value))
+define(ceil, lanes, lanes)(lambda builder, value: call(builder, f"ceil.v{LANES}f32", FLOATS, value))
+
+
+@define(any_lane, types.boolean, mask)
+def _any_lane(builder: Any, condition: Any) -> Any:
+    return cgutils.is_not_null(builder, builder.bitcast(condition, ir.IntType(LANES)))
+
+
+@define(first, types.int64, mask, lanes)
+def _first(builder: Any, condition: Any, value: Any) -> Any:
+    lane = builder.cttz(builder.bitcast(condition, ir.IntType(LANES)), cgutils.false_bit)
+    return builder.fptosi(builder.extract_element(value, lane), ir.IntType(64))

@@ -1,0 +1,176 @@
+"""SWAT-CUP-style parameter changes, such as ``r__CN2.mgt______FRST``. The engine and the file editor both use them."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from suite.errors import InputError
+from suite.hydro.parameter_table import PARAMETERS
+from suite.hydro.project import HRU_FILES, Project
+from suite.hydro.txtinout.layout import LAYOUTS
+from suite.hydro.txtinout.network import Code
+from suite.tables import read_table, to_numbers
+
+_NAME = re.compile(
+    r"(?:\d+:)?(?P<how>[var])__(?P<name>\w+?)(?:\((?P<positions>[^)]*)\))?(?P<braces>\{.*\})?"
+    r"\.(?P<file>[a-z]+(?:\.dat)?)(?:__(?P<qualifiers>.*))?",
+    re.IGNORECASE,
+)
+_QUALIFIERS = ("group", "texture", "land_use", "subbasin", "slope")
+_EXAMPLE = "Write it as in SWAT-CUP, such as r__CN2.mgt, v__ALPHA_BF.gw or r__SOL_K(1).sol."
+
+Source = str | PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What a name does to one input: replace (v), add (a) or scale (r), at the places where ``selected`` holds."""
+
+    column: str
+    how: str
+    file: str
+    name: str
+    selected: NDArray[np.bool_]
+
+
+def changed(value: Any, how: str, amount: Any) -> Any:
+    """Apply one change. Nothing is clipped.
+
+    >>> changed(80.0, "r", -0.25), changed(80.0, "a", -5.0), changed(80.0, "v", 70.0)
+    (60.0, 75.0, 70.0)
+    """
+    return {"v": amount, "a": value + amount, "r": value * (1 + amount)}[how]
+
+
+def apply_edits(project: Project, edits: Sequence[Edit], sets: pd.DataFrame) -> dict[tuple[str, str], NDArray[Any]]:
+    """Return the inputs that the sets change, by kind of file and name. A last axis runs over the sets."""
+    values: dict[tuple[str, str], NDArray[Any]] = {}
+    for edit in edits:
+        old = values.get((edit.file, edit.name), project.inputs[edit.file][edit.name][..., None])
+        new = np.where(edit.selected[..., None], changed(old, edit.how, sets[edit.column].to_numpy(float)), old)
+        whole = LAYOUTS[edit.file].fields[edit.name].kind == "integer"
+        values[edit.file, edit.name] = np.rint(new) if whole else new
+    return values
+
+
+def layer_counts(depths: NDArray[Any]) -> NDArray[np.int64]:
+    """Count each soil's layers, which run along the second axis and end at the first depth that does not increase."""
+    return np.logical_and.accumulate(np.diff(depths, axis=1, prepend=0) > 0, axis=1).sum(axis=1)
+
+
+def check_parameters(project: Project, names: Iterable[Any], source: Source = None) -> list[Edit]:
+    """Turn names into edits. A name that is malformed, unknown, repeated or selects nothing is an InputError."""
+    edits: list[Edit] = []
+    for name in names:
+        try:
+            new = list(_edits(project, name))
+        except InputError as error:
+            raise InputError(error.problem, source, f"parameter '{name}'", error.remedy) from None
+        for old in edits:
+            same = (old.file, old.name) == (new[0].file, new[0].name)
+            if same and new[0].how == "v" and not (old.selected & ~new[0].selected).any():
+                problem = f"It overwrites all that '{old.column}' changes, which would then have no effect."
+                raise InputError(problem, source, f"parameter '{name}'", "Remove one, or put the wider one first.")
+        edits += new
+    return edits
+
+
+def _edits(project: Project, column: Any) -> Iterator[Edit]:
+    match = _NAME.fullmatch(str(column).strip())
+    if not match:
+        raise InputError("This is not a parameter name.", remedy=_EXAMPLE)
+    how, name, file = match["how"].lower(), match["name"].upper(), match["file"].lower()
+    if (name, file) not in PARAMETERS or match["braces"]:
+        known = [f"{name}.{file}" for name, file in PARAMETERS]
+        close = [each for each in known if each.startswith(f"{name}.")]
+        close = close or difflib.get_close_matches(f"{name}.{file}", known, 3, 0.7)
+        remedy = f"Did you mean {' or '.join(close)}?" if close else "docs/parameters.md lists those that can."
+        problem = f"{name}{match['braces'] or ''}.{file} is not among the flow parameters that can be changed."
+        raise InputError(problem, remedy=remedy)
+
+    values = project.inputs[file][name]
+    selected = _files_selected(project, file, (match["qualifiers"] or "").split("__"))
+    if values.ndim == 2:
+        positions = np.arange(1, values.shape[1] + 1)
+        selected = selected[:, None] & (_listed(positions, match["positions"]) if match["positions"] else positions > 0)
+        if file == "sol":
+            selected &= positions <= layer_counts(project.inputs["sol"]["SOL_Z"])[:, None]
+    elif (match["positions"] or "").strip() not in ("", "1"):
+        raise InputError(f"{name} has one value a file, so it takes no layer numbers.", remedy="Remove the brackets.")
+    if not selected.any():
+        raise InputError("It selects nothing in this project.", remedy="Check its file, layers and qualifiers.")
+    yield Edit(column, how, file, name, selected)
+    # SWAT ignores these .bsn values wherever the .hru file has its own, so the change goes there too.
+    if file == "bsn" and name in project.inputs["hru"].values:
+        yield Edit(column, how, "hru", name, project.inputs["hru"][name] > 0)
+
+
+def _files_selected(project: Project, file: str, qualifiers: list[str]) -> NDArray[np.bool_]:
+    if any(qualifiers[len(_QUALIFIERS) :]):
+        raise InputError("It has more than five qualifiers.", remedy="Count the underscores: two before each.")
+    if file in HRU_FILES:
+        table = project.hrus
+    elif file == "res":
+        table = pd.DataFrame({"subbasin": project.inputs["res"]["RES_SUB"]})
+    elif file == "bsn":
+        table = pd.DataFrame(index=[0])
+    else:
+        table = pd.DataFrame({"subbasin": project.numbers(Code.ROUTE if file == "rte" else Code.SUBBASIN)})
+    selected = np.ones(len(table), bool)
+    for qualifier, text in zip(_QUALIFIERS, qualifiers, strict=False):
+        if not text.strip():
+            continue
+        label = qualifier.replace("_", " ")
+        if qualifier not in table:
+            remedy = "Count the underscores: 2 lead to the soil group, 4 texture, 6 land use, 8 subbasins and 10 slope."
+            raise InputError(f"A .{file} parameter cannot be selected by {label} ('{text}').", remedy=remedy)
+        have = table[qualifier].astype(str).str.upper().str.replace(" ", "")
+        for item in text.upper().replace(" ", "").split(","):
+            if not (_listed(table[qualifier].to_numpy(), item) if qualifier == "subbasin" else have == item).any():
+                remedy = f"The project has: {', '.join(list(dict.fromkeys(have))[:30])}."
+                raise InputError(f"No .{file} file has the {label} '{item}'.", remedy=remedy)
+        if qualifier == "subbasin":
+            selected &= _listed(table[qualifier].to_numpy(), text)
+        else:
+            selected &= have.isin(text.upper().replace(" ", "").split(",")).to_numpy()
+    return selected
+
+
+def _listed(numbers: NDArray[Any], text: str) -> NDArray[np.bool_]:
+    """Say which numbers are in a list such as ``1,3,7-9``."""
+    selected = np.zeros(len(numbers), bool)
+    for item in text.split(","):
+        if not (span := re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", item)):
+            raise InputError(f"'{text}' is not a list of numbers.", remedy="Write it like 1,3,7-9.")
+        selected |= (numbers >= int(span[1])) & (numbers <= int(span[2] or span[1]))
+    return selected
+
+
+def check_sets(sets: pd.DataFrame, source: Source = None) -> None:
+    """Refuse sets that are absent, share a name or lack a value."""
+    if not len(sets):
+        raise InputError("There is no parameter set.", source, None, "Give one row for each set.")
+    for labels, what in ((sets.index, "set"), (sets.columns, "parameter")):
+        if labels.has_duplicates:
+            problem = f"The {what} '{labels[labels.duplicated()][0]}' appears twice."
+            raise InputError(problem, source, None, "Remove or rename one.")
+    for row, column in np.argwhere(~np.isfinite(sets.to_numpy(float)))[:1]:
+        place = f"set '{sets.index[row]}'"
+        raise InputError(f"{sets.columns[column]} has no value.", source, place, "Give every set every parameter.")
+
+
+def read_parameter_sets(path: str | PathLike[str]) -> pd.DataFrame:
+    """Read a table with a ``set`` column and one column for each parameter name."""
+    table = read_table(Path(path), ["set"])
+    sets = to_numbers(table, [column for column in table if column != "set"], Path(path), missing_codes=())
+    sets.index = pd.Index(table["set"].tolist(), name="set")
+    check_sets(sets, path)
+    return sets

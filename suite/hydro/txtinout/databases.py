@@ -1,0 +1,117 @@
+"""The plant, fertiliser, tillage and urban databases, and atmospheric deposition."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suite.hydro.txtinout.folder import Folder
+from suite.hydro.txtinout.fortran import fixed_row, free_row, repeated, words
+
+# fmt: off
+PLANT_ROWS = (
+    ("BIO_E", "HVSTI", "BLAI", "FRGRW1", "LAIMX1", "FRGRW2", "LAIMX2", "DLAI", "CHTMX", "RDMX"),
+    ("T_OPT", "T_BASE", "CNYLD", "CPYLD", "BN1", "BN2", "BN3", "BP1", "BP2", "BP3"),
+    ("WSYF", "USLE_C", "GSI", "VPDFR", "FRGMAX", "WAVP", "CO2HI", "BIOEHI", "RSDCO_PL", "ALAI_MIN"),
+    ("BIO_LEAF", "MAT_YRS", "BMX_TREES", "EXT_COEF", "BM_DIEOFF", "RSR1", "RSR2"),
+)
+# fmt: on
+_LAST_PLANT_ROW = ((0, 8, 3), (0, 5, 0), *repeated(5, 8, 3))
+
+
+class Plant(NamedTuple):
+    """A plant's four-letter name, and its values by SWAT's names, ``IDC`` included."""
+
+    name: str
+    values: dict[str, float]
+
+
+class Fertiliser(NamedTuple):
+    """Fractions of the mass applied; ``ammonia_share`` is a fraction of the mineral nitrogen."""
+
+    mineral_nitrogen: float = 0.0
+    mineral_phosphorus: float = 0.0
+    organic_nitrogen: float = 0.0
+    organic_phosphorus: float = 0.0
+    ammonia_share: float = 0.0
+
+
+class Tillage(NamedTuple):
+    """The fraction of the soil that is mixed, and down to what depth."""
+
+    efficiency: float = 0.0
+    depth_mm: float = 0.0
+
+
+class Urban(NamedTuple):
+    """Fractions of the area, and the curve number of impervious ground."""
+
+    impervious: float = 0.0
+    connected: float = 0.0
+    curve_number: float = 0.0
+
+
+Entry = TypeVar("Entry")
+
+
+def _entries(folder: Folder, name: str, size: int, parse: Callable[[list[str]], tuple[int, Entry]]) -> dict[int, Entry]:
+    """Read entries of ``size`` lines. SWAT stops at the first that is numbered 0 or blank."""
+    lines, entries = folder.lines(name, "file.cio"), {}
+    for start in range(0, len(lines) - size + 1, size):
+        if not lines[start].strip("\x1a \t"):
+            break
+        try:
+            number, entry = parse(lines[start : start + size])
+        except (ValueError, IndexError, OverflowError):
+            continue  # An error only if the project uses the entry.
+        if number <= 0:
+            break
+        entries[number] = entry
+    return entries
+
+
+def read_plants(folder: Folder, name: str) -> dict[int, Plant]:
+    """Read plant.dat."""
+
+    def parse(lines: list[str]) -> tuple[int, Plant]:
+        number, plant, kind = words(lines[0])[:3]
+        rows = [*(free_row(line, 10) for line in lines[1:4]), fixed_row(lines[4], _LAST_PLANT_ROW)]
+        values = {key: value for pair in zip(PLANT_ROWS, rows, strict=True) for key, value in zip(*pair, strict=True)}
+        return int(number), Plant(plant[:4], values | {"IDC": int(kind)})
+
+    return _entries(folder, name, 5, parse)
+
+
+def read_fertilisers(folder: Folder, name: str) -> dict[int, Fertiliser]:
+    """Read fert.dat."""
+    columns = repeated(5, 8, 3, skip=13)
+    return _entries(folder, name, 1, lambda lines: (int(lines[0][:4]), Fertiliser(*fixed_row(lines[0], columns))))
+
+
+def read_tillages(folder: Folder, name: str) -> dict[int, Tillage]:
+    """Read till.dat."""
+    columns = ((23, 8, 3), (8, 8, 3))
+    return _entries(folder, name, 1, lambda lines: (int(lines[0][:4]), Tillage(*fixed_row(lines[0], columns))))
+
+
+def read_urban(folder: Folder, name: str) -> dict[int, Urban]:
+    """Read urban.dat."""
+
+    def parse(lines: list[str]) -> tuple[int, Urban]:
+        shares = fixed_row(lines[0], repeated(2, 8, 3, skip=64))
+        return int(lines[0][:3]), Urban(*shares, *fixed_row(lines[1], ((60, 6, 1),)))
+
+    return _entries(folder, name, 2, parse)
+
+
+def read_deposition(folder: Folder, name: str, subbasins: int) -> NDArray[np.float64]:
+    """Read ammonium and nitrate in rain [mg/L] and dry [kg/ha a year], a row a subbasin. NaN where none is given."""
+    deposition = np.full((subbasins, 4), np.nan)
+    lines = [line for line in folder.lines(name, "file.cio")[5:] if line.strip()] if name else []
+    for row, line in zip(deposition, lines, strict=False):
+        try:
+            row[:] = free_row(line, 4)
+        except ValueError:
+            continue  # SWAT passes over such a line
+    return deposition

@@ -1,0 +1,51 @@
+"""A TxtInOut folder, whose file names match in any letter case, as they do on Windows."""
+
+import os
+from pathlib import Path
+
+from suite.errors import InputError
+
+MAX_FILE_BYTES = 2_000_000_000
+# One character a byte keeps columns where SWAT sees them, and writes any label back unchanged.
+ENCODING = "latin-1"
+
+
+class Folder:
+    """Finds and reads a project's files, and remembers which ones were used."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._exact = set(os.listdir(path))  # noqa: PTH208 (a Path for each of 70,000 files is slow)
+        except OSError as error:
+            raise InputError(
+                f"The folder cannot be read: {error.strerror}.", path, None, "Name the project's TxtInOut folder."
+            ) from error
+        self._any_case = {name.lower(): name for name in sorted(self._exact)}
+        self.used: dict[str, None] = {}
+
+    def find(self, name: str) -> str | None:
+        """Return the file's name as the folder spells it. Of twins, SWAT opens the lower-case one."""
+        return name.lower() if name.lower() in self._exact else self._any_case.get(name.lower())
+
+    def lines(self, name: str, named_in: str | None = None) -> list[str]:
+        """Read a file that the project needs."""
+        found = self.find(name)
+        if found is None and named_in is None:
+            raise InputError(f"There is no {name} here.", self.path, None, "Name a SWAT2012 TxtInOut folder.")
+        if found is None:
+            problem = f"It names the file '{name}', which is not in the folder." if name else "A file name is blank."
+            raise InputError(problem, self.path / str(named_in), None, "Restore the file or correct the name.")
+        self.used[found] = None
+        try:
+            with open(f"{self.path}/{found}", encoding=ENCODING) as file:  # noqa: PTH123 (as above)
+                if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                    raise InputError("The file is larger than 2 GB.", self.path / found, None, "Shorten or split it.")
+                lines = file.read().split("\n")
+        except OSError as error:
+            raise InputError(f"The file cannot be read: {error.strerror}.", self.path / found) from error
+        return lines if lines[-1] else lines[:-1]
+
+    def fault(self, name: str, line: int | None, problem: str, remedy: str = "Correct the line.") -> InputError:
+        """Describe a fault in one of the folder's files."""
+        return InputError(problem, self.path / (self.find(name) or name), f"line {line}" if line else None, remedy)

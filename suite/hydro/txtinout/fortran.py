@@ -1,0 +1,54 @@
+"""Numbers as Fortran reads them. Each function raises ValueError where Fortran would report an error."""
+
+import re
+from functools import lru_cache
+
+_SEPARATORS = re.compile(r"[\s,;/]+")
+_REAL = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[edq]([+-]?\d+)|([+-]\d+))?", re.IGNORECASE | re.ASCII)
+
+
+def words(line: str) -> list[str]:
+    """Split a free-format line."""
+    return _SEPARATORS.split(line.strip().rstrip(","))
+
+
+def real(text: str, decimals: int = 0) -> float:
+    """Read one number. Blanks count for nothing, and without a point the last ``decimals`` digits are a fraction.
+
+    >>> real("  12", 1), real("12.0", 1), real("    ", 1), real("1.5D2")
+    (1.2, 12.0, 0.0, 150.0)
+    """
+    text = "".join(text.split())
+    if text in ("", ".", "-", "+"):
+        return 0.0
+    if text.lower() == "nan":
+        return float("nan")
+    match = _REAL.fullmatch(text)
+    if not match:
+        raise ValueError(text)
+    return float(f"{match[1]}e{int(match[2] or match[3] or 0) - (0 if '.' in match[1] else decimals)}")
+
+
+@lru_cache(maxsize=1 << 14)
+def free_row(line: str, count: int) -> tuple[float, ...]:
+    """Read the first numbers of a free-format line."""
+    found = words(line)[:count]
+    if len(found) < count:
+        raise ValueError(line)
+    return tuple(real(word) for word in found)
+
+
+@lru_cache(maxsize=1 << 14)
+def fixed_row(line: str, columns: tuple[tuple[int, int, int], ...]) -> tuple[float, ...]:
+    """Read fixed columns, each given as characters to skip, width and implied decimals. A comma ends a field early."""
+    row, position = [], 0
+    for skip, width, decimals in columns:
+        text, comma, _ = line[position + skip : position + skip + width].partition(",")
+        position += skip + (len(text) + 1 if comma else width)
+        row.append(real(text, decimals))
+    return tuple(row)
+
+
+def repeated(count: int, width: int, decimals: int, skip: int = 0) -> tuple[tuple[int, int, int], ...]:
+    """Describe ``count`` touching fields after ``skip`` characters, for `fixed_row`."""
+    return ((skip, width, decimals),) + ((0, width, decimals),) * (count - 1)

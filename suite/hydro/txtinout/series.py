@@ -1,0 +1,199 @@
+"""Dated input files: measured weather, recorded inflows and reservoir releases.
+
+SWAT uses dates only to find its first row, and then takes one row a step.
+"""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from suite.errors import InputError
+from suite.hydro.txtinout.folder import ENCODING
+from suite.hydro.txtinout.fortran import fixed_row, free_row, real, repeated
+
+logger = logging.getLogger(__name__)
+
+Period = tuple[pd.Timestamp, pd.Timestamp]
+MISSING_BELOW = -97.0
+_DATE_WIDTH = 7
+
+
+@dataclass(frozen=True)
+class WeatherFormat:
+    """Header lines, and the width, implied decimals and number of values that each gauge has in a row."""
+
+    header: int
+    width: int
+    decimals: int
+    values: int = 1
+
+
+RAIN = WeatherFormat(4, 5, 1)
+TEMPERATURE = WeatherFormat(4, 5, 1, values=2)
+SOLAR_HUMIDITY_WIND = WeatherFormat(1, 8, 3)
+EVAPORATION = WeatherFormat(1, 5, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class WeatherFile:
+    """One weather file. If its dates are blank, its first row is ``shipped_start``, the day that file.cio gives."""
+
+    path: Path
+    lines: list[str]
+    form: WeatherFormat
+    gauges: int
+    shipped_start: pd.Timestamp
+
+    @cached_property
+    def _stamps(self) -> NDArray[np.int64]:
+        """Each row's date as YYYYDDD; 0 if blank and -1 if unreadable."""
+
+        def stamp(line: str) -> int:
+            try:
+                return int(line[:4].strip() or 0) * 1000 + int(line[4:_DATE_WIDTH].strip() or 0)
+            except ValueError:
+                return -1
+
+        rows = self.lines[self.form.header :]
+        while rows and not rows[-1].strip("\x1a \t"):
+            rows.pop()
+        if not rows:
+            raise InputError("The file has no rows of weather.", self.path, None, "Restore it.")
+        return np.array([stamp(line) for line in rows])
+
+    @property
+    def dated(self) -> bool:
+        """Whether the rows carry dates."""
+        return bool(self._stamps[0])
+
+    def coverage(self) -> Period:
+        """Return the first and last day that a run could use."""
+        first = self.shipped_start
+        if self.dated:
+            year, day = divmod(int(self._stamps[0]), 1000)
+            if not (1 <= day <= 366 and year >= 1):
+                raise self._fault(0, "The row does not start with a year (4 characters) and a day of the year (3).")
+            first = pd.Timestamp(year, 1, 1) + pd.Timedelta(days=day - 1)
+        return first, first + pd.Timedelta(days=len(self._stamps) - 1)
+
+    def elevations(self) -> NDArray[np.float64]:
+        """Return the gauges' elevations [m] from the header."""
+        columns = repeated(self.gauges, self.form.width * self.form.values, 0, skip=_DATE_WIDTH)
+        try:
+            return np.array(fixed_row(self.lines[self.form.header - 1], columns))
+        except ValueError:
+            raise self._fault(-1, "The gauges' elevations are not whole numbers in SWAT's columns.") from None
+
+    def rows(self, days: pd.DatetimeIndex) -> range:
+        """Return the rows that a run over these days reads."""
+        wanted = np.asarray(days.year * 1000 + days.dayofyear)
+        found = np.flatnonzero(self._stamps == wanted[0]) if self.dated else [(days[0] - self.shipped_start).days]
+        if not len(found) or not 0 <= found[0] <= len(self._stamps) - len(days):
+            first, last = self.coverage()
+            raise InputError(
+                f"The run needs {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}, "
+                f"but the file's rows cover {first:%Y-%m-%d} to {last:%Y-%m-%d}.",
+                self.path,
+                remedy="Extend the file, or shorten the period.",
+            )
+        rows = range(found[0], found[0] + len(days))
+        stamps = self._stamps[rows.start : rows.stop]
+        if len(wrong := np.flatnonzero((stamps != wanted) & (stamps != 0))):
+            logger.warning(
+                "%s, line %d: %d rows carry another date than the day that SWAT uses them for, from %s on. "
+                "SWAT takes one row a day whatever its date, so look for a lost or repeated row.",
+                *(self.path.name, self.form.header + rows[wrong[0]] + 1, len(wrong), f"{days[wrong[0]]:%Y-%m-%d}"),
+            )
+        return rows
+
+    def read(self, days: pd.DatetimeIndex) -> NDArray[np.float64]:
+        """Return values by gauge, value and day. Missing ones are NaN."""
+        rows, width, count = self.rows(days), self.form.width, self.gauges * self.form.values
+        lines = self.lines[self.form.header + rows.start : self.form.header + rows.stop]
+        text = "".join(line[_DATE_WIDTH : _DATE_WIDTH + count * width].ljust(count * width) for line in lines)
+        # A field is at most 8 bytes, so it can stand as an integer, and each distinct one is parsed once.
+        fields = np.frombuffer(text.encode(ENCODING), f"S{width}").astype("S8")
+        codes, distinct = pd.factorize(fields.view(np.uint64))
+        numbers = np.empty(len(distinct))
+        for code, field in enumerate(distinct.view("S8")):
+            try:
+                numbers[code] = real(field.decode(ENCODING), self.form.decimals)
+            except ValueError:
+                row, column = divmod(int(np.argmax(codes == code)), count)
+                gauge = column // self.form.values + 1
+                problem = f"Gauge {gauge} reads '{field.decode(ENCODING)}', which is not a number."
+                raise self._fault(rows[row], problem, f"Give each value exactly {width} characters.") from None
+        numbers[np.isnan(numbers)] = 0.0  # SWAT's comparisons all fail on NaN, which leaves no rain
+        numbers[numbers < MISSING_BELOW] = np.nan
+        return numbers[codes.reshape(len(days), count).T].reshape(self.gauges, self.form.values, len(days))
+
+    def _fault(self, row: int, problem: str, remedy: str = "Correct the line.") -> InputError:
+        return InputError(problem, self.path, f"line {self.form.header + row + 1}", remedy)
+
+
+Step = Literal["constant", "year", "month", "day", "monthly release", "daily release"]
+
+
+@dataclass(frozen=True, eq=False)
+class FlowRecord:
+    """A point source or inlet, or a reservoir's measured release, whose rows count from ``shipped_start``."""
+
+    path: Path
+    lines: list[str]
+    step: Step
+    shipped_start: pd.Timestamp
+
+    def rows_before(self, first: pd.Timestamp) -> int:
+        """Return how many rows of a release file a run starting on this day passes over."""
+        start = self.shipped_start
+        return (first - start).days if self.step == "daily release" else first.year - start.year
+
+    def read(self, days: pd.DatetimeIndex) -> NDArray[np.float64]:
+        """Return m³ a day."""
+        years, months = np.asarray(days.year - days[0].year), np.asarray(days.month - 1)
+        if self.step == "constant":
+            return np.full(len(days), self._take(self._table(6, 1, limit=1), 0, 1)[0, 0])
+        if self.step == "daily release":
+            return 86400 * self._take(self._table(1, 1), self.rows_before(days[0]), len(days))[:, 0]
+        if self.step == "monthly release":
+            return 86400 * self._padded(self._table(1, 12), self.rows_before(days[0]), years[-1] + 1)[years, months]
+        if self.step == "day":
+            table = self._table(6, 3)
+            today = (table[:, 0] == days[0].dayofyear) & (table[:, 1] == days[0].year)
+            start = np.flatnonzero(today | (table[:, 0] + table[:, 1] <= 0))
+            return self._take(table, start[0] if len(start) else -1, len(days))[:, 2]
+        table = self._table(6, 3 if self.step == "month" else 2)
+        steps = years * 12 + months if self.step == "month" else years
+        start = np.flatnonzero(table[:, -2] == days[0].year)
+        if not len(start):
+            logger.warning("%s has no row for %d, the first year, so SWAT takes no inflow.", self.path, days[0].year)
+        return self._padded(table, start[0] if len(start) else len(table), steps[-1] + 1)[steps, -1]
+
+    def _table(self, header: int, count: int, limit: int | None = None) -> NDArray[np.float64]:
+        rows = []
+        for line, text in enumerate(self.lines[header:], header + 1):
+            try:
+                if self.step == "daily release":
+                    rows.append(fixed_row(text, ((0, 8, 2),)))
+                elif text.strip("\x1a \t") and len(rows) != limit:
+                    rows.append(free_row(text, count))
+            except ValueError:
+                problem = f"The row must start with {count} number{'s' * (count > 1)}."
+                raise InputError(problem, self.path, f"line {line}", "Correct the line.") from None
+        return np.array(rows).reshape(-1, count)
+
+    def _take(self, table: NDArray[np.float64], start: int, count: int) -> NDArray[np.float64]:
+        if not 0 <= start <= len(table) - count:
+            remedy = "Extend the file, or shorten the period."
+            raise InputError("The file's rows do not cover the simulated period.", self.path, None, remedy)
+        return table[start : start + count]
+
+    def _padded(self, table: NDArray[np.float64], start: int, count: int) -> NDArray[np.float64]:
+        """Monthly and yearly files may end early; SWAT then takes zeros."""
+        return self._take(np.vstack([table, np.zeros((count + max(start, 0), table.shape[1]))]), start, count)

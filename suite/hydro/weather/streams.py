@@ -1,0 +1,79 @@
+"""SWAT's random numbers. Generated weather matches only if these do, draw for draw."""
+
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_MULTIPLIER, _MODULUS, _SCALE = 16807, 2**31 - 1, 4.656612875e-10
+_SEEDS = (748932582, 1985072130, 1631331038, 67377721, 366304404, 1094585182, 1767585417, 1980520317, 392682216)
+_SEED_OF_SEEDS = 64298628
+# Serial and cross correlation of the maximum temperature, minimum temperature and solar residuals (Richardson, 1981).
+_PERSISTENCE = np.array([[0.567, 0.086, -0.002], [0.253, 0.504, -0.050], [-0.006, -0.039, 0.244]])
+_INNOVATION = np.array([[0.781, 0.0, 0.0], [0.328, 0.637, 0.0], [0.238, -0.341, 0.873]])
+
+
+class Stream(IntEnum):
+    """What each sequence is drawn for."""
+
+    WET_DAY = 0
+    SOLAR = 1
+    RAIN_AMOUNT = 2
+    WIND = 4
+    HALF_HOUR_RAIN = 5
+    HUMIDITY = 6
+    MAXIMUM_TEMPERATURE = 7
+    MINIMUM_TEMPERATURE = 8
+
+
+@lru_cache(maxsize=32)
+def uniforms(seed: int, count: int) -> Floats:
+    """Draw from the Park-Miller generator, x ← 16807 x mod (2³¹ − 1)."""
+    states = np.array([seed * _MULTIPLIER % _MODULUS], np.int64)
+    while len(states) < count:
+        states = np.concatenate([states, states * pow(_MULTIPLIER, len(states), _MODULUS) % _MODULUS])
+    return states[:count] * _SCALE
+
+
+@lru_cache(maxsize=8)
+def seeds(igen: int, first_hru: bool) -> tuple[int, ...]:
+    """Return a seed for each `Stream`. A non-zero IGEN shuffles them, and gives the basin's first HRU new ones."""
+    if igen == 0:
+        return _SEEDS
+    state, new = _SEED_OF_SEEDS, []
+    for _ in _SEEDS:
+        state = state * _MULTIPLIER % _MODULUS
+        state = state * pow(_MULTIPLIER, max(int(100 * igen * (state * _SCALE)), 0), _MODULUS) % _MODULUS
+        new.append(state)
+    shuffled = new if first_hru else list(_SEEDS)
+    for last, draw in zip(range(8, -1, -1), uniforms(state, 9), strict=True):
+        other = int((last + 1) * draw)
+        shuffled[last], shuffled[other] = shuffled[other], shuffled[last]
+    return tuple(shuffled)
+
+
+def normals(draws: Floats) -> Floats:
+    """Box-Muller on overlapping pairs: n + 1 uniform draws give n normal deviates."""
+    return np.sqrt(-2 * np.log(draws[:-1])) * np.cos(6.283185 * draws[1:])
+
+
+@lru_cache(maxsize=4)
+def residuals(seed: tuple[int, ...], days: int) -> Floats:
+    """Return the daily residuals of maximum temperature, minimum temperature and solar radiation, in three rows."""
+    streams = (Stream.MAXIMUM_TEMPERATURE, Stream.MINIMUM_TEMPERATURE, Stream.SOLAR)
+    series = _INNOVATION @ np.array([normals(uniforms(seed[stream], days + 1)) for stream in streams])
+    # x(t) = A x(t − 1) + e(t), summed by doubling the reach of A each pass.
+    carried, lag = _PERSISTENCE, 1
+    while lag < min(days, 256):
+        series[:, lag:] += carried @ series[:, :-lag]
+        carried, lag = carried @ carried, 2 * lag
+    return series
+
+
+def carry_forward(values: NDArray[np.bool_], known: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Give each unknown day the last known value, or False before the first."""
+    last = np.maximum.accumulate(np.where(known, np.arange(len(known)), -1))
+    return values[last] & (last >= 0)
