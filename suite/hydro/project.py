@@ -56,7 +56,7 @@ class Project:
     fertilisers: dict[int, databases.Fertiliser]
     tillages: dict[int, databases.Tillage]
     urban: dict[int, databases.Urban]
-    deposition: NDArray[np.float64]
+    deposition: databases.Deposition
     weather: dict[str, tuple[WeatherFile, ...]]
     records: dict[int, FlowRecord]
 
@@ -181,7 +181,8 @@ def read_project(txtinout: str | PathLike[str]) -> Project:
     if folder.find("lup.dat"):
         folder.lines("lup.dat")
 
-    deposition = cio.one("ATMOFILE") if inputs["bsn"].one("IATMODEP") == 0 else ""
+    deposition_step = inputs["bsn"].one("IATMODEP")
+    deposition = cio.one("ATMOFILE") if deposition_step in (0, 1) else ""
     return Project(
         files=folder,
         period=period,
@@ -194,7 +195,7 @@ def read_project(txtinout: str | PathLike[str]) -> Project:
         fertilisers=databases.read_fertilisers(folder, cio.one("FERTDB")),
         tillages=databases.read_tillages(folder, cio.one("TILLDB")),
         urban=databases.read_urban(folder, cio.one("URBANDB")),
-        deposition=databases.read_deposition(folder, deposition, len(sub)),
+        deposition=databases.read_deposition(folder, deposition, len(sub), deposition_step == 1),
         weather=_weather_files(folder, cio, inputs["bsn"], period[0]),
         records=_flow_records(folder, commands, inputs["res"], network, period[0]),
     )

@@ -116,7 +116,7 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
             phosphorus.sorb_at_fixed_rates(layer.pools, hru.phosphorus_balance)
     if any_lane(sediment > 0):
         erosion.strip_topsoil(hru, sediment, generated)
-    nitrogen.leach_nitrate(subbasin, hru, water, generated, tile_flow)
+    nitrogen.leach_nitrate(subbasin.deposition[day.date.deposition_step], hru, water, generated, tile_flow)
     phosphorus.leach_phosphorus(hru, generated)
 
     # Aquifers, and the lags of lateral and tile flow

@@ -137,7 +137,6 @@ class Model(Struct):
     dynamic_phosphorus: bool
     calendar_years: bool  # whether management years end on 31 December
     is_irrigated: bool
-    target_updates: float
     stop: bool
     dates: Span[Date]
     stretches: Span[Stretch]

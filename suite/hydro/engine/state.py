@@ -1,6 +1,6 @@
 """The land as the engine holds it. Water is in mm, depths in mm, biomass and nutrients in kg/ha, temperature in °C."""
 
-from suite.hydro.engine.lanes import Lanes, Link, Mask, Span, Struct
+from suite.hydro.engine.lanes import Double, Lanes, Link, Mask, Precise, Span, Struct
 
 
 class Weather(Struct):
@@ -9,7 +9,7 @@ class Weather(Struct):
     rain: float
     maximum_temperature: float
     minimum_temperature: float
-    mean_temperature: float
+    mean_temperature: Double
     solar: float  # MJ/m²
     clear_sky: float  # MJ/m²
     humidity: float
@@ -22,6 +22,7 @@ class Date(Struct):
     month: int  # from 0
     melt_season: float  # 1 on 21 June, −1 on 21 December
     measured_pet: float
+    deposition_step: int
 
 
 class Band(Struct):
@@ -29,13 +30,13 @@ class Band(Struct):
 
     warming: Lanes
     extra_rain: Lanes  # on a wet day
-    snowfall_temperature: Lanes
+    snowfall_temperature: Precise
     melt_temperature: Lanes
     melt_factor: Lanes  # mm/°C a day, the year's mean
     melt_factor_swing: Lanes
     pack_lag: Lanes
     pack_temperature: Lanes
-    share: float
+    share: Double
     sublimates: bool
 
 
@@ -52,6 +53,7 @@ class Day(Struct):
     liquid_share: Lanes
     snowing: Mask
     mean_temperature: Lanes
+    precise_temperature: Precise
     half_range: Lanes
     frost: Mask  # a night so cold for the place that nothing grows
     solar: Lanes
@@ -176,7 +178,7 @@ class Stand(Struct):
     growing: Mask
     dormant: Mask
     heat_fraction: Lanes
-    per_heat_unit: Lanes
+    heat_units: Lanes  # to maturity
     biomass: Lanes
     leaf_area: Lanes
     peak_leaf_area: Lanes
@@ -277,7 +279,7 @@ class Operation(Struct):
 
     action: int
     day: float
-    heat_fraction: float  # infinite if there is none
+    heat_fraction: Double  # infinite if there is none
     whole_1: float  # MGT1 to MGT10
     whole_2: float
     whole_3: float
@@ -377,6 +379,7 @@ class Hru(Struct):
     irrigation: Irrigation
     biological_mixing: Lanes
     first_curve_number: Lanes
+    precise_heat_fraction: Precise
     soil: Span[Layer]
     band_snow: Span[Lanes]
     schedule: Span[Operation]
@@ -405,6 +408,13 @@ class Month(Struct):
     ponds_may_fill: bool
 
 
+class Deposition(Struct):
+    ammonium_in_rain: float  # kg/ha per mm
+    nitrate_in_rain: float
+    dry_ammonium: float  # a day
+    dry_nitrate: float
+
+
 class Subbasin(Struct):
     co2: Lanes  # ppmv
     tributary_conductivity: Lanes  # mm/h
@@ -412,6 +422,7 @@ class Subbasin(Struct):
     bands: Span[Band]
     hrus: Span[Hru]
     months: Span[Month]
+    deposition: Span[Deposition]
     pet: Span[Lanes]  # means over the HRUs, for each day of the stretch
     rain: Span[Lanes]
     hectares: float
@@ -419,10 +430,6 @@ class Subbasin(Struct):
     pressure: float  # kPa
     yearly_temperature: float
     per_base_heat_unit: float
-    ammonium_in_rain: float  # kg/ha per mm
-    nitrate_in_rain: float
-    dry_ammonium: float  # a day
-    dry_nitrate: float
     banded: bool
     southern: bool
     has_wetlands: bool

@@ -24,7 +24,7 @@ _SWITCHES = (
     ("bsn", "IDEG", (0,), "channel degradation"),
     ("bsn", "CSWAT", (0,), "the C-FARM or Century carbon model"),
     ("bsn", "SOL_P_MODEL", (0, 1), "this phosphorus model"),
-    ("bsn", "IATMODEP", (0,), "monthly or daily atmospheric deposition"),
+    ("bsn", "IATMODEP", (0, 1), "daily atmospheric deposition"),
     ("bsn", "IROUTUNIT", (0,), "routing units"),
     ("bsn", "ISUB_SAV", (0,), "saved subbasin output"),
     ("bsn", "CO2_X", (0,), "a trend in CO2"),

@@ -1,13 +1,14 @@
 """The plant, fertiliser, tillage and urban databases, and atmospheric deposition."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from suite.hydro.txtinout.folder import Folder
-from suite.hydro.txtinout.fortran import fixed_row, free_row, repeated, words
+from suite.hydro.txtinout.fortran import fixed_row, free_row, real, repeated, words
 
 # fmt: off
 PLANT_ROWS = (
@@ -105,13 +106,38 @@ def read_urban(folder: Folder, name: str) -> dict[int, Urban]:
     return _entries(folder, name, 2, parse)
 
 
-def read_deposition(folder: Folder, name: str, subbasins: int) -> NDArray[np.float64]:
-    """Read ammonium and nitrate in rain [mg/L] and dry [kg/ha a year], a row a subbasin. NaN where none is given."""
-    deposition = np.full((subbasins, 4), np.nan)
+class Deposition(NamedTuple):
+    """Ammonium and nitrate in rain [mg/L], then dry [kg/ha], by subbasin, step and these four.
+
+    Without a ``first_month`` (12 × year + month − 1) there is one step, a year, and NaN where the file gives nothing.
+    """
+
+    rates: NDArray[np.float64]
+    first_month: int | None = None
+
+
+def read_deposition(folder: Folder, name: str, subbasins: int, monthly: bool) -> Deposition:
+    """Read the atmospheric deposition file, if there is one."""
     lines = [line for line in folder.lines(name, "file.cio")[5:] if line.strip()] if name else []
-    for row, line in zip(deposition, lines, strict=False):
+    if monthly and name:
+        rest = iter(lines)
+
+        def take(count: int) -> list[float]:
+            """A row starts on a new line, and may run over several."""
+            row: list[float] = []
+            while len(row) < count:
+                row += map(real, words(next(rest))[: count - len(row)])
+            return row
+
         try:
+            month, year, months = map(int, take(3))
+            rates = np.array([take(months) for _ in range(4 * subbasins)]).reshape(subbasins, 4, months)
+        except (ValueError, OverflowError, StopIteration):
+            problem = "IATMODEP is 1, but the file does not hold four rows of monthly values for each subbasin."
+            raise folder.fault(name, None, problem, "Restore the file, or set IATMODEP to 0.") from None
+        return Deposition(rates.transpose(0, 2, 1), 12 * year + month - 1)
+    rates = np.full((subbasins, 1, 4), 0.0 if monthly else np.nan)
+    for row, line in zip(rates, lines, strict=False):
+        with suppress(ValueError):  # SWAT passes over such a line
             row[:] = free_row(line, 4)
-        except ValueError:
-            continue  # SWAT passes over such a line
-    return deposition
+    return Deposition(rates)

@@ -10,13 +10,13 @@ from suite.hydro.engine.processes.atmosphere import saturation_vapour_pressure
 from suite.hydro.project import Project
 from suite.hydro.weather.streams import Floats
 
-_MONTH_DAYS = np.array([31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
+MONTH_DAYS = np.array([31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
 
 def swat_months(days: pd.DatetimeIndex) -> NDArray[np.int64]:
     """Return each day's month, from 0. To SWAT every fourth year is a leap year, 2100 too."""
     day = np.asarray(days.dayofyear)
-    return np.searchsorted(np.cumsum(_MONTH_DAYS), day + ((np.asarray(days.year) % 4 != 0) & (day > 59)))
+    return np.searchsorted(np.cumsum(MONTH_DAYS), day + ((np.asarray(days.year) % 4 != 0) & (day > 59)))
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class Climate:
     @property
     def base_zero_heat_units(self) -> Floats:
         """Degree days above 0 °C in an average year."""
-        return (np.maximum(self.mean_temperature, 0) * _MONTH_DAYS).sum(axis=1)
+        return (np.maximum(self.mean_temperature, 0) * MONTH_DAYS).sum(axis=1)
 
     def starting_soil_temperature(self, day_of_year: int) -> Floats:
         """°C: the mean of the month in which the run starts, where a month's last day counts with the next."""
-        month = 0 if day_of_year <= 31 else np.searchsorted(np.cumsum(_MONTH_DAYS) - 1, day_of_year)
+        month = 0 if day_of_year <= 31 else np.searchsorted(np.cumsum(MONTH_DAYS) - 1, day_of_year)
         return self.mean_temperature[:, min(month, 11)]
 
 
@@ -51,8 +51,8 @@ def read_climate(project: Project) -> Climate:
     wgn, latitude = project.inputs["wgn"], project.inputs["sub"]["SUB_LAT"]
     after_dry, after_wet = wgn["PR_W1"], wgn["PR_W2"]
     unusable = (after_wet <= after_dry) | (after_dry <= 0)
-    wet_days = np.where(unusable, np.maximum(wgn["PCPD"], 0.1), _MONTH_DAYS * after_dry / (1 - after_wet + after_dry))
-    after_dry = np.where(unusable, 0.75 * wet_days / _MONTH_DAYS, after_dry)
+    wet_days = np.where(unusable, np.maximum(wgn["PCPD"], 0.1), MONTH_DAYS * after_dry / (1 - after_wet + after_dry))
+    after_dry = np.where(unusable, 0.75 * wet_days / MONTH_DAYS, after_dry)
     wet_days = np.where(wet_days > 0, wet_days, 0.001)
     wet_day_rain = wgn["PCPMM"] / wet_days
 
@@ -71,7 +71,7 @@ def read_climate(project: Project) -> Climate:
         wet_after_dry=after_dry,
         wet_after_wet=np.where(unusable, 0.25 + after_dry, after_wet),
         wet_days=wet_days,
-        wet_fraction=wet_days / _MONTH_DAYS,
+        wet_fraction=wet_days / MONTH_DAYS,
         wet_day_rain_mm=wet_day_rain,
         rain_skew=np.maximum(wgn["PCPSKW"], 0.2),
         humidity=np.where(is_humidity, wgn["DEWPT"], from_dew_point),

@@ -12,23 +12,29 @@ from suite.hydro.engine.lanes.functions import clip, exp, log, power, s_curve, s
 from suite.hydro.engine.lanes.structs import Link, Span, Struct, at_address, gather, lanes_of
 from suite.hydro.engine.lanes.vectors import (
     LANES,
+    Double,
     Lanes,
     Mask,
+    Precise,
     any_lane,
     ceil,
     first,
     maximum,
     minimum,
+    narrow,
     spread,
     sqrt,
     where,
+    widen,
 )
 
 __all__ = [
     "LANES",
+    "Double",
     "Lanes",
     "Link",
     "Mask",
+    "Precise",
     "Span",
     "Struct",
     "any_lane",
@@ -44,6 +50,7 @@ __all__ = [
     "log",
     "maximum",
     "minimum",
+    "narrow",
     "power",
     "process",
     "rare_process",
@@ -53,4 +60,5 @@ __all__ = [
     "sqrt",
     "triangular",
     "where",
+    "widen",
 ]

@@ -1,6 +1,6 @@
 """Structs: blocks of memory that NumPy fills and compiled code reads by name, with no reference counting.
 
-A field is ``Lanes``, ``Mask``, ``float``, ``int``, ``bool``, another struct, a `Span` or a `Link`.
+A field is ``Lanes``, ``Precise``, ``Mask``, ``float``, ``Double``, ``int``, ``bool``, another struct, a `Span` or a `Link`.
 """
 
 import operator
@@ -24,12 +24,35 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
-from suite.hydro.engine.lanes.vectors import FLOATS, INTEGERS, LANES, Lanes, Mask, lanes, mask
+from suite.hydro.engine.lanes.vectors import (
+    DOUBLES,
+    FLOATS,
+    INTEGERS,
+    LANES,
+    Double,
+    Lanes,
+    Mask,
+    Precise,
+    lanes,
+    mask,
+    precise,
+)
 
 Item = TypeVar("Item")
 Link: TypeAlias = Annotated[Item, "the address of a struct kept elsewhere"]
 _CACHE_LINE = 64
 _SPAN = np.dtype([("address", "i8"), ("count", "i8")])
+
+
+_VALUES = {  # how NumPy, numba and LLVM store each
+    Lanes: (("f4", (LANES,)), lanes, FLOATS),
+    Precise: (("f8", (LANES,)), precise, DOUBLES),
+    Mask: (("f4", (LANES,)), mask, INTEGERS),
+    float: ("f4", types.float32, ir.FloatType()),
+    Double: ("f8", types.float64, ir.DoubleType()),
+    int: ("i8", types.int64, ir.IntType(64)),
+    bool: ("i8", types.boolean, ir.IntType(64)),
+}
 
 
 class Struct:
@@ -52,7 +75,7 @@ class Span(Generic[Item]):
 
 
 def _is_link(kind: Any) -> bool:
-    return get_origin(kind) is Annotated and kind not in (Lanes, Mask)
+    return get_origin(kind) is Annotated and kind not in _VALUES
 
 
 def _fields(struct: type) -> dict[str, Any]:
@@ -70,13 +93,11 @@ def _lane_rows(kind: Any) -> int:
 @cache
 def dtype(kind: Any) -> np.dtype[Any]:
     """Lay a kind out in memory. A struct's lanes come first, in the order declared."""
-    if kind in (Lanes, Mask):
-        return np.dtype(("f4", (LANES,)))
-    if kind in (float, int, bool) or _is_link(kind):
-        return np.dtype("f4" if kind is float else "i8")
+    if kind in _VALUES or _is_link(kind):
+        return np.dtype(_VALUES.get(kind, _VALUES[int])[0])
     if get_origin(kind) is Span:
         return _SPAN
-    ordered = sorted(_fields(kind).items(), key=lambda field: not _lane_rows(field[1]))
+    ordered = sorted(_fields(kind).items(), key=lambda field: (not _lane_rows(field[1]), field[1] != Precise))
     packed = np.dtype([(name, dtype(field)) for name, field in ordered])
     padding = -packed.itemsize % _CACHE_LINE if _lane_rows(kind) else 0
     return np.dtype(packed.descr + [("_padding", f"V{padding}")] * bool(padding))
@@ -125,9 +146,8 @@ class _SpanIterator(types.SimpleIteratorType):
 
 @cache
 def _numba_type(kind: Any) -> Any:
-    simple = {Lanes: lanes, Mask: mask, float: types.float32, int: types.int64, bool: types.boolean}
-    if kind in simple:
-        return simple[kind]
+    if kind in _VALUES:
+        return _VALUES[kind][1]
     if _is_link(kind):
         return _numba_type(get_args(kind)[0])
     return SpanType(get_args(kind)[0]) if get_origin(kind) is Span else StructType(kind)
@@ -152,8 +172,7 @@ _register_model(_SpanIterator, _RUN.as_pointer())
 def _load(builder: Any, address: Any, kind: Any) -> Any:
     if isinstance(kind, type) and issubclass(kind, Struct):
         return address
-    stored = {Lanes: FLOATS, Mask: INTEGERS, float: ir.FloatType(), int: _INTEGER, bool: _INTEGER}.get(kind)
-    stored = stored or (_ADDRESS if _is_link(kind) else _RUN)
+    stored = _VALUES[kind][2] if kind in _VALUES else _ADDRESS if _is_link(kind) else _RUN
     value = builder.load(builder.bitcast(address, stored.as_pointer()), align=4)
     return builder.icmp_signed("!=", value, stored(None)) if kind in (Mask, bool) else value
 
@@ -163,7 +182,7 @@ def _store(builder: Any, address: Any, kind: Any, value: Any) -> None:
         cgutils.raw_memcpy(builder, address, value, _INTEGER(dtype(kind).itemsize), 1)
         return
     if kind in (Mask, bool):
-        value = builder.zext(value, INTEGERS if kind == Mask else _INTEGER)
+        value = builder.zext(value, _VALUES[kind][2])
     builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=4)
 
 
@@ -241,7 +260,7 @@ def _next_item(context: Any, builder: Any, called: Any, values: Any, result: Any
 
 @intrinsic
 def lanes_of(_: Any, struct: Any) -> Any:
-    """View all of a struct's lanes as a span, for work that treats them alike."""
+    """View all of a struct's single-precision lanes as a span, for work that treats them alike."""
 
     def emit(context: Any, builder: Any, called: Any, values: Any) -> Any:
         return cgutils.make_anonymous_struct(builder, (values[0], _INTEGER(_lane_rows(struct.struct))))

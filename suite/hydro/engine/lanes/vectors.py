@@ -16,21 +16,25 @@ LANES = 32
 """Two of the widest registers: a day is one long chain of dependent steps, and the second register fills the waits."""
 
 Lanes: TypeAlias = Annotated[Any, "a number for each parameter set"]
+Precise: TypeAlias = Annotated[Any, "as Lanes, in double precision"]
+Double: TypeAlias = Annotated[float, "a struct's float in double precision"]
 Mask: TypeAlias = Annotated[Any, "true or false for each parameter set"]
 
 FLOATS, INTEGERS, BITS = (ir.VectorType(each, LANES) for each in (ir.FloatType(), ir.IntType(32), ir.IntType(1)))
+DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 # Without `nnan` and `ninf`, so that a run that goes wrong shows in its flow.
 _FLAGS = ("contract", "arcp", "nsz")
 
 
 class VectorType(types.Type):
-    """``Lanes`` or ``Mask``. A scalar converts to it by standing in every lane."""
+    """``Lanes``, ``Precise`` or ``Mask``. A scalar converts to it by standing in every lane."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
 
     def accepts(self, other: Any) -> bool:
-        return other == self or isinstance(other, types.Boolean if self.name == "Mask" else types.Number)
+        scalar = types.Boolean if self == mask else types.Number
+        return other == self or isinstance(other, scalar) or (self, other) == (precise, lanes)
 
     def can_convert_from(self, typing_context: Any, other: Any) -> Any:
         return Conversion.safe if self.accepts(other) else None
@@ -39,38 +43,40 @@ class VectorType(types.Type):
         return self if self.accepts(other) else None
 
 
-lanes, mask = VectorType("Lanes"), VectorType("Mask")
+lanes, precise, mask = VectorType("Lanes"), VectorType("Precise"), VectorType("Mask")
+_ELEMENTS = {lanes: (types.float32, FLOATS), precise: (types.float64, DOUBLES), mask: (types.boolean, BITS)}
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, BITS if vector == mask else FLOATS)
+        super().__init__(manager, vector, _ELEMENTS[vector][1])
 
 
 @lower_cast(types.Number, VectorType)
 @lower_cast(types.Boolean, VectorType)
 def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    vector = context.get_value_type(target)
-    value = context.cast(builder, value, source, types.boolean if target == mask else types.float32)
-    one = builder.insert_element(vector(ir.Undefined), value, ir.IntType(32)(0))
+    element, vector = _ELEMENTS[target]
+    one = builder.insert_element(vector(ir.Undefined), context.cast(builder, value, source, element), ir.IntType(32)(0))
     return builder.shuffle_vector(one, vector(ir.Undefined), INTEGERS(None))
+
+
+@lower_cast(VectorType, VectorType)
+def _widen(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    return builder.fpext(value, DOUBLES)
 
 
 def define(function: Any, result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], None]:
     """Compile calls of ``function`` on vectors by emitting what the decorated ``emit(builder, *values)`` builds."""
+    # An operator is ours only if one of its operands is already of the widest type.
+    needed = parameters[-1] if function.__module__ == "_operator" else None
 
     def register(emit: Callable[..., Any]) -> None:
         class Template(AbstractTemplate):
             def generic(self, given: Any, keywords: Any) -> Any:
-                if (
-                    keywords
-                    or len(given) != len(parameters)
-                    or not (lanes in given or mask in given or function is spread)
-                ):
-                    return None
-                fits = all(wanted.accepts(each) for wanted, each in zip(parameters, given, strict=True))
-                return signature(result, *parameters) if fits else None
+                fits = len(given) == len(parameters) and all(map(VectorType.accepts, parameters, given))
+                widest = (precise in given) == (precise in parameters) or len(parameters) == 1
+                return signature(result, *parameters) if fits and widest and needed in (None, *given) else None
 
         infer_global(function, types.Function(type("Typing", (Template,), {"key": function})))
         lower_builtin(function, *parameters)(lambda context, builder, _, values: emit(builder, *values))
@@ -84,19 +90,20 @@ def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}"), values)
 
 
-def _arithmetic(instruction: str) -> Callable[..., Any]:
-    return lambda builder, left, right: getattr(builder, instruction)(left, right, flags=_FLAGS)
+def _arithmetic(instruction: str, flags: tuple[str, ...]) -> Callable[..., Any]:
+    return lambda builder, left, right: getattr(builder, instruction)(left, right, flags=flags)
 
 
 def _comparison(symbol: str) -> Callable[..., Any]:
     return lambda builder, left, right: builder.fcmp_ordered(symbol, left, right)
 
 
-for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-    for _in_place in ("", "i"):
-        define(getattr(operator, _in_place + _name), lanes, lanes, lanes)(_arithmetic(_instruction))
-for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
-    define(getattr(operator, _name), mask, lanes, lanes)(_comparison(_symbol))
+for _type, _flags in ((lanes, _FLAGS), (precise, ())):
+    for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+        for _in_place in ("", "i"):
+            define(getattr(operator, _in_place + _name), _type, _type, _type)(_arithmetic(_instruction, _flags))
+    for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+        define(getattr(operator, _name), mask, _type, _type)(_comparison(_symbol))
 for _function in (operator.and_, operator.iand):
     define(_function, mask, mask, mask)(ir.IRBuilder.and_)
 for _function in (operator.or_, operator.ior):
@@ -135,6 +142,16 @@ def spread(value: float) -> Lanes:
     return value
 
 
+def widen(value: Lanes) -> Precise:
+    """Go over to double precision, in which arithmetic rounds exactly as SWAT's does."""
+    return np.float64(value)
+
+
+def narrow(value: Precise) -> Lanes:
+    """Come back to single precision."""
+    return np.float32(value)
+
+
 def any_lane(condition: Mask) -> bool:
     """Say whether the condition holds in any lane."""
     return bool(np.any(condition))
@@ -146,6 +163,9 @@ def first(condition: Mask, value: Lanes) -> int:
 
 
 define(spread, lanes, lanes)(lambda builder, value: value)
+define(widen, precise, precise)(lambda builder, value: value)
+define(narrow, lanes, precise)(lambda builder, value: builder.fptrunc(value, FLOATS))
+define(where, precise, mask, precise, precise)(ir.IRBuilder.select)
 define(where, lanes, mask, lanes, lanes)(ir.IRBuilder.select)
 define(minimum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
 define(maximum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))

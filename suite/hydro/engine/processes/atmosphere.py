@@ -1,6 +1,6 @@
 """A subbasin's day: elevation bands, the energy terms and potential evapotranspiration."""
 
-from suite.hydro.engine.lanes import Lanes, Mask, equation, exp, maximum, process, sqrt, where
+from suite.hydro.engine.lanes import Lanes, Mask, equation, exp, maximum, narrow, process, sqrt, where, widen
 from suite.hydro.engine.model import Model
 from suite.hydro.engine.processes.snow import prepare_band
 from suite.hydro.engine.state import Day, Subbasin
@@ -66,17 +66,18 @@ def prepare_day(model: Model, subbasin: Subbasin, day: Day, index: int) -> None:
     day.solar, day.wind, day.short_day = weather.solar, weather.wind, weather.short_day > 0
 
     rain: Lanes = 0.0
-    mean: Lanes = 0.0
+    precise_mean = widen(0.0)
     warming: Lanes = 0.0
     covered = 0.0
     wet = weather.rain > 0.0100001 or not subbasin.banded
     for band in subbasin.bands:
         if wet:
             rain += band.share * maximum(weather.rain + band.extra_rain, 0.0)
-        mean += band.share * (weather.mean_temperature + band.warming)
+        precise_mean += band.share * (weather.mean_temperature + widen(band.warming))
         warming += band.share * band.warming
         covered += band.share
-    day.rain, day.mean_temperature = rain, mean
+    mean = narrow(precise_mean)
+    day.rain, day.mean_temperature, day.precise_temperature = rain, mean, precise_mean
     day.half_range = 0.5 * covered * (weather.maximum_temperature - weather.minimum_temperature)
     day.frost = covered * weather.minimum_temperature + warming <= subbasin.yearly_temperature - 15
 

@@ -35,7 +35,7 @@ def sow(subbasin: Subbasin, hru: Hru, operation: Operation) -> None:
     stand.growing, stand.dormant = True, False
     stand.heat_fraction = stand.nitrogen = stand.phosphorus = stand.late_et = stand.late_pet = 0.0
     stand.leaf_curve = stand.last_growth_fraction = stand.peak_leaf_area = stand.root_share = 0.0
-    stand.age, stand.per_heat_unit = operation.whole_3, 1 / operation.value_4
+    stand.age, stand.heat_units = operation.whole_3, operation.value_4
     stand.full_grown |= operation.whole_3 == 0
     stand.target_harvest_index, stand.target_biomass = operation.value_7, 1000 * operation.value_8
     if operation.value_5 > 0:

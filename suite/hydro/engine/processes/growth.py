@@ -3,12 +3,14 @@
 from suite.hydro.engine.lanes import (
     Lanes,
     Mask,
+    Precise,
     any_lane,
     clip,
     equation,
     exp,
     maximum,
     minimum,
+    narrow,
     process,
     rare_process,
     s_curve,
@@ -43,12 +45,24 @@ def expanded_leaf_area(leaf_area: Lanes, greatest: Lanes, curve_gain: Lanes, str
 
 
 @process
+def precise_heat_fraction(hru: Hru) -> Precise:
+    """Return the stand's heat fraction as SWAT sums it, unless something other than growth has since changed it.
+
+    Temperatures in tenths of a degree often add up to exactly an operation's threshold. The last bit then decides
+    whether it is passed, and in autumn the next warm day may be a week away.
+    """
+    unchanged = narrow(hru.precise_heat_fraction) == hru.stand.heat_fraction
+    return where(unchanged, hru.precise_heat_fraction, hru.stand.heat_fraction)
+
+
+@process
 def grow(model: Model, hru: Hru, day: Day, aeration: Lanes, et: Lanes, pet: Lanes) -> None:
     """Add a day's heat units and, until maturity, its growth."""
     stand, plant = hru.stand, hru.plant
     awake = stand.growing & ~stand.dormant
-    heat = maximum(day.mean_temperature - plant.base_temperature, 0.0)
-    age = stand.heat_fraction = stand.heat_fraction + where(awake, heat * stand.per_heat_unit, 0.0)
+    heat = day.precise_temperature - plant.base_temperature
+    hru.precise_heat_fraction = precise_heat_fraction(hru) + where(awake & (heat > 0), heat / stand.heat_units, 0.0)
+    age = stand.heat_fraction = narrow(hru.precise_heat_fraction)
     withering = awake & (age > plant.senescence) & (plant.senescence > 1)
     if any_lane(withering):
         left = 1 - (age - plant.senescence) / (1.2 - plant.senescence)

@@ -16,6 +16,7 @@ from suite.hydro.engine.lanes import (
 from suite.hydro.engine.model import Model
 from suite.hydro.engine.processes import cropping
 from suite.hydro.engine.processes.fertilising import fertilise, graze
+from suite.hydro.engine.processes.growth import precise_heat_fraction
 from suite.hydro.engine.processes.irrigation import RESERVOIR, irrigate_on_land
 from suite.hydro.engine.processes.runoff import set_curve_number
 from suite.hydro.engine.processes.tillage import mix_soil
@@ -33,8 +34,8 @@ def heat_progress(hru: Hru) -> Lanes:
 
 @process
 def is_due(hru: Hru, day_of_year: int) -> Mask:
-    """Say where the next operation's date or heat fraction has come."""
-    return ~hru.year_is_over & ((hru.next_day == day_of_year) | (heat_progress(hru) > hru.next_heat_fraction))
+    """Say where the next operation's date has come, or its heat fraction may be passed."""
+    return ~hru.year_is_over & ((hru.next_day == day_of_year) | (heat_progress(hru) >= hru.next_heat_fraction))
 
 
 @process
@@ -138,13 +139,17 @@ def operate(model: Model, subbasin: Subbasin, hru: Hru, lanes: Mask, day: int, d
             going &= (
                 hru.next_day == day_of_year
                 if dated
-                else hru.next_heat_fraction < (999 if forced else heat_progress(hru))
+                else hru.next_heat_fraction <= (999 if forced else heat_progress(hru))
             )
             if not any_lane(going):
                 break
             position = first(going, hru.position)
             now = going & (hru.position == position)
-            if hru.schedule[position].action != Action.END_YEAR:
+            if not (dated or forced):
+                progress = where(hru.stand.growing, precise_heat_fraction(hru), hru.base_heat_fraction)
+                going &= ~now | (progress > hru.schedule[position].heat_fraction)
+                now &= going
+            if any_lane(now) and hru.schedule[position].action != Action.END_YEAR:
                 perform_in_lanes(model, subbasin, hru, hru.schedule[position], now, day)
                 position += 1
                 go_to(hru, now, position)
@@ -186,8 +191,7 @@ def end_year(model: Model, subbasin: Subbasin, hru: Hru, day: int, year: int) ->
     # In SWAT, mixing also applies the CNOP of the basin's last planting, harvest or tillage, whichever HRU that was in.
     set_curve_number(hru, where(mixing, model.last_curve_number, 0.0))
     stand.age = where(hru.plant.tree, minimum(stand.age + 1, hru.plant.years_to_mature), stand.age)
-    memory = (year / (year + 1)) ** model.target_updates
-    auto.target, auto.this_year = auto.last_harvest + memory * (auto.target - auto.last_harvest), 0.0
+    auto.target, auto.this_year = (year * auto.target + auto.last_harvest) / (year + 1), 0.0
     if model.calendar_years:
         end_management_year(model, subbasin, hru, day, -1)
     turn_schedule(hru, True)

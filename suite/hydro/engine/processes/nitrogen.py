@@ -15,7 +15,7 @@ from suite.hydro.engine.lanes import (
     where,
 )
 from suite.hydro.engine.model import Model
-from suite.hydro.engine.state import Hru, Layer, Pools, Subbasin
+from suite.hydro.engine.state import Deposition, Hru, Layer, Pools
 
 ACTIVE_SHARE = 0.02
 """Of humus nitrogen, at equilibrium."""
@@ -120,11 +120,11 @@ def nitrify(layer: Layer) -> None:
 
 
 @process
-def leach_nitrate(subbasin: Subbasin, hru: Hru, water: Lanes, runoff: Lanes, tile_flow: Lanes) -> None:
+def leach_nitrate(deposition: Deposition, hru: Hru, water: Lanes, runoff: Lanes, tile_flow: Lanes) -> None:
     """Add the day's deposition, and carry nitrate off with runoff, lateral flow, tiles and percolation."""
     top = hru.soil[0].pools
-    top.ammonium += subbasin.ammonium_in_rain * water + subbasin.dry_ammonium
-    arriving = subbasin.nitrate_in_rain * water + subbasin.dry_nitrate
+    top.ammonium += deposition.ammonium_in_rain * water + deposition.dry_ammonium
+    arriving = deposition.nitrate_in_rain * water + deposition.dry_nitrate
     for position, layer in enumerate(hru.soil):
         layer.pools.nitrate += arriving
         arriving = 0.0

@@ -1,6 +1,18 @@
 """Snowfall, melt and sublimation, band by band."""
 
-from suite.hydro.engine.lanes import Lanes, Mask, clip, equation, maximum, minimum, process, s_curve, where
+from suite.hydro.engine.lanes import (
+    Lanes,
+    Mask,
+    clip,
+    equation,
+    maximum,
+    minimum,
+    narrow,
+    process,
+    s_curve,
+    where,
+    widen,
+)
 from suite.hydro.engine.model import Model
 from suite.hydro.engine.state import Band, BandDay, Date, Day, Hru, Subbasin, Weather
 
@@ -15,8 +27,8 @@ def degree_day_melt(factor: Lanes, pack_temperature: Lanes, maximum_temperature:
 @process
 def prepare_band(band: Band, today: BandDay, weather: Weather, date: Date, rain_share: Lanes, banded: bool) -> Mask:
     """Advance the pack's temperature, and return where today's precipitation is snow."""
-    mean = weather.mean_temperature + band.warming
-    band.pack_temperature += band.pack_lag * (mean - band.pack_temperature)
+    mean = weather.mean_temperature + widen(band.warming)
+    band.pack_temperature += band.pack_lag * (narrow(mean) - band.pack_temperature)
     factor = band.melt_factor + date.melt_season * band.melt_factor_swing
     melt = degree_day_melt(
         factor, band.pack_temperature, weather.maximum_temperature + band.warming, band.melt_temperature

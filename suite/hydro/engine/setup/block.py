@@ -17,7 +17,6 @@ from suite.hydro.engine.setup.water_bodies import set_up_reaches, set_up_reservo
 from suite.hydro.project import Project
 from suite.hydro.txtinout.layout import MAX_BANDS, MAX_LAYERS
 from suite.hydro.txtinout.network import RECORDS, Code
-from suite.hydro.txtinout.schedule import Action
 
 STRETCH_DAYS = 61
 _SOUTHERN_YEAR_END = 180
@@ -35,7 +34,6 @@ class Plan:
     crops: Crops
     commands: Array
     records: dict[int, Array]
-    most_plantings: int
 
 
 def make_plan(project: Project) -> Plan:
@@ -50,8 +48,7 @@ def make_plan(project: Project) -> Plan:
             hydrographs[command.output] = len(rows)
             rows.append((command.code, seen[command.code], command.number, *inflows, len(rows)))
             seen[command.code] += 1
-    plantings = max(sum(each.action == Action.PLANT for each in operations) for operations in set(project.schedules))
-    return Plan(set_up_crops(project), np.array(rows), records, plantings)
+    return Plan(set_up_crops(project), np.array(rows), records)
 
 
 @dataclass(frozen=True)
@@ -131,8 +128,6 @@ def _set_up_basin(values: Values, plan: Plan) -> Array:
         dynamic_phosphorus=bsn["SOL_P_MODEL"] == 0,
         calendar_years=values.project.period[0].dayofyear <= _SOUTHERN_YEAR_END,
         is_irrigated=bool(plan.crops.irrigators),
-        # SWAT updates the yearly mean behind automatic fertilising once for each crop of the longest rotation.
-        target_updates=max(plan.most_plantings + 1, 2),
     )
     return model
 

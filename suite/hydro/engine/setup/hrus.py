@@ -143,7 +143,7 @@ def _set_up_management(values: Values, crops: Crops, hrus: Array) -> None:
         hrus["stand"],
         growing=growing,
         heat_fraction=0.1 * growing,
-        per_heat_unit=np.where(heat_units > 0.1, 1 / heat_units, 0),
+        heat_units=np.where(heat_units > 0.1, heat_units, np.inf),
         leaf_area=values["mgt", "LAI_INIT"],
         biomass=values["mgt", "BIO_INIT"],
         age=crops.first_ages,

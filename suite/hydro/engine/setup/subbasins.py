@@ -13,7 +13,7 @@ from suite.hydro.engine.setup.water_bodies import outside_flood_season
 from suite.hydro.forcing import forcing_elevations
 from suite.hydro.project import GAUGE_INPUTS, Project
 from suite.hydro.txtinout.network import Code
-from suite.hydro.weather.climate import Climate
+from suite.hydro.weather.climate import MONTH_DAYS, Climate
 from suite.hydro.weather.daily import Weather
 from suite.hydro.weather.streams import Stream, uniforms
 
@@ -25,6 +25,7 @@ class Sky:
     climate: Climate
     weather: Array
     dates: Array
+    deposition: Array
     storm_draws: Array
     """Two sequences end to end: that of the basin's first HRU, and that of the others."""
     rain_elevations: Array
@@ -36,11 +37,11 @@ def set_up_sky(project: Project, forcing: pd.DataFrame | None) -> Sky:
     source, days = Weather(project, forcing), len(project.days)
     weather = allocate(state.Weather, len(source.numbers) * days)
     for subbasin, rows in enumerate(weather.reshape(-1, days)):
-        daily = source.of(subbasin)
-        fill(rows, **(daily | {"mean_temperature": _keep_ties(daily["mean_temperature"])}))
+        fill(rows, **source.of(subbasin))
     dates = allocate(state.Date, days)
     fill(dates, day_of_year=source.day_of_year, month=source.month, measured_pet=source.evaporation)
     dates["melt_season"] = np.sin((source.day_of_year - 81) / 58.09)
+    dates["deposition_step"], deposition = _set_up_deposition(project, source.month)
     draws = [uniforms(source.seeds(first_hru)[Stream.HALF_HOUR_RAIN], days) for first_hru in (True, False)]
 
     def elevations(variable: str) -> Array:
@@ -52,16 +53,36 @@ def set_up_sky(project: Project, forcing: pd.DataFrame | None) -> Sky:
         return listed[project.inputs["sub"][GAUGE_INPUTS[variable]] - 1]
 
     return Sky(
-        source.climate, weather, dates, np.concatenate(draws, dtype="f4"), elevations("rain"), elevations("temperature")
+        source.climate,
+        weather,
+        dates,
+        deposition,
+        np.concatenate(draws, dtype="f4"),
+        elevations("rain"),
+        elevations("temperature"),
     )
 
 
-def _keep_ties(mean: Array) -> Array:
-    """Round to float32 so that a comparison with a round threshold, such as SFTMP, falls as in double precision."""
-    single, decimal = mean.astype("f4"), np.round(mean, 4)
-    near = np.flatnonzero((mean != decimal) & (single == decimal.astype("f4")))
-    single[near] = np.nextafter(single[near], np.copysign(np.inf, (mean - decimal)[near]).astype("f4"))
-    return single
+def _set_up_deposition(project: Project, month: Array) -> tuple[Array, Array]:
+    """Return the step that each day uses, and the deposition by subbasin and step."""
+    rates, first_month = project.deposition
+    rates = rates[np.minimum(project.numbers(Code.SUBBASIN), len(rates)) - 1]  # its rows go by subbasin number
+    if first_month is None:
+        rates = np.where(np.isnan(rates), [0, positive(project.inputs["bsn"].one("RCN"), 1), 0, 0], rates)
+        step, days = np.zeros(len(month), int), np.array([365])
+    else:
+        # SWAT divides a month's dry deposition by the days from 1 January to its end.
+        months = np.asarray(project.days.year) * 12 + month
+        row = months - first_month
+        row = np.where((row < rates.shape[1]) & (months[0] >= first_month), row, -1)
+        step, first_days = months - months[0], np.unique(months, return_index=True)[1]
+        rates = np.pad(rates, ((0, 0), (0, 1), (0, 0)))[:, row[first_days]]
+        days = np.cumsum(MONTH_DAYS)[month[first_days]]
+    deposition = allocate(state.Deposition, rates.shape[0] * rates.shape[1])
+    by_step = deposition.reshape(rates.shape[:2])
+    fill(by_step, ammonium_in_rain=0.01 * rates[..., 0], nitrate_in_rain=0.01 * rates[..., 1])
+    fill(by_step, dry_ammonium=rates[..., 2] / days, dry_nitrate=rates[..., 3] / days)
+    return step, deposition
 
 
 def set_up_subbasins(values: Values, sky: Sky, hrus: Array, is_land: Array, stretch_days: int) -> tuple[Array, ...]:
@@ -70,6 +91,7 @@ def set_up_subbasins(values: Values, sky: Sky, hrus: Array, is_land: Array, stre
     count, days = len(sub), len(project.days)
     subbasins = allocate(state.Subbasin, count)
     point(subbasins["weather"], sky.weather, np.full(count, days))
+    point(subbasins["deposition"], sky.deposition, np.full(count, len(sky.deposition) // count))
     point(subbasins["hrus"], hrus, sub["HRUTOT"])
     point(hrus["storm_draws"], sky.storm_draws, days, np.minimum(np.arange(len(hrus)), 1) * days)
     means = allocate(Lanes, 2 * count * stretch_days)
@@ -84,12 +106,7 @@ def set_up_subbasins(values: Values, sky: Sky, hrus: Array, is_land: Array, stre
     may_fill = outside_flood_season(project.inputs["pnd"]["IFLOD1"], project.inputs["pnd"]["IFLOD2"])
     fill(months.reshape(count, 12), half_hour_share=climate.half_hour_share, ponds_may_fill=may_fill)
 
-    # The deposition file's rows go by subbasin number.
-    rows = np.minimum(project.numbers(Code.SUBBASIN), count) - 1
-    given, heat_units = project.deposition[rows], climate.base_zero_heat_units
-    ammonium, nitrate, dry_ammonium, dry_nitrate = np.where(
-        np.isnan(given), [0, positive(project.inputs["bsn"].one("RCN"), 1), 0, 0], given
-    ).T
+    heat_units = climate.base_zero_heat_units
     land_share = np.bincount(project.hru_subbasin, hrus["share"] * is_land)
     fill(
         subbasins,
@@ -100,10 +117,6 @@ def set_up_subbasins(values: Values, sky: Sky, hrus: Array, is_land: Array, stre
         pressure=101.3 - sub["SUB_ELEV"] * (0.01152 - 0.544e-6 * sub["SUB_ELEV"]),
         yearly_temperature=climate.mean_temperature.mean(axis=1),
         per_base_heat_unit=np.where(heat_units > 0.01, 1 / heat_units, 0),
-        ammonium_in_rain=0.01 * ammonium,
-        nitrate_in_rain=0.01 * nitrate,
-        dry_ammonium=dry_ammonium / 365,
-        dry_nitrate=dry_nitrate / 365,
         banded=project.banded,
         southern=climate.latitude < 0,
         has_wetlands=(values["pnd", "WET_FR"] > 0).any(axis=1),
