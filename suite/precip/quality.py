@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ RECORD_DAY_MM = 1825.0
 
 SUSPICIOUS_DAY_MM = 500.0
 MISSING_CODES = (999.0, 999.9)
+MOST_NOTICES = 10
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,13 @@ def announce(findings: Iterable[Finding]) -> list[Finding]:
     kinds: dict[tuple[str, str, str], list[Finding]] = {}
     for each in findings:
         kinds.setdefault((each.source, each.finding, each.action), []).append(each)
-    for (source, finding, action), group in kinds.items():
+    for (source, finding, action), group in islice(kinds.items(), MOST_NOTICES):
         subjects = listed(dict.fromkeys(each.subject for each in group))
         count = sum(each.count or 0 for each in group)
         times = f" ({count:,} times)" if count > 1 else ""
         logging.getLogger(__name__).warning("%s, %s: %s%s; %s.", source, subjects, finding, times, action)
+    if len(kinds) > MOST_NOTICES:
+        logging.getLogger(__name__).warning("The quality table lists %d more findings.", len(kinds) - MOST_NOTICES)
     return findings
 
 

@@ -3,8 +3,9 @@
 Without ``targets``, each function estimates every station from the others, so that none is its own input.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -28,10 +29,7 @@ def offsets_km(origins: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np
 
 def inverse_distance(stations: np.ndarray, values: np.ndarray, targets: np.ndarray | None = None) -> np.ndarray:
     """Return the mean (day, target) of ``values`` (day, station) weighted by 1 / distance², NaN if none reports."""
-    east, north = offsets_km(stations, stations if targets is None else targets)
-    weights = 1 / np.maximum(east**2 + north**2, 1e-6)
-    if targets is None:
-        np.fill_diagonal(weights, 0)
+    weights = _pairwise(_inverse_square, stations, targets)
     return share(np.nan_to_num(values) @ weights, np.isfinite(values) @ weights)
 
 
@@ -104,7 +102,7 @@ def krige(
         coefficients[:, days[:, None], reporting], means[:, days] = dual[..., :-1], dual[..., -1:]
         if len(reporting) > 1:
             left_out[:, days[:, None], reporting] = known - dual[..., :-1] / np.diag(inverse)[:-1]
-    return left_out if targets is None else coefficients @ correlogram(*offsets_km(stations, targets)) + means
+    return left_out if targets is None else coefficients @ _pairwise(correlogram, stations, targets) + means
 
 
 def krige_outliers(
@@ -143,24 +141,44 @@ def unexplained(
     correlogram: Correlogram, stations: np.ndarray, reporting: np.ndarray, targets: np.ndarray | None = None
 ) -> np.ndarray:
     """Return the share of variance (day, target) that the best reporting station leaves open: 1 if there is none."""
-    correlations = correlogram(*offsets_km(stations, stations if targets is None else targets))
-    if targets is None:
-        np.fill_diagonal(correlations, 0)
-    best = np.zeros((len(reporting), correlations.shape[1]))
+    correlations = _pairwise(correlogram, stations, targets)
+    first_choice = correlations.argmax(axis=0)
+    best = correlations.max(axis=0) * reporting[:, first_choice]
     for days, chosen in _networks(reporting):
-        best[days] = correlations[chosen].max(axis=0)
+        orphans = np.flatnonzero(~reporting[days[0], first_choice])
+        best[days[:, None], orphans] = correlations[np.ix_(chosen, orphans)].max(axis=0)
     return 1 - best**2
+
+
+def _inverse_square(east_km: np.ndarray, north_km: np.ndarray) -> np.ndarray:
+    return 1 / np.maximum(east_km**2 + north_km**2, 1e-6)
+
+
+def _pairwise(weight: Callable, stations: np.ndarray, targets: np.ndarray | None) -> np.ndarray:
+    """Return a function of the offsets by (station, target). Without targets, a station's own weight is 0."""
+    return _remembered(
+        weight, stations.astype(float).tobytes(), None if targets is None else targets.astype(float).tobytes()
+    )
+
+
+@lru_cache(maxsize=4)
+def _remembered(weight: Callable, stations: bytes, targets: bytes | None) -> np.ndarray:
+    """A field is made a few days at a time, and these weights would otherwise cost more than all the rest."""
+    weights = weight(*offsets_km(*(np.frombuffer(points).reshape(-1, 2) for points in (stations, targets or stations))))
+    if targets is None:
+        np.fill_diagonal(weights, 0)
+    weights.flags.writeable = False
+    return weights
 
 
 def _inverses(
     correlogram: Correlogram, stations: np.ndarray, reporting: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Yield each network's days, its stations and the inverse of its ordinary kriging system."""
-    between = correlogram(*offsets_km(stations, stations))
-    np.fill_diagonal(between, 1)
+    between = _pairwise(correlogram, stations, None) + np.eye(len(stations))
     for days, chosen in _networks(reporting):
         system = np.ones((len(chosen) + 1,) * 2)
-        system[:-1, :-1], system[-1, -1] = between[np.ix_(chosen, chosen)], 0
+        system[:-1, :-1], system[-1, -1] = between[chosen][:, chosen], 0
         yield days, chosen, np.linalg.inv(system)
 
 

@@ -82,7 +82,9 @@ def refinement_features(
         roots = np.sqrt(np.maximum(satellite_features(predictors, days, points, WINDOWS[:1]), 0))
         layers = list(np.moveaxis(roots, -1, 0))
         if predictors.elevation is not None:
-            height_km = predictors.elevation[predictors.grid.locate(points)[:2]] / 1000
+            # What the valleys' gauges say about relief cannot be carried up to any height.
+            heights, gauged = (predictors.elevation[predictors.grid.locate(each)[:2]] for each in (points, stations))
+            height_km = np.clip(heights, gauged.min() - np.ptp(gauged) / 4, gauged.max() + np.ptp(gauged) / 4) / 1000
             layers.append(np.broadcast_to(height_km, roots.shape[:2]))
         return np.stack(layers)
 
