@@ -170,6 +170,7 @@ def _terminal() -> Iterator[Progress]:
         console=console,
     )
     tasks: dict[str, bars.TaskID] = {}
+    told: set[str] = set()
 
     def progress(label: str, done: int, total: int) -> None:
         if label not in tasks:
@@ -179,7 +180,9 @@ def _terminal() -> Iterator[Progress]:
 
     class Notices(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            console.print(f"Note: {record.getMessage()}", soft_wrap=True)
+            if (notice := record.getMessage()) not in told:
+                told.add(notice)
+                console.print(f"Note: {notice}", soft_wrap=True)
 
     logger, handler = logging.getLogger("suite"), Notices(logging.WARNING)
     logger.addHandler(handler)

@@ -56,10 +56,17 @@ def _on_flow(run: Run) -> Iterator[str]:
     score = f"NSE {number(best['nse'])}"
     if pd.notna(best["nse_low"]):
         score += f" (95% interval {number(best['nse_low'])} to {number(best['nse_high'])})"
-    claim = "gives the best daily flow" if len(ranked) > 1 else "is the only scenario. It gives daily flow"
-    yield f"{name} {claim} at reach {best['reach']} in the {period} period, with {score}."
-    if len(ranked) > 1:
-        yield from _on_leads(leads(run))
+    where = f"daily flow at reach {best['reach']} in the {period} period"
+    if len(ranked) == 1:
+        yield f"{name}, the only scenario, gives {where} with {score}."
+    else:
+        lead = leads(run)
+        if tied := list(lead.index[lead["low"] <= 0]):
+            yield f"{_joined([name, *tied])} tie for the best {where}."
+            yield f"{name} is highest, with {score}."
+        else:
+            yield f"{name} gives the best {where}, with {score}."
+        yield from _on_leads(lead)
         yield from _on_parameters(run, best)
     if period != "validation":
         yield "No validation days were scored, so this rests on the days that chose the parameters."
@@ -69,7 +76,12 @@ def _on_flow(run: Run) -> Iterator[str]:
 
 def _on_leads(lead: pd.DataFrame) -> Iterator[str]:
     def listed(rows: pd.DataFrame) -> str:
-        return _joined([f"{name} (by {number(by, 2 if by >= 0.01 else 3)})" for name, by in rows["difference"].items()])
+        return _joined(
+            [
+                f"{name} (by {number(by, 2 if by >= 0.01 else 3 if by >= 0.001 else 4)})"
+                for name, by in rows["difference"].items()
+            ]
+        )
 
     if len(close := lead[lead["low"] <= 0]):
         yield f"Its lead over {listed(close)} is within the noise: this record cannot tell them apart."
@@ -110,5 +122,7 @@ def _of_last_period(scores: pd.DataFrame) -> pd.DataFrame:
     return validated if len(validated) else scores
 
 
-def _joined(words: Sequence[str]) -> str:
+def _joined(words: Sequence[str], most: int = 6) -> str:
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

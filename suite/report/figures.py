@@ -19,6 +19,7 @@ FLOW_LABEL = "Flow, m³/s"
 SIGNIFICANT_P = 0.05
 FLOOD_DAYS = (pd.Timedelta(days=15), pd.Timedelta(days=25))
 """How much to show before and after a peak."""
+CLOSE_UP = pd.Timedelta(days=90)
 
 
 def figures_of(run: Run) -> dict[str, Callable[[], Figure]]:
@@ -94,26 +95,31 @@ def largest_floods(run: Run, reach: int) -> Figure:
 
 
 def uncertainty_band(run: Run, reach: int) -> Figure:
-    """The 95PPU and the best run in each period, on a square-root scale that shows low flows beside floods."""
+    """The 95PPU in each period and in close-up, on a square-root scale that shows low flows beside floods."""
     forcing = run.study["calibration"]["forcing"]
     colour = scenario_colours(run.scenarios)[forcing]
     band = run.table("calibration/band").query("reach == @reach")
-    observed = run.flows.loc[(run.flows["reach"] == reach) & (run.flows["scenario"] == forcing), "observed"]
+    band["observed"] = run.flows.query("reach == @reach and scenario == @forcing")["observed"]
     factors = run.table("tables/uncertainty").query("reach == @reach").set_index("period")
-    series = pd.concat([band[["upper", "best"]], observed], axis=1)
-    highest = max(series[first:last].max(axis=None) for first, last in run.periods.values())
-    figure, panels = _figure(run, 0.4 + 2.8 * len(run.periods), len(run.periods))
-    for axes, (period, (first, last)) in zip(panels, run.periods.items(), strict=True):
-        days = band[first:last]
+    windows = {period: band[first:last] for period, (first, last) in run.periods.items()}
+    highest = max(days[["upper", "best", "observed"]].max(axis=None) for days in windows.values())
+    latest = factors.index[factors["n"] > 0][-1]
+    peak = windows[latest]["observed"].idxmax()
+    windows[f"Close-up: the largest {latest} flood"] = windows[latest][peak - CLOSE_UP : peak + CLOSE_UP]
+    figure, panels = _figure(run, 0.4 + 2.5 * len(windows), len(windows))
+    for axes, (title, days) in zip(panels, windows.items(), strict=True):
+        width = 0.6 if len(days) > 400 else 1.0
         key = {
             "95PPU": axes.fill_between(days.index, days["lower"], days["upper"], color=colour, alpha=0.3, linewidth=0),
-            f"Best run, on {forcing}": axes.plot(days["best"], color=colour, linewidth=0.6)[0],
-            "Observed": axes.plot(observed[first:last], color=INK, linewidth=0.6)[0],
+            f"Best run, on {forcing}": axes.plot(days["best"], color=colour, linewidth=width)[0],
+            "Observed": axes.plot(days["observed"], color=INK, linewidth=width)[0],
         }
         _root_scale(axes, highest)
-        axes.set(title=period.capitalize(), ylabel=f"{FLOW_LABEL} (square-root scale)", xlim=(first, last))
-        p_factor, r_factor = (number(factors.loc[period, name]) for name in ("p_factor", "r_factor"))
-        axes.set_title(f"p-factor {p_factor}, r-factor {r_factor}", loc="right", fontweight="normal", fontsize=9)
+        axes.set(title=title.capitalize(), ylabel=f"{FLOW_LABEL} (square-root scale)")
+        axes.margins(x=0)
+        if title in factors.index:
+            p_factor, r_factor = (number(factors.loc[title, name]) for name in ("p_factor", "r_factor"))
+            axes.set_title(f"p-factor {p_factor}, r-factor {r_factor}", loc="right", fontweight="normal", fontsize=9)
     figure.legend(key.values(), key.keys(), loc="outside upper right", ncols=3)
     return figure
 

@@ -13,6 +13,20 @@ from suite.report.run import Run
 from suite.report.style import figure_style, scenario_colours
 
 TABLES = ("runoff", "matrix", "precipitation", "uncertainty", "water_balance", "quality")
+BALANCE_HEADINGS = {
+    "precipitation": "Precipitation",
+    "snowmelt": "Snowmelt",
+    "pet": "PET",
+    "et": "ET",
+    "surface_runoff": "Surface runoff",
+    "lateral_flow": "Lateral flow",
+    "tile_flow": "Tile flow",
+    "groundwater_flow": "Shallow groundwater",
+    "deep_aquifer_flow": "Deep groundwater",
+    "water_yield": "Water yield",
+    "percolation": "Percolation",
+    "revap": "Revap",
+}
 MAX_FINDINGS_SHOWN = 200
 NEAR_BOUND = 0.02
 """A best value within this share of its range from an end is said to sit on it."""
@@ -30,6 +44,7 @@ def write_page(run: Run, to: Path, progress: Progress) -> None:
     environment.filters |= {"number": number, "digits": _digits}
     environment.tests["known"] = pd.notna
     ranked = ranking(run)
+    balance = run.table("tables/water_balance").filter(BALANCE_HEADINGS)
     page = environment.get_template("report.html.jinja").render(
         run=run,
         study=run.study,
@@ -40,6 +55,7 @@ def write_page(run: Run, to: Path, progress: Progress) -> None:
         leads=leads(run).to_dict("index") if len(ranked) else {},
         parameters=_parameters(run) if len(run.flows) else [],
         tables={name: run.table(f"tables/{name}").to_dict("records") for name in TABLES},
+        balance_columns=[(term, BALANCE_HEADINGS[term], 0) for term in balance if balance[term].any()],
         iterations=run.table("calibration/iterations").to_dict("records"),
         colours=scenario_colours(run.scenarios),
         images=_save_figures(run, to / "figures", progress),

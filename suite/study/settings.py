@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import pandas as pd
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from suite.calibration import OBJECTIVES
 from suite.errors import InputError
@@ -144,6 +144,14 @@ class Study(Settings):
     discharge: tuple[Discharge, ...] = ()
     calibration: Calibration = Calibration()
     seed: int = Field(default=1, ge=0, lt=2**32)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, keys: Any) -> Any:
+        """YAML reads a section whose lines are all commented out as null."""
+        if not isinstance(keys, dict):
+            return keys
+        return {key: value for key, value in keys.items() if value is not None or key not in cls.model_fields}
 
     @field_validator("discharge", mode="before")
     @classmethod

@@ -29,7 +29,8 @@ def answer_to(folder, nse, pairs, uncalibrated, synthetic=False):
 def test_a_lead_counts_only_when_its_interval_leaves_out_zero(tmp_path):
     pairs = [("A", "B", -0.02, -0.05, 0.01), ("A", "C", 0.2, 0.1, 0.3), ("B", "C", 0.22, 0.1, 0.3)]
     assert answer_to(tmp_path, {"A": 0.7, "B": 0.72, "C": 0.5}, pairs, {"A": 0.1, "B": 0.2, "C": 0.3}) == [
-        "B gives the best daily flow at reach 7 in the validation period, with NSE 0.72 (95% interval 0.62 to 0.82).",
+        "B and A tie for the best daily flow at reach 7 in the validation period.",
+        "B is highest, with NSE 0.72 (95% interval 0.62 to 0.82).",
         "Its lead over A (by 0.02) is within the noise: this record cannot tell them apart.",
         "Its lead over C (by 0.22) is more than noise.",
         "All scenarios share the parameters calibrated on A, which favours it. Without calibration C comes first.",
@@ -38,6 +39,7 @@ def test_a_lead_counts_only_when_its_interval_leaves_out_zero(tmp_path):
 
 def test_a_pair_listed_the_other_way_round_keeps_its_meaning(tmp_path):
     sentences = answer_to(tmp_path, {"A": 0.6, "B": 0.8}, [("A", "B", -0.2, -0.3, -0.1)], {"A": 0.1, "B": 0.2})
+    assert sentences[0].startswith("B gives the best daily flow")
     assert sentences[1] == "Its lead over A (by 0.20) is more than noise."
     assert sentences[2].endswith("B also comes first.")
 

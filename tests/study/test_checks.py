@@ -120,3 +120,8 @@ def test_the_santa_lucia_study_names_files_that_exist(shared_data):
         path.resolve().is_relative_to(shared_data.resolve()) and path.exists() for _, path in study.named_paths()
     )
     assert [method.method for method in study.scenarios.values()] == ["gauges", "raw", "a-cnn-lstm", "merge"]
+
+
+def test_a_section_that_is_commented_out_takes_its_defaults(basin):
+    (basin / "short.yaml").write_text("swat: {project: TxtInOut}\ncalibration:\n  # runs: 50\n")
+    assert read_study(basin / "short.yaml").calibration.runs == 500
