@@ -94,7 +94,7 @@ def _change_period(copy: _Copy) -> None:
     project = copy.project
     first, last = project.period
     years = last.year - first.year + 1
-    for name, value in {"NBYR": years, "IYR": first.year, "IDAF": first.dayofyear, "IDAL": last.dayofyear}.items():
+    for name, value in {"NBYR": years, "IYR": first.year, "IDAF": first.day_of_year, "IDAL": last.day_of_year}.items():
         copy.put("cio", 0, name, value)
     # SWAT takes a file without dates to start with the run.
     for file in (file for files in project.weather.values() for file in files if not file.dated):

@@ -254,9 +254,9 @@ def _weather_files(folder: Folder, cio: Inputs, bsn: Inputs, start: pd.Timestamp
 def _flow_records(
     folder: Folder, commands: tuple[Command, ...], res: Inputs, network: str, start: pd.Timestamp
 ) -> dict[int, FlowRecord]:
-    def opened(name: str, named_in: str, step: Step) -> FlowRecord:
+    def opened(name: str, named_in: str, step: Step, since: pd.Timestamp = start) -> FlowRecord:
         lines = folder.lines(name, named_in)
-        return FlowRecord(folder.path / str(folder.find(name)), lines, step, start)
+        return FlowRecord(folder.path / str(folder.find(name)), lines, step, start, since)
 
     records = {}
     reservoirs = iter(range(len(res)))
@@ -268,5 +268,6 @@ def _flow_records(
             if res["IRESCO"][row] == 1:
                 records[position] = opened(str(res["RESMONO"][row]), command.file, "monthly release")
             elif res["IRESCO"][row] == 3:
-                records[position] = opened(str(res["RESDAYO"][row]), command.file, "daily release")
+                since = pd.Timestamp(np.clip(res["IYRES"][row], 1, 9999), np.clip(res["MORES"][row], 1, 12), 1)
+                records[position] = opened(str(res["RESDAYO"][row]), command.file, "daily release", since)
     return records

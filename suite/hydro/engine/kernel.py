@@ -15,6 +15,7 @@ from suite.hydro.engine.processes.reservoir import pass_reservoir
 from suite.hydro.txtinout.network import Code
 
 _model_at = at_address(Model)
+_SOURCES = source_hash()  # taken with the import, so that it describes the code in memory
 
 
 @rare_process
@@ -108,4 +109,4 @@ def run_block(address: int) -> None:
 @cache
 def compiled() -> Callable[[int], None]:
     """Return `run_block` as machine code, from the cache on disk or by compiling it."""
-    return entry_point(run_block, source_hash())
+    return entry_point(run_block, _SOURCES)

@@ -58,7 +58,7 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
     throughfall = runoff.intercept(hru, day.rain)
     rain = throughfall * day.liquid_share
     melt: Lanes = 0.0
-    if any_lane((hru.snow > 0) | (day.snowing & (throughfall > 0))):
+    if any_lane((hru.snow > 0) | (day.snowing & (throughfall > 0))) or day.index == 0:
         melt = fall_and_melt(model, subbasin, hru, day, throughfall)
     water = rain + melt
 

@@ -89,23 +89,30 @@ class Pools(Struct):
 
 
 class Layer(Struct):
-    """A soil layer. Water counts from the wilting point."""
+    """A soil layer. Capacities count from the wilting point.
+
+    Its water is held as a surplus over field capacity, negative when drier. That keeps float32's precision where
+    drainage ends and where an SDNCO of 1 starts denitrification.
+    """
 
     pools: Pools
-    water: Lanes
+    surplus: Lanes
     temperature: Lanes
     percolation: Lanes  # today's
     lateral_flow: Lanes  # today's
     field_capacity: Lanes
-    saturation: Lanes
+    per_field_capacity: Lanes
+    drainable: Lanes  # the surplus at saturation
+    anaerobic_surplus: Lanes  # at which denitrification starts
     middle: Lanes
     evaporation_share: Lanes
     percolation_share: Lanes  # of the water above field capacity, in a day
     lateral_share: Lanes
+    retained_share: Lanes
     water_uptake_above: Lanes  # share of the plant's demand down to the layer's bottom; 0 below the roots
     nitrogen_uptake_above: Lanes
     phosphorus_uptake_above: Lanes
-    mobile_pores: Lanes  # the pore water that nitrate can enter
+    per_mobile_pores: Lanes  # 1 over the pore water that nitrate can enter
     phosphorus_leaching: Lanes  # per mm
     volatilisation: Lanes
     holds_tile: Mask
@@ -354,7 +361,6 @@ class Hru(Struct):
     year_is_over: Mask
     humus_decay: Lanes
     denitrification_rate: Lanes
-    denitrification_wetness: Lanes
     nitrate_in_runoff: Lanes
     phosphorus_in_runoff: Lanes  # per mm
     phosphorus_past_tiles: Lanes

@@ -144,7 +144,7 @@ def _management(project: Project) -> Iterator[InputError]:
 
 
 def _dated_changes(project: Project) -> Iterator[InputError]:
-    first, last = ((day.year, day.dayofyear) for day in project.period)
+    first, last = ((day.year, day.day_of_year) for day in project.period)
 
     def reached(changes: list[DatedChange]) -> Iterator[DatedChange]:
         """SWAT waits for each line's date in turn, so one that never comes blocks the rest."""

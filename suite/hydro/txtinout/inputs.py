@@ -128,10 +128,12 @@ def write_value(lines: list[str], field: Field, name: str, value: Any) -> None:
         if field.kind == "free row":
             lines[line - 1] = " ".join(f"{number:#.10g}" for number in row)
             continue
-        skip, width, _ = field.columns[0]
+        skip, width, decimals = field.columns[0]
         old = lines[line - 1].ljust(skip)
         written = max(-(-(len(old.rstrip()) - skip) // width), len(np.trim_zeros(row, "b")))
-        lines[line - 1] = old[:skip] + "".join(_fit(number, width) for number in row[:written])
+        lines[line - 1] = old[:skip] + "".join(
+            _fit(each, width) if decimals else f"{each:{width}.0f}" for each in row[:written]
+        )
         lines[line - 1] += old[skip + len(row) * width :]
 
 

@@ -92,7 +92,7 @@ class WeatherFile:
 
     def rows(self, days: pd.DatetimeIndex) -> range:
         """Return the rows that a run over these days reads."""
-        wanted = np.asarray(days.year * 1000 + days.dayofyear)
+        wanted = np.asarray(days.year * 1000 + days.day_of_year)
         found = np.flatnonzero(self._stamps == wanted[0]) if self.dated else [(days[0] - self.shipped_start).days]
         if not len(found) or not 0 <= found[0] <= len(self._stamps) - len(days):
             first, last = self.coverage()
@@ -142,17 +142,22 @@ Step = Literal["constant", "year", "month", "day", "monthly release", "daily rel
 
 @dataclass(frozen=True, eq=False)
 class FlowRecord:
-    """A point source or inlet, or a reservoir's measured release, whose rows count from ``shipped_start``."""
+    """A point source or inlet, or a reservoir's measured release.
+
+    A release file has no dates. Its rows count from ``shipped_start``, but daily ones only once the dam has ``opened``.
+    """
 
     path: Path
     lines: list[str]
     step: Step
     shipped_start: pd.Timestamp
+    opened: pd.Timestamp
 
     def rows_before(self, first: pd.Timestamp) -> int:
         """Return how many rows of a release file a run starting on this day passes over."""
-        start = self.shipped_start
-        return (first - start).days if self.step == "daily release" else first.year - start.year
+        if self.step == "daily release":
+            return (max(first, self.opened) - max(self.shipped_start, self.opened)).days
+        return first.year - self.shipped_start.year
 
     def read(self, days: pd.DatetimeIndex) -> NDArray[np.float64]:
         """Return m³ a day."""
@@ -160,12 +165,14 @@ class FlowRecord:
         if self.step == "constant":
             return np.full(len(days), self._take(self._table(6, 1, limit=1), 0, 1)[0, 0])
         if self.step == "daily release":
-            return 86400 * self._take(self._table(1, 1), self.rows_before(days[0]), len(days))[:, 0]
+            idle = int((days < self.opened).sum())
+            rows = self._take(self._table(1, 1), self.rows_before(days[0]), len(days) - idle)
+            return np.append(np.zeros(idle), 86400 * rows[:, 0])
         if self.step == "monthly release":
             return 86400 * self._padded(self._table(1, 12), self.rows_before(days[0]), years[-1] + 1)[years, months]
         if self.step == "day":
             table = self._table(6, 3)
-            today = (table[:, 0] == days[0].dayofyear) & (table[:, 1] == days[0].year)
+            today = (table[:, 0] == days[0].day_of_year) & (table[:, 1] == days[0].year)
             start = np.flatnonzero(today | (table[:, 0] + table[:, 1] <= 0))
             return self._take(table, start[0] if len(start) else -1, len(days))[:, 2]
         table = self._table(6, 3 if self.step == "month" else 2)

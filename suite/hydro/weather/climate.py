@@ -15,7 +15,7 @@ MONTH_DAYS = np.array([31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
 def swat_months(days: pd.DatetimeIndex) -> NDArray[np.int64]:
     """Return each day's month, from 0. To SWAT every fourth year is a leap year, 2100 too."""
-    day = np.asarray(days.dayofyear)
+    day = np.asarray(days.day_of_year)
     return np.searchsorted(np.cumsum(MONTH_DAYS), day + ((np.asarray(days.year) % 4 != 0) & (day > 59)))
 
 

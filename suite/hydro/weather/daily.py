@@ -25,7 +25,7 @@ class Weather:
     def __init__(self, project: Project, forcing: pd.DataFrame | None = None) -> None:
         self.project, self.climate = project, read_climate(project)
         self.numbers = project.numbers(Code.SUBBASIN)
-        self.month, self.day_of_year = swat_months(project.days), np.asarray(project.days.dayofyear)
+        self.month, self.day_of_year = swat_months(project.days), np.asarray(project.days.day_of_year)
         self._forcing = None if forcing is None else forcing[self.numbers].to_numpy(float).T
         self._measured: dict[str, Floats] = {}
 

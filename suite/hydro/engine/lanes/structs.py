@@ -131,7 +131,7 @@ class StructType(types.Type):
 class SpanType(types.IterableType):
     def __init__(self, kind: Any) -> None:
         self.kind = kind
-        super().__init__(f"Span[{_numba_type(kind)}]")
+        super().__init__(f"{'Links' if _is_link(kind) else 'Span'}[{_numba_type(kind)}]")  # numba tells types by name
 
     @property
     def iterator_type(self) -> Any:

@@ -4,6 +4,7 @@ from suite.hydro.engine.lanes import Lanes, any_lane, clip, equation, exp, log, 
 from suite.hydro.engine.model import Model
 from suite.hydro.engine.processes.atmosphere import PENMAN_MONTEITH, co2_conductance, penman_monteith
 from suite.hydro.engine.processes.snow import sublimate
+from suite.hydro.engine.processes.soil_water import water, wetness
 from suite.hydro.engine.state import Day, Hru, Subbasin
 
 
@@ -34,9 +35,9 @@ def share_demand(pet: Lanes, soil: Lanes, plant: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @equation
-def layer_evaporation(demand: Lanes, water: Lanes, field_capacity: Lanes) -> Lanes:
+def layer_evaporation(demand: Lanes, water: Lanes, wetness: Lanes) -> Lanes:
     """Return what a layer gives [mm]: less as it dries below field capacity, and at most 0.8 of its water."""
-    return minimum(demand * exp(2.5 * minimum(water / field_capacity - 1, 0.0)), 0.8 * water)
+    return minimum(demand * exp(2.5 * minimum(wetness - 1, 0.0)), 0.8 * water)
 
 
 @process
@@ -69,20 +70,18 @@ def evaporate(
     demand, plant = share_demand(left, left * where(hru.snow >= 0.5, 0.5, bare_share), plant)
 
     from_soil = demand
-    if any_lane(hru.snow > 0):
+    if any_lane(hru.snow > 0) or day.index == 0:
         from_soil = demand - sublimate(subbasin, hru, day, demand)
-    unmet, total = from_soil, 0.0
+    unmet, total = from_soil, hru.field_capacity
     for position, layer in enumerate(hru.soil):
         if position < 2 or any_lane(layer.evaporation_share > 0):
-            lost = minimum(
-                layer_evaporation(from_soil * layer.evaporation_share, layer.water, layer.field_capacity), unmet
-            )
+            lost = minimum(layer_evaporation(from_soil * layer.evaporation_share, water(layer), wetness(layer)), unmet)
             unmet -= lost
-            layer.water -= lost
+            layer.surplus -= lost
             if position == 1:  # rising water carries nitrate into the top layer
-                lifted = layer.pools.nitrate * minimum(0.1 * lost / (layer.water + 1e-6), 1.0)
+                lifted = layer.pools.nitrate * minimum(0.1 * lost / (maximum(water(layer), 0.0) + 1e-6), 1.0)
                 layer.pools.nitrate -= lifted
                 hru.soil[0].pools.nitrate += lifted
-        total += layer.water
+        total += layer.surplus
     hru.soil_water = total
     return canopy, demand - unmet, plant

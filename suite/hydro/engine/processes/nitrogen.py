@@ -15,6 +15,7 @@ from suite.hydro.engine.lanes import (
     where,
 )
 from suite.hydro.engine.model import Model
+from suite.hydro.engine.processes.soil_water import wetness
 from suite.hydro.engine.state import Deposition, Hru, Layer, Pools
 
 ACTIVE_SHARE = 0.02
@@ -28,9 +29,9 @@ def temperature_factor(temperature: Lanes) -> Lanes:
 
 
 @equation
-def moisture_factor(water: Lanes, field_capacity: Lanes) -> Lanes:
-    """Return how soil water scales decomposition: 1 at field capacity."""
-    return 0.1 + 0.9 * sqrt(maximum(water, 0.0) / field_capacity)
+def moisture_factor(wetness: Lanes) -> Lanes:
+    """Return how soil water as a share of field capacity scales decomposition."""
+    return 0.1 + 0.9 * sqrt(maximum(wetness, 0.0))
 
 
 @equation
@@ -42,9 +43,9 @@ def residue_quality(residue: Lanes, nitrogen: Lanes, phosphorus: Lanes) -> Lanes
 
 
 @equation
-def dissolved_concentration(nitrate: Lanes, moving_water: Lanes, mobile_pores: Lanes) -> Lanes:
+def dissolved_concentration(nitrate: Lanes, moving_water: Lanes, per_mobile_pores: Lanes) -> Lanes:
     """Return the nitrate [kg/ha] in each mm of the water that leaves a layer."""
-    return nitrate * (1 - exp(-moving_water / mobile_pores)) / (moving_water + 1e-10)
+    return nitrate * (1 - exp(-moving_water * per_mobile_pores)) / (moving_water + 1e-10)
 
 
 @process
@@ -78,16 +79,20 @@ def decay_residue(pools: Pools, rate: Lanes) -> None:
 def decompose(model: Model, hru: Hru) -> None:
     """Mineralise and denitrify in every layer above 0 °C. The top 10 mm take their conditions from the layer below."""
     warmth: Lanes = 0.0
-    moisture: Lanes = 0.0
+    anaerobic: Mask = False
     activity: Lanes = 0.0
     thawed: Mask = False
     for position, layer in enumerate(hru.soil):
         if position != 1:
             conditions = hru.soil[max(position, 1)]
             thawed = conditions.temperature > 0
+            if not any_lane(thawed):
+                continue
             warmth = temperature_factor(conditions.temperature)
-            moisture = moisture_factor(conditions.water, conditions.field_capacity)
-            activity = where(thawed, sqrt(warmth * moisture), 0.0)
+            anaerobic = thawed & (conditions.surplus >= conditions.anaerobic_surplus)
+            activity = where(thawed, sqrt(warmth * moisture_factor(wetness(conditions))), 0.0)
+        elif not any_lane(thawed):
+            continue
         pools = layer.pools
         mineralise_humus(pools, thawed, hru.humus_decay * activity)
         if position < 2:
@@ -98,7 +103,6 @@ def decompose(model: Model, hru: Hru) -> None:
             rate = hru.plant.residue_decay * residue_quality(pools.residue, nitrogen, phosphorus) * activity
             rate = clip(where(hru.plant.exists, rate, 0.05), model.least_residue_decay, 1.0)
             decay_residue(pools, where(thawed, rate, 0.0))
-        anaerobic = thawed & (moisture >= hru.denitrification_wetness)
         if any_lane(anaerobic):
             pools.nitrate *= where(anaerobic, exp(-hru.denitrification_rate * warmth * layer.carbon), 1.0)
 
@@ -110,7 +114,7 @@ def nitrify(layer: Layer) -> None:
     warmth = 0.041 * (layer.temperature - 5)
     reacting = (pools.ammonium > 1e-5) & (warmth >= 0.001)
     if any_lane(reacting):
-        not_nitrified = exp(-warmth * minimum(4 * layer.water / layer.field_capacity, 1.0))
+        not_nitrified = exp(-warmth * minimum(4 * wetness(layer), 1.0))
         not_volatilised = exp(-warmth * layer.volatilisation)
         lost = where(reacting, pools.ammonium * (1 - not_nitrified * not_volatilised), 0.0)
         pools.ammonium -= lost
@@ -131,7 +135,7 @@ def leach_nitrate(deposition: Deposition, hru: Hru, water: Lanes, runoff: Lanes,
         sideways = layer.lateral_flow + runoff if position == 0 else layer.lateral_flow
         downwards = layer.percolation + where(layer.holds_tile, tile_flow, 0.0)
         if any_lane(sideways + downwards > 0):
-            concentration = dissolved_concentration(layer.pools.nitrate, sideways + downwards, layer.mobile_pores)
+            concentration = dissolved_concentration(layer.pools.nitrate, sideways + downwards, layer.per_mobile_pores)
             lost = concentration * (downwards + (sideways * hru.nitrate_in_runoff if position == 0 else sideways))
             layer.pools.nitrate = maximum(layer.pools.nitrate - lost, 0.0)
             arriving = concentration * layer.percolation

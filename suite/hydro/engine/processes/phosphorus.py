@@ -1,6 +1,7 @@
 """Mineral phosphorus: sorption between the solution, active and stable pools, and losses with water."""
 
 from suite.hydro.engine.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, power, process, where
+from suite.hydro.engine.processes.soil_water import wetness
 from suite.hydro.engine.state import Hru, Layer, Pools
 
 
@@ -57,8 +58,8 @@ def sorb_dynamically(layer: Layer, first_day: bool) -> None:
     layer.days_in_surplus = where(surplus >= 0, layer.days_in_surplus + 1, 0.0)
     stabilised = layer.stabilisation_rate * (layer.stable_ratio * labile - pools.stable_phosphorus)
     total = (pools.solution_phosphorus + pools.active_phosphorus + pools.stable_phosphorus) * ppm
-    wetness = where(total < 10000, clip(layer.water / layer.field_capacity, 0.25, 1.0), 0.0)
-    exchange(pools, surplus * rate * wetness, stabilised * wetness)
+    pace = where(total < 10000, clip(wetness(layer), 0.25, 1.0), 0.0)
+    exchange(pools, surplus * rate * pace, stabilised * pace)
 
 
 @process

@@ -2,7 +2,19 @@
 
 from suite.hydro.engine.lanes import Lanes, any_lane, clip, equation, maximum, minimum, process, where
 from suite.hydro.engine.model import Model
-from suite.hydro.engine.state import Hru
+from suite.hydro.engine.state import Hru, Layer
+
+
+@equation
+def water(layer: Layer) -> Lanes:
+    """Return a layer's water above the wilting point [mm]."""
+    return layer.field_capacity + layer.surplus
+
+
+@equation
+def wetness(layer: Layer) -> Lanes:
+    """Return a layer's water as a share of field capacity."""
+    return 1 + layer.surplus * layer.per_field_capacity
 
 
 @equation
@@ -15,25 +27,25 @@ def water_table_height(soil_water: Lanes, field_capacity: Lanes, saturation: Lan
 @process
 def percolate(hru: Hru, infiltration: Lanes) -> tuple[Lanes, Lanes]:
     """Pass water down the profile. Return what leaves its base, and the lateral flow [mm]."""
-    seeping, lateral, total = infiltration, 0.0, 0.0
+    seeping, lateral, total = infiltration, 0.0, hru.field_capacity
     overflow: Lanes = 0.0
     for layer in hru.soil:
-        water = layer.water + (seeping + overflow)
-        excess = water - layer.field_capacity
-        mobile = where((excess > 1e-5) & (layer.temperature > 0), excess, 0.0)
+        surplus = layer.surplus + (seeping + overflow)
+        draining = (surplus > 1e-5) & (layer.temperature > 0)
+        mobile = where(draining, surplus, 0.0)
         seeping, layer.lateral_flow = mobile * layer.percolation_share, mobile * layer.lateral_share
-        water -= seeping + layer.lateral_flow
-        overflow = where(water - layer.saturation > 1e-4, water - layer.saturation, 0.0)
-        layer.water, layer.percolation = water - overflow, seeping + overflow
+        surplus = where(draining, surplus * layer.retained_share, surplus)
+        overflow = where(surplus - layer.drainable > 1e-4, surplus - layer.drainable, 0.0)
+        layer.surplus, layer.percolation = surplus - overflow, seeping + overflow
         lateral += layer.lateral_flow
-        total += layer.water
+        total += layer.surplus
     hru.soil[len(hru.soil) - 1].percolation = seeping
     if any_lane(overflow > 0):
         # The bottom layer's overflow backs up. What passes the surface is lost: SWAT sends it to a pothole.
         for position in range(len(hru.soil) - 2, -1, -1):
             layer = hru.soil[position]
-            taken = where(overflow > 0, minimum(overflow, layer.saturation - layer.water), 0.0)
-            layer.water += taken
+            taken = where(overflow > 0, minimum(overflow, layer.drainable - layer.surplus), 0.0)
+            layer.surplus += taken
             total += taken
             overflow -= taken
     hru.soil_water = total
@@ -51,8 +63,8 @@ def drain_tiles(model: Model, hru: Hru) -> Lanes:
         submerged = (height - (hru.impervious_depth - hru.tile_depth)) / height
         wanted = where(flowing, clip(submerged * excess * hru.tile_share, 0.0, model.tile_capacity), 0.0)
         for layer in hru.soil:
-            taken = maximum(minimum(layer.water - layer.field_capacity, wanted - drained), 0.0)
-            layer.water -= taken
+            taken = maximum(minimum(layer.surplus, wanted - drained), 0.0)
+            layer.surplus -= taken
             drained += taken
         hru.soil_water -= drained
     return drained

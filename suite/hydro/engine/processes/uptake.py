@@ -15,6 +15,7 @@ from suite.hydro.engine.lanes import (
     where,
 )
 from suite.hydro.engine.model import Model
+from suite.hydro.engine.processes.soil_water import water, wetness
 from suite.hydro.engine.state import Hru
 
 
@@ -25,9 +26,9 @@ def uptake_above(relative_depth: Lanes, distribution: Lanes) -> Lanes:
 
 
 @equation
-def dry_soil_factor(water: Lanes, field_capacity: Lanes) -> Lanes:
+def dry_soil_factor(wetness: Lanes) -> Lanes:
     """Return the share of its demand that a layer gives, which falls below a quarter of field capacity."""
-    return exp(5 * minimum(4 * water / field_capacity - 1, 0.0))
+    return exp(5 * minimum(4 * wetness - 1, 0.0))
 
 
 @equation
@@ -79,20 +80,20 @@ def transpire(hru: Hru, demand: Lanes) -> tuple[Lanes, Lanes]:
     taken: Lanes = 0.0
     aeration: Lanes = 1.0
     if any_lane(thirsty):
-        wetness = (hru.soil_water - hru.field_capacity) / (hru.saturation - hru.field_capacity)
-        if any_lane(wetness > 0.85):
-            aeration = where(thirsty, aeration_stress(wetness), 1.0)
+        surplus, drainable = hru.soil_water - hru.field_capacity, hru.saturation - hru.field_capacity
+        waterlogged = thirsty & (surplus > 0.85 * drainable)
+        if any_lane(waterlogged):
+            aeration = where(waterlogged, aeration_stress(surplus / drainable), 1.0)
         asked_above: Lanes = 0.0
         for layer in hru.soil:
             rooted = thirsty & (layer.water_uptake_above > 0)
             asked = demand * layer.water_uptake_above
             wanted = asked - asked_above + (asked_above - taken) * hru.uptake_compensation
-            if any_lane(4 * layer.water < layer.field_capacity):
-                wanted *= where(
-                    4 * layer.water < layer.field_capacity, dry_soil_factor(layer.water, layer.field_capacity), 1.0
-                )
-            given = where(rooted, minimum(wanted, layer.water), 0.0)
-            layer.water -= given
+            dry = wetness(layer) < 0.25
+            if any_lane(dry):
+                wanted *= where(dry, dry_soil_factor(wetness(layer)), 1.0)
+            given = where(rooted, minimum(wanted, water(layer)), 0.0)
+            layer.surplus -= given
             taken += given
             asked_above = asked
         hru.soil_water -= taken

@@ -126,7 +126,7 @@ def _set_up_basin(values: Values, plan: Plan) -> Array:
         random_storms=bsn["ISED_DET"] == 0,
         cover_from_residue=bsn["ICFAC"] > 0,
         dynamic_phosphorus=bsn["SOL_P_MODEL"] == 0,
-        calendar_years=values.project.period[0].dayofyear <= _SOUTHERN_YEAR_END,
+        calendar_years=values.project.period[0].day_of_year <= _SOUTHERN_YEAR_END,
         is_irrigated=bool(plan.crops.irrigators),
     )
     return model

@@ -49,7 +49,7 @@ def set_up_hrus(values: Values, crops: Crops, climate: Climate) -> tuple[Array, 
     hrus = allocate(Hru, len(subbasin))
     yearly_rain = project.inputs["wgn"]["PCPMM"].sum(axis=1)[subbasin, None]
     wetness = values.positive("bsn", "FFCB", yearly_rain / (yearly_rain + np.exp(9.043 - 0.002135 * yearly_rain)))
-    temperature = climate.starting_soil_temperature(project.period[0].dayofyear)[subbasin, None]
+    temperature = climate.starting_soil_temperature(project.period[0].day_of_year)[subbasin, None]
     layers, conductivity = soils.set_up_soils(values, hrus, wetness, temperature)
 
     slope, length = soils.slope(values), values.positive("hru", "SLSUBBSN", 50)
@@ -77,7 +77,6 @@ def set_up_hrus(values: Values, crops: Crops, climate: Climate) -> tuple[Array, 
         rooting_limit=values["sol", "SOL_ZMX"],
         humus_decay=values.of_hru("CMN", 0.0003),
         denitrification_rate=values.of_hru("CDN", 1.4),
-        denitrification_wetness=values.of_hru("SDNCO", 1.3),
         nitrate_in_runoff=values.of_hru("NPERCO", 0.2),
         phosphorus_balance=sorption / (1 - sorption),
         erodibility=11.8 * stones * values["sol", "USLE_K"] * practice * topographic_factor(length, slope),

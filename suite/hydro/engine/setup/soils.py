@@ -51,6 +51,15 @@ def drainage_shares(
     return down / together, sideways / together
 
 
+def anaerobic_wetness(threshold: Array) -> Array:
+    """Return the share of field capacity at which the moisture factor reaches SDNCO.
+
+    SWAT's 0.1 and 0.9 are single-precision and add up to just under 1, so field capacity itself is below an SDNCO of 1.
+    """
+    root = (threshold - float(np.float32(0.1))) / float(np.float32(0.9))
+    return np.where(root > 0, root**2, -1)
+
+
 @dataclass(frozen=True)
 class Profiles:
     """Which layers of all HRUs, in one list, belong to which HRU and stem from which column of its .sol file."""
@@ -124,17 +133,20 @@ def set_up_soils(values: Values, hrus: Array, first_wetness: Array, first_temper
     layers = allocate(Layer, len(hru))
     fill(
         layers,
-        water=field_capacity * first_wetness[hru],
+        surplus=field_capacity * (first_wetness[hru] - 1),
         temperature=first_temperature[hru],
         field_capacity=field_capacity,
-        saturation=saturation,
+        per_field_capacity=1 / field_capacity,
+        drainable=saturation - field_capacity,
+        anaerobic_surplus=field_capacity * (anaerobic_wetness(values.of_hru("SDNCO", 1.3))[hru] - 1),
         top=top,
         middle=middle,
         bottom=bottom,
         evaporation_share=np.where(top < 500, np.maximum(evaporation, 0), 0),
         percolation_share=down,
         lateral_share=sideways,
-        mobile_pores=(1 - np.where(excluded >= 1, 0.99, excluded)[hru]) * saturation,
+        retained_share=np.maximum(1 - down - sideways, 0),
+        per_mobile_pores=1 / ((1 - np.where(excluded >= 1, 0.99, excluded)[hru]) * saturation),
         volatilisation=0.15 * (1 - s_curve(middle, 4.706, 0.0305)),
         holds_tile=(tile > 0) & (tile >= top) & (tile < bottom),
         parts_per_million=1 / kilograms,

@@ -165,5 +165,5 @@ def _set_up_bands(values: Values, sky: Sky, subbasins: Array, hrus: Array) -> tu
         np.repeat(starts[project.hru_subbasin] - np.cumsum(of_hru) + of_hru, of_hru) + np.arange(len(packs))
     ]
     point(hrus["band_snow"], packs, of_hru)
-    hrus["snow"] = np.add.reduceat(first_snow * bands["share"][:, None], starts)[project.hru_subbasin]
+    hrus["snow"] = values["sub", "SNO_SUB"][project.hru_subbasin]  # the bands' own snow counts from the second day
     return bands, packs
