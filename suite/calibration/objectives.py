@@ -29,9 +29,9 @@ class Objective:
     score: Callable[[np.ndarray, np.ndarray], np.ndarray]
     maximise: bool
 
-    def best(self, goals: pd.Series) -> int:
-        """Return the label of the best goal. NaN is never best."""
-        return goals.idxmax() if self.maximise else goals.idxmin()
+    def ranked(self, goals: pd.Series) -> pd.Index:
+        """Return the runs' labels, the best first. Failed runs (NaN) have no rank."""
+        return goals.dropna().sort_values(ascending=not self.maximise, kind="stable").index
 
 
 def _log_nse(simulated: np.ndarray, observed: np.ndarray) -> np.ndarray:

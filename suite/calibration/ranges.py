@@ -40,3 +40,8 @@ def recentre(ranges: np.ndarray, best: np.ndarray, margins: np.ndarray) -> np.nd
     """Centre each range on the best value. Its new half-width is the margin plus half the way to its farther end."""
     reach = margins + np.abs(ranges - best[:, None]).max(axis=1) / 2
     return np.column_stack([best - reach, best + reach])
+
+
+def widen(ranges: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Stretch the ranges until they hold these (run, parameter) values."""
+    return np.column_stack([np.minimum(ranges[:, 0], values.min(axis=0)), np.maximum(ranges[:, 1], values.max(axis=0))])

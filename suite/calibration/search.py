@@ -10,13 +10,15 @@ import xarray as xr
 
 from suite.calibration.band import band_factors, prediction_band
 from suite.calibration.objectives import OBJECTIVES, Observation, goals
-from suite.calibration.ranges import confidence_margins, latin_hypercube, recentre
+from suite.calibration.ranges import confidence_margins, latin_hypercube, recentre, widen
 from suite.calibration.sensitivity import t_statistics
 from suite.errors import InputError
 from suite.progress import Progress, silent
 
 Simulate = Callable[[pd.DataFrame], Iterable[xr.DataArray]]
 
+LEADERS = 3
+"""The ranges always hold this many best runs. Narrowed around one lucky run, they can lose the optimum for good."""
 MAX_RUNS = 1_000_000
 MAX_ENSEMBLE_BYTES = 4 * 10**9
 
@@ -74,17 +76,19 @@ def sufi2(
         _check_outcome(goal, iteration)
 
         samples = pd.concat([samples, pd.concat([pd.Series(iteration, numbers, name="iteration"), sets, goal], axis=1)])
-        best_run = aim.best(samples["goal"])
+        leaders = aim.ranked(samples["goal"])[:LEADERS]
+        best_run = leaders[0]
         if best_run in numbers:
             best, best_flow = sets.loc[best_run], flow.sel(set=best_run, drop=True).copy()
         band = prediction_band(flow if succeeded.all() else flow[succeeded])
         del flow
-        summary = {"iteration": iteration, "failed": int((~succeeded).sum()), "best_goal": goal[aim.best(goal)]}
+        summary = {"iteration": iteration, "failed": int((~succeeded).sum()), "best_goal": goal[aim.ranked(goal)[0]]}
         summaries += [summary | _judge(band, observation) for observation in observations]
         sampled_ranges += [(iteration, name, low, high) for name, (low, high) in zip(names, ranges, strict=True)]
 
         margins = confidence_margins(sets.to_numpy()[succeeded], goal.to_numpy()[succeeded])
-        ranges = np.clip(recentre(ranges, best.to_numpy(), margins), limits[:, :1], limits[:, 1:])
+        ranges = widen(recentre(ranges, best.to_numpy(), margins), samples.loc[leaders, names].to_numpy())
+        ranges = np.clip(ranges, limits[:, :1], limits[:, 1:])
 
     if failed := samples["goal"].isna().sum():
         logging.getLogger(__name__).warning("%d of %d runs failed, and are left out.", failed, len(samples))

@@ -63,6 +63,15 @@ def test_the_bounds_hold_when_the_truth_lies_outside_and_equal_bounds_fix_a_valu
     assert (samples["recession"] == 0.7).all()
 
 
+def test_the_next_ranges_hold_the_three_best_runs():
+    result = calibrate(iterations=2)
+    leaders, ranges = result.samples[:80].nlargest(3, "goal")[list(BOUNDS)], result.ranges.query("iteration == 2")
+    assert (leaders >= ranges["low"].to_numpy()).all(axis=None) and (leaders <= ranges["high"].to_numpy()).all(
+        axis=None
+    )
+    assert (ranges["high"] - ranges["low"]).iloc[0] < 0.7
+
+
 def test_the_seed_alone_decides_and_unobserved_days_choose_nothing():
     def other_later_days(sets):
         return (block.where(block.time < DAYS[250], 7.0) for block in simulate(sets, size=7))
