@@ -1,10 +1,10 @@
 """Built projects, judged by what the real SWAT2012 makes of them."""
 
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
+
+from benchmarks.executable import execute
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def run(build, basin, swat_executable):
     def outputs(to="TxtInOut"):
         basin["warm_up_years"] = 0
         folder = build(to)
-        subprocess.run([swat_executable], cwd=folder, check=True, capture_output=True, timeout=120)
+        execute(swat_executable, folder, zeroed_memory=True)
         count = len(basin["subbasins"])
         flow = [float(line[37:49]) for line in (folder / "output.rch").read_text().splitlines()[9:]]
         land = [line.split()[-4:] for line in (folder / "output.sub").read_text().splitlines()[9:]]
