@@ -89,9 +89,8 @@ def main():
             rows[txtinout.resolve().parent.name] = measure(txtinout, given.executable, given.sets, Path(scratch))
     table = pd.DataFrame(rows).T
     print(table.round(2).to_string())
-    print(
-        f"Geometric mean: {statistics.geometric_mean(table['× daily']):.0f} × daily, {statistics.geometric_mean(table['× yearly']):.0f} × yearly"
-    )
+    for column in ("× daily", "× yearly"):
+        print(f"Geometric mean: {statistics.geometric_mean(table[column]):.0f} {column}")
 
 
 if __name__ == "__main__":

@@ -127,7 +127,9 @@ class Project:
         _check_period(period, self.files)
         return replace(self, period=period)
 
-    def fault(self, kind: str, position: int, problem: str, remedy: str, name: str | None = None) -> InputError:
+    def fault(
+        self, kind: str, position: int | np.integer, problem: str, remedy: str, name: str | None = None
+    ) -> InputError:
         """Describe a fault in one of the files of a kind, at the input of this name."""
         file = self.inputs[kind].files[position]
         return InputError(problem, self.folder / (self.files.find(file) or file), name, remedy)

@@ -62,7 +62,7 @@ class EmbeddedEngine:
         reaches: Sequence[int] | None = None,
         balance: bool = False,
     ) -> Iterator[xr.Dataset]:
-        """See `Simulator.simulate`. The inputs are checked at once, and the runs start with the first block asked for."""
+        """See `Simulator.simulate`. Inputs are checked at once; the runs start when a block is asked for."""
         project = self.project
         sets = pd.DataFrame(index=["base"]) if parameter_sets is None else parameter_sets
         check_sets(sets)
@@ -137,7 +137,7 @@ class _Batch:
             block.model["stop"] = self.stopped
             compiled()(int(addresses(block.model)))
             del self.running[id(sets)]
-            finite = np.isfinite(block.flow[..., :count]).all(axis=(0, 1))
+            finite = block.stayed_finite()[:count]
             status[:] = np.where(finite, OK, "the flow is not a finite number")
             flow[finite] = block.flow[..., :count].T[finite]
             if self.balance:

@@ -254,7 +254,7 @@ class Spreading(Struct):
 
 
 class Watering(Struct):
-    """Irrigation as an operation asks for it. Sources are 1 reach, 2 reservoir, 3 shallow and 4 deep aquifer, 5 outside."""
+    """Irrigation as an operation asks for it. `processes.irrigation` numbers the sources."""
 
     source: Lanes
     number: Lanes
@@ -302,7 +302,7 @@ class Operation(Struct):
 
 
 class Aquifer(Struct):
-    """``above_threshold`` is shallow storage less GWQMN, which keeps float32's precision where baseflow is decided."""
+    """``above_threshold`` is shallow storage less GWQMN, which keeps float32 precise where baseflow starts."""
 
     above_threshold: Lanes
     threshold: Lanes

@@ -51,7 +51,7 @@ class Command:
 def read_network(folder: Folder, name: str) -> tuple[Command, ...]:
     """Read the commands up to ``finish``."""
     commands = []
-    made = set()
+    made: set[int] = set()
     lines = enumerate(folder.lines(name, "file.cio"), 1)
     for line, text in lines:
         if text.startswith("*"):

@@ -135,7 +135,8 @@ class Weather:
             corners = generator.humidity_triangle(climate.humidity[subbasin], climate.wet_fraction[subbasin])
             row = month + 12 * wet("humidity")
             draw = self._draws(Stream.HUMIDITY, subbasin, missing)
-            humidity = np.where(missing, triangular(*(corner.ravel()[row] for corner in corners), draw), humidity)
+            low, mode, high = (corner.ravel()[row] for corner in corners)
+            humidity = np.where(missing, triangular(low, mode, high, draw), humidity)
 
         wind = self.measured("wind", subbasin)[0]
         if (missing := np.isnan(wind)).any():

@@ -35,7 +35,7 @@ def uniforms(seed: int, count: int) -> Floats:
     states = np.array([seed * _MULTIPLIER % _MODULUS], np.int64)
     while len(states) < count:
         states = np.concatenate([states, states * pow(_MULTIPLIER, len(states), _MODULUS) % _MODULUS])
-    return states[:count] * _SCALE
+    return states[:count].astype(np.float64) * _SCALE
 
 
 @lru_cache(maxsize=8)

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
 from suite.hydro.engine.lanes.vectors import call
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-OPTIONS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+intrinsic: Callable[[Any], Any] = extending.intrinsic  # numba's own annotation does not allow for the typing context
+OPTIONS: Any = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 _HYDRO = Path(__file__).parents[2]
 _FLUSH_TO_ZERO = 0x8040
 
@@ -72,7 +73,7 @@ def entry_point(function: Callable[[int], None], key: str) -> Callable[[int], No
     @njit(types.void(types.int64), cache=True, nogil=True, error_model="numpy")
     def run(address: int) -> None:
         if key:
-            # Stores that recede for months reach subnormal numbers, which are a hundred times slower on some processors.
+            # Stores that recede for months reach subnormal numbers, which are very slow on some processors.
             old = _swap_float_mode(-1)
             function(address)
             _swap_float_mode(old)

@@ -54,7 +54,7 @@ def _read_exponent(builder: Any, value: Any) -> Any:
 
 
 # The polynomials are least-squares fits at Chebyshev nodes, grouped so that their terms can be computed side by side.
-@overload(exp, jit_options={"forceinline": True, **OPTIONS}, strict=False)
+@overload(exp, jit_options=OPTIONS | {"forceinline": True}, strict=False)
 def _exp(x: Any) -> Any:
     def compiled(x: Lanes) -> Lanes:
         x = minimum(maximum(x, -80.0), 80.0)
@@ -67,7 +67,7 @@ def _exp(x: Any) -> Any:
     return compiled
 
 
-@overload(log, jit_options={"forceinline": True, **OPTIONS}, strict=False)
+@overload(log, jit_options=OPTIONS | {"forceinline": True}, strict=False)
 def _log(x: Any) -> Any:
     def compiled(x: Lanes) -> Lanes:
         x = maximum(x, 1e-30)

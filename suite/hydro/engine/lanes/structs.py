@@ -1,6 +1,7 @@
 """Structs: blocks of memory that NumPy fills and compiled code reads by name, with no reference counting.
 
-A field is ``Lanes``, ``Precise``, ``Mask``, ``float``, ``Double``, ``int``, ``bool``, another struct, a `Span` or a `Link`.
+A field is ``Lanes``, ``Precise``, ``Mask``, ``float``, ``Double``, ``int``, ``bool``, another struct,
+a `Span` or a `Link`.
 """
 
 import operator
@@ -15,7 +16,6 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
 from numba.extending import (
-    intrinsic,
     lower_builtin,
     lower_getattr_generic,
     lower_setattr_generic,
@@ -24,6 +24,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
+from suite.hydro.engine.lanes.compiler import intrinsic
 from suite.hydro.engine.lanes.vectors import (
     DOUBLES,
     FLOATS,
@@ -44,7 +45,7 @@ _CACHE_LINE = 64
 _SPAN = np.dtype([("address", "i8"), ("count", "i8")])
 
 
-_VALUES = {  # how NumPy, numba and LLVM store each
+_VALUES: dict[Any, tuple[Any, Any, Any]] = {  # how NumPy, numba and LLVM store each
     Lanes: (("f4", (LANES,)), lanes, FLOATS),
     Precise: (("f8", (LANES,)), precise, DOUBLES),
     Mask: (("f4", (LANES,)), mask, INTEGERS),
@@ -74,6 +75,10 @@ class Span(Generic[Item]):
         raise NotImplementedError
 
 
+def _is_struct(kind: Any) -> bool:
+    return isinstance(kind, type) and issubclass(kind, Struct)
+
+
 def _is_link(kind: Any) -> bool:
     return get_origin(kind) is Annotated and kind not in _VALUES
 
@@ -87,7 +92,7 @@ def _lane_rows(kind: Any) -> int:
     """Count the rows of lanes with which a kind starts."""
     if kind in (Lanes, Mask):
         return 1
-    return sum(map(_lane_rows, _fields(kind).values())) if isinstance(kind, type) and issubclass(kind, Struct) else 0
+    return sum(map(_lane_rows, _fields(kind).values())) if _is_struct(kind) else 0
 
 
 @cache
@@ -170,7 +175,7 @@ _register_model(_SpanIterator, _RUN.as_pointer())
 
 
 def _load(builder: Any, address: Any, kind: Any) -> Any:
-    if isinstance(kind, type) and issubclass(kind, Struct):
+    if _is_struct(kind):
         return address
     stored = _VALUES[kind][2] if kind in _VALUES else _ADDRESS if _is_link(kind) else _RUN
     value = builder.load(builder.bitcast(address, stored.as_pointer()), align=4)
@@ -178,7 +183,7 @@ def _load(builder: Any, address: Any, kind: Any) -> Any:
 
 
 def _store(builder: Any, address: Any, kind: Any, value: Any) -> None:
-    if isinstance(kind, type) and issubclass(kind, Struct):
+    if _is_struct(kind):
         cgutils.raw_memcpy(builder, address, value, _INTEGER(dtype(kind).itemsize), 1)
         return
     if kind in (Mask, bool):
@@ -198,7 +203,7 @@ def _item(builder: Any, kind: Any, span: Any, index: Any) -> Any:
 class _FieldTypes(AttributeTemplate):
     key = StructType
 
-    def generic_resolve(self, struct: StructType, name: str) -> Any:
+    def generic_resolve(self, struct: StructType, name: str) -> Any:  # type: ignore[override]
         return _numba_type(struct.kinds[name]) if name in struct.kinds else None
 
 

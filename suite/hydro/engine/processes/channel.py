@@ -37,7 +37,7 @@ def share_loss(loss: Lanes, outflow: Lanes, storage: Lanes) -> tuple[Lanes, Lane
 
 @process
 def wetted_section(reach: Reach, rate: Lanes, wet: Mask) -> tuple[Lanes, Lanes, Lanes]:
-    """Return the depth, area and wetted perimeter at the first depth step where Manning's flow reaches a rate [m³/s]."""
+    """Return depth, area and wetted perimeter at the first depth step where Manning's flow reaches a rate [m³/s]."""
     flooded = rate > reach.bankfull_flow
     base_area = where(flooded, reach.bankfull_area, 0.0)
     width = where(flooded, _FLOODPLAIN_WIDTHS * reach.bankfull_width, reach.bottom_width)
@@ -92,7 +92,7 @@ def route(model: Model, reach: Reach, inflow: Lanes, pet: Lanes, first_day: bool
     while any_lane(step < steps):
         active = step < steps
         volume = inflow + reach.storage
-        rate, wet = volume * steps / 86400, active & (volume > 0)
+        rate, wet = volume * steps / 86400, active & ~(volume <= 0)  # NaN flows on, so that it shows
         depth, area, perimeter = wetted_section(reach, rate, wet)
         if model.muskingum:
             past_inflow = reach.storage if first_day else reach.past_inflow

@@ -26,7 +26,7 @@ def wind_conductance(height_m: Lanes) -> Lanes:
 
 @equation
 def share_demand(pet: Lanes, soil: Lanes, plant: Lanes) -> tuple[Lanes, Lanes]:
-    """Cut soil and plant demand [mm] down to PET. SWAT cuts the soil's first, and uses the new value for the plant's."""
+    """Cut soil and plant demand [mm] down to PET. SWAT cuts the soil's first, and cuts the plant's by that."""
     soil = minimum(soil, soil * pet / (soil + plant + 1e-10))
     over = soil + plant > pet
     soil = where(over, pet * soil / (soil + plant), soil)

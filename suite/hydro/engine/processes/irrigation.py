@@ -117,7 +117,7 @@ def divert(hru: Hru, source: int, number: float, able: Mask, available: Lanes) -
         depth,
         where(scheduled, irrigation.scheduled.runoff_share, irrigation.automatic.runoff_share),
     )
-    # Even a scheduled watering is divided by the automatic one's efficiency. If that was never set, it empties the source.
+    # SWAT divides even a scheduled watering by the automatic one's efficiency. If that is unset, the source is emptied.
     return where(watered, 10 * hru.hectares * depth / maximum(irrigation.automatic.efficiency, 1e-20), 0.0)
 
 

@@ -38,7 +38,8 @@ class Plan:
 
 def make_plan(project: Project) -> Plan:
     """Renumber the hydrographs densely, and read the recorded flows."""
-    rows, records, seen = [], {}, dict.fromkeys(Code, 0)
+    rows: list[tuple[int, ...]] = []
+    records, seen = {}, dict.fromkeys(Code, 0)
     hydrographs: dict[int, int] = {}
     for at, command in enumerate(project.commands):
         if command.code in (Code.SUBBASIN, Code.ROUTE, Code.ROUTRES, Code.ADD, *RECORDS):
@@ -53,12 +54,19 @@ def make_plan(project: Project) -> Plan:
 
 @dataclass(frozen=True)
 class Block:
-    """A model that is ready to run. ``flow`` is by reach, day and lane; ``parts`` keeps alive what the model points to."""
+    """A model ready to run. ``flow`` is by reach, day and lane; ``parts`` keeps alive what the model points to."""
 
     model: Array
     flow: Array
     balance: Array
+    hrus: Array
     parts: tuple[Array, ...]
+
+    def stayed_finite(self) -> Array:
+        """Say for each lane whether a finished run's flow and main stores are finite."""
+        hrus = self.hrus
+        stores = hrus["soil_water"] + hrus["cover"] + hrus["greatest_retention"] + hrus["aquifer"]["above_threshold"]
+        return np.isfinite(self.flow).all(axis=(0, 1)) & np.isfinite(stores[hrus["is_water"] == 0]).all(axis=0)
 
 
 @np.errstate(all="ignore")
@@ -97,7 +105,7 @@ def set_up_block(values: Values, plan: Plan, sky: Sky, reaches: list[int], keep_
     for name, items in spans.items():
         point(model[name], items)
     parts = (*spans.values(), *subbasin_parts, *step_parts, layers, months, bands, nowhere, spare_hru)
-    return Block(model, flow.reshape(len(reaches), days, -1), spans["balance"], parts)
+    return Block(model, flow.reshape(len(reaches), days, -1), spans["balance"], hrus, parts)
 
 
 def _set_up_basin(values: Values, plan: Plan) -> Array:

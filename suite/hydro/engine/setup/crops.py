@@ -74,7 +74,8 @@ def set_up_crops(project: Project) -> Crops:
     fertilisers = _fertilisers([databases.Fertiliser(), *project.fertilisers.values()])
 
     schedules = [with_source(project, hru) for hru in range(len(mgt))]
-    starts, listed = {}, []
+    starts: dict[tuple[schedule.Operation, ...], int] = {}
+    listed: list[schedule.Operation] = []
     for operations in dict.fromkeys(schedules):
         starts[operations] = len(listed)
         listed += [*operations, schedule.Operation()]

@@ -68,7 +68,7 @@ def _set_up_deposition(project: Project, month: Array) -> tuple[Array, Array]:
     rates, first_month = project.deposition
     rates = rates[np.minimum(project.numbers(Code.SUBBASIN), len(rates)) - 1]  # its rows go by subbasin number
     if first_month is None:
-        rates = np.where(np.isnan(rates), [0, positive(project.inputs["bsn"].one("RCN"), 1), 0, 0], rates)
+        rates = np.where(np.isnan(rates), positive(project.inputs["bsn"]["RCN"], 1) * [0, 1, 0, 0], rates)
         step, days = np.zeros(len(month), int), np.array([365])
     else:
         # SWAT divides a month's dry deposition by the days from 1 January to its end.

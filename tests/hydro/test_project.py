@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from suite.errors import InputError
+from suite.hydro import own_rain, read_project, simulate_project
+from suite.hydro.txtinout.fortran import fixed_row, real, repeated
+
+
+@pytest.mark.parametrize(
+    ("text", "number"), [("   12", 1.2), (" 12.0", 12), ("  -99", -9.9), ("     ", 0), ("1 2.5", 12.5), ("1.D+2", 100)]
+)
+def test_fields_read_as_in_fortran(text, number):
+    assert real(text, decimals=1) == number
+
+
+def test_fixed_fields_may_touch_or_end_at_a_comma():
+    assert fixed_row("100.25200.501,2.5", repeated(4, 6, 2)) == (100.25, 200.5, 0.01, 2.5)
+
+
+def test_a_real_project(real_project):
+    project = read_project(real_project("fengshuba"))  # its Tmp1.Tmp is tmp1.tmp to SWAT
+    assert (len(project.subbasins), len(project.hrus), project.outlet) == (15, 109, 15)
+    assert project.period == (pd.Timestamp("2012-01-01"), pd.Timestamp("2021-12-31"))
+    assert project.weather_period()[0] == pd.Timestamp("2011-01-01")
+    assert project.subbasins["area_km2"].sum() == pytest.approx(5216, abs=1)
+    assert (project.hrus["land_use"] == "WATR").sum() == 26
+
+
+def test_generated_rain_days_are_counted(real_project):
+    rain, generated = own_rain(read_project(real_project("little-river")))
+    assert generated.to_numpy().sum() == 11 and rain.notna().all(axis=None)
+
+
+def test_line_ends_letter_case_alignment_and_blank_lines_change_nothing(copy, demo):
+    for file in list(copy.folder.iterdir()):
+        lines = copy.lines(file.name)
+        if file.suffix in (".gw", ".hru", ".rte"):
+            lines = [lines[0] + " \xb0\x85", "", *(line.lstrip() for line in lines[1:]), ""]
+        file.unlink()
+        file.with_name(file.name.upper()).write_bytes("\r\n".join(lines).encode("latin-1"))
+    pd.testing.assert_frame_equal(simulate_project(copy.folder), simulate_project(demo.folder), check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "text", "message"),
+    [
+        ("000030002.gw", 5, "fast | ALPHA_BF", r"000030002.gw, line 5: ALPHA_BF must be a number"),
+        ("file.cio", 8, "0", r"file.cio, line 8: NBYR"),
+        ("file.cio", 8, "40", r"\.pcp: The run needs .* but the file's rows cover"),
+        ("file.cio", 47, "other.bsn", r"file.cio: It names the file 'other.bsn'"),
+        ("000020000.sub", 7, "99", r"000020000.sub, IRGAGE: The rain gauge is number 99"),
+        ("000020000.sub", 53, "40", r"line 53: HRUTOT is 40"),
+        ("000010001.mgt", 31, "plant in May", r"000010001.mgt, line 31"),
+        ("fig.fig", 13, "route          2     7     1    77", r"line 13: Hydrograph 77"),
+        ("pcp1.pcp", 20, "       1.5xx", r"pcp1.pcp, line 20: Gauge 1 reads '1.5xx'"),
+    ],
+)
+def test_a_fault_is_named_by_file_and_place(copy, file, line, text, message):
+    copy.put(file, line, text)
+    with pytest.raises(InputError, match=message):
+        simulate_project(copy.folder)
+
+
+def test_a_folder_that_is_no_project(tmp_path):
+    with pytest.raises(InputError, match=r"no file\.cio"):
+        read_project(tmp_path)
+    (tmp_path / "file.cio").write_text("file.cio: written by SWAT+ editor\n")
+    with pytest.raises(InputError, match=r"SWAT\+ project"):
+        read_project(tmp_path)
+
+
+def test_a_lost_weather_row_is_reported_and_read_as_swat_reads_it(copy, demo, caplog):
+    lines = copy.lines("pcp1.pcp")
+    copy.write("pcp1.pcp", lines[:104] + lines[105:] + lines[-1:])
+    rain, _ = own_rain(copy.read())
+    np.testing.assert_array_equal(rain.iloc[100:-1], own_rain(demo)[0].iloc[101:])
+    assert "pcp1.pcp, line 105" in caplog.text
