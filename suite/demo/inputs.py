@@ -47,7 +47,7 @@ def write_demo_project(folder: str | PathLike[str]) -> Path:
 
 def write_demo(folder: str | PathLike[str], progress: Progress = silent) -> Path:
     """Write all the demo's inputs into a new or empty folder, and return the path of its study file."""
-    folder, label = Path(folder), "Inventing the demo basin (a first run also compiles the engine)"
+    folder, label = Path(folder), "Inventing a basin"
     progress(label, 0, 3)
     project = write_demo_project(folder)
     progress(label, 1, 3)
