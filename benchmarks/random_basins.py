@@ -181,7 +181,7 @@ class Draw:
             subbasins[number] |= {"reservoir": self.reservoir(2002)} if number in dammed else {}
         inputs = {"IPET": self.whole(0, 2), "ICN": self.one_of(0, 0, 1, 2), "IRTE": self.one_of(0, 0, 1)}
         inputs |= {"IGEN": self.one_of(0, 0, self.whole(1, 50)), "IDIST": self.one_of(0, 0, 1), "TRNSRCH": 0.2}
-        inputs |= {"SOL_P_MODEL": self.whole(0, 1), "ICFAC": self.whole(0, 1)}
+        inputs |= {"SOL_P_MODEL": self.whole(0, 1), "ISED_DET": self.whole(0, 1), "ICFAC": self.whole(0, 1)}
         inputs |= {
             "DORM_HR": self.one_of(0, 0, -1, 0.5),
             "SMXCO": self.between(0.5, 1),
@@ -215,7 +215,6 @@ class Draw:
                 lines[LAYOUTS[name[-3:]].fields[key].lines[0] - 1] = str(value)
             (folder / name).write_text("\n".join(lines), "latin-1")
 
-        put(project.inputs["bsn"].files[0], ISED_DET=self.whole(0, 1))
         if self.chance(0.15):
             write("pet.pet", 1, [f"{day:%Y%j}{self.between(0, 5):5.1f}" for day in days])
             put(project.inputs["bsn"].files[0], IPET=3, PETFILE="pet.pet")

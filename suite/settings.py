@@ -27,8 +27,9 @@ def read_settings(path: Path, model: type[Model]) -> Model:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.", path, None, "Is it YAML?")
         content = path.read_bytes()
-        _check_nodes(yaml.compose(content, yaml.SafeLoader), path)
-        document = yaml.safe_load(content)
+        loader = yaml.SafeLoader(content)
+        _check_nodes(root := loader.get_single_node(), path)
+        document = loader.construct_document(root) if root else None
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror}.", path, None, "Check the path.") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:

@@ -10,7 +10,7 @@ import rioxarray  # noqa: F401 (gives DataArrays their .rio)
 import xarray as xr
 
 from suite.demo import instruments, world
-from suite.errors import InputError
+from suite.folders import require_empty
 from suite.hydro import collect, open_simulator, read_project
 from suite.hydro.build import build_project
 from suite.progress import Progress, silent
@@ -38,8 +38,7 @@ TRUE_PARAMETERS = {
 def write_demo_project(folder: str | PathLike[str]) -> Path:
     """Write the basin's description and weather into a new or empty folder, build it, and return its TxtInOut."""
     folder = Path(folder)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError("This is not an empty folder.", folder, None, "Name a new one for the demo's inputs.")
+    require_empty(folder)
     write_table(instruments.gauge_readings(), folder / "synthetic_gauges.csv")
     write_table(instruments.station_weather(), folder / "synthetic_weather.csv")
     return build_project(_copy("basin.yaml", folder), folder / "TxtInOut")

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -12,16 +11,15 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
+from suite.folders import new_folder, require_empty
 from suite.hydro.forcing import check_forcing, forcing_elevations
 from suite.hydro.parameters import apply_edits, check_parameters, check_sets
 from suite.hydro.project import MEASURED, Project
+from suite.hydro.txtinout import series
 from suite.hydro.txtinout.folder import ENCODING
 from suite.hydro.txtinout.inputs import numbered_lines, write_value
 from suite.hydro.txtinout.layout import LAYOUTS
 from suite.hydro.txtinout.network import Code
-
-GAUGES_A_FILE = 300
-"""SWAT misreads a .pcp file with more than 368 gauges, and opens at most 18 files."""
 
 # Results of an earlier run would pass for the copy's own.
 _OUTPUTS = re.compile(
@@ -43,8 +41,8 @@ class _Copy:
             return
         try:
             write_value(self.opened(kind, position), layout.fields[name], name, value)
-        except OverflowError as error:
-            raise self.project.fault(kind, position, f"{error}.", "Choose a smaller change.", name) from None
+        except InputError as error:
+            raise self.project.fault(kind, position, error.problem, "Choose a smaller change.", name) from None
 
     def opened(self, kind: str, position: int) -> list[str]:
         file = self.project.inputs[kind].files[position]
@@ -66,8 +64,7 @@ def export_project(
         values: A number for each SWAT-CUP-style name.
     """
     to = Path(to)
-    if to.exists() and (not to.is_dir() or any(to.iterdir())):
-        raise InputError("The folder is not empty.", to, None, "Name a new folder, so that nothing is overwritten.")
+    require_empty(to)
     if project.folder.resolve() in to.resolve().parents:
         raise InputError("The copy would lie inside the project.", to, None, "Name a folder outside it.")
     copy = _Copy(project)
@@ -76,17 +73,8 @@ def export_project(
         _change_parameters(copy, pd.DataFrame([dict(values)]))
     if forcing is not None:
         _change_rain(copy, check_forcing(forcing, project))
-    try:
-        to.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=to.parent, prefix=".export-") as scratch:
-            _write(copy, draft := Path(scratch) / "TxtInOut", keep_rain=forcing is None)
-            if to.exists():  # It may be someone's working folder, so it stays.
-                for file in draft.iterdir():
-                    file.rename(to / file.name)
-            else:
-                draft.rename(to)
-    except OSError as error:
-        raise InputError(f"The copy cannot be written: {error.strerror}.", to, None, "Name another folder.") from error
+    with new_folder(to) as draft:
+        _write(copy, draft, keep_rain=forcing is None)
     return to
 
 
@@ -121,40 +109,21 @@ def _change_parameters(copy: _Copy, one_set: pd.DataFrame) -> None:
 def _change_rain(copy: _Copy, forcing: pd.DataFrame) -> None:
     project = copy.project
     numbers = project.numbers(Code.SUBBASIN)
-    starts = range(0, len(numbers), GAUGES_A_FILE)
-    if len(starts) > 18:
-        raise InputError(f"SWAT takes rain for at most {18 * GAUGES_A_FILE:,} subbasins.", project.folder)
-    names = [f"pcp{file + 1}.pcp" for file in range(len(starts))]
-    latitudes, elevations = project.inputs["sub"]["SUB_LAT"], forcing_elevations(project)
-    for name, start in zip(names, starts, strict=True):
-        part = slice(start, start + GAUGES_A_FILE)
-        copy.lines[name] = rain_file(forcing[numbers[part]], latitudes[part], elevations[part])
+    rain = forcing[numbers].to_numpy()[..., None]
+    files = series.gauge_files("Rain for each subbasin", forcing.index, rain, forcing_elevations(project), series.RAIN)
+    names = [f"pcp{number}.pcp" for number in range(1, len(files) + 1)]
+    copy.lines |= zip(names, files, strict=True)
     for position in range(len(numbers)):
         copy.put("sub", position, "IRGAGE", position + 1)
     settings = {"PCPSIM": MEASURED, "NRGAGE": len(names), "NRTOT": len(numbers)}
-    for name, value in (settings | {"NRGFIL": min(len(numbers), GAUGES_A_FILE)}).items():
+    for name, value in (settings | {"NRGFIL": min(len(numbers), series.GAUGES_A_FILE)}).items():
         copy.put("cio", 0, name, value)
     for row, line in enumerate(LAYOUTS["cio"].fields["RFILE"].lines):
         copy.opened("cio", 0)[line - 1] = "".join(name.ljust(13) for name in names[6 * row : 6 * row + 6]).rstrip()
 
 
-def rain_file(rain: pd.DataFrame, latitudes: np.ndarray, elevations: np.ndarray) -> list[str]:
-    """Return the lines of a .pcp file."""
-    codes, distinct = pd.factorize(rain.to_numpy().ravel())
-    fields = np.array([f"{value:05.1f}" if value < 999.95 else f"{value:#.0f}" for value in distinct], "U5")
-    rows = fields[codes].view(f"U{5 * rain.shape[1]}")
-    return [
-        "Rain for each subbasin, mm",
-        "Lati   " + "".join(f"{latitude:5.1f}" for latitude in latitudes),
-        "Long",
-        "Elev   " + "".join(f"{elevation:5.0f}" for elevation in elevations),
-        *(day + row for day, row in zip(rain.index.strftime("%Y%j"), rows, strict=True)),
-    ]
-
-
 def _write(copy: _Copy, folder: Path, keep_rain: bool) -> None:
     project = copy.project
-    folder.mkdir()
     replaced = set() if keep_rain else {file.path.name for file in project.weather.get("rain", ())}
     # SWAT lower-cases every name before it opens the file, except that of the deposition file.
     deposition = project.inputs["cio"].one("ATMOFILE")

@@ -21,6 +21,8 @@ from suite.hydro.txtinout.series import FlowRecord, Period, Step, WeatherFile
 
 MAX_YEARS = 1000
 MEASURED = 1
+LAST_CALENDAR_START = 180
+"""After a later first day, SWAT's management year ends on this day, and only in the southern hemisphere."""
 HRU_FILES = ("hru", "mgt", "sol", "chm", "gw", "ops", "sep")
 """The kinds of file on an HRU's line of a .sub file, in order."""
 
@@ -120,6 +122,16 @@ class Project:
         if not spans:
             return self.period if rain else (pd.Timestamp(1901, 1, 1), pd.Timestamp(2099, 12, 31))
         return max(first for first, _ in spans), min(last for _, last in spans)
+
+    def safe_start(self, first: pd.Timestamp) -> pd.Timestamp:
+        """Return the first day, from this one on, on which a run keeps its management.
+
+        In the north, SWAT never starts a schedule's second year in a run that begins after `LAST_CALENDAR_START`.
+        """
+        northern = self.inputs["sub"]["SUB_LAT"][self.hru_subbasin] >= 0
+        managed = any(north and len(operations) > 1 for north, operations in zip(northern, self.schedules, strict=True))
+        late = first.day_of_year > LAST_CALENDAR_START >= self.period[0].day_of_year
+        return pd.Timestamp(first.year + 1, 1, 1) if late and managed else first
 
     def with_period(self, first: Any, last: Any) -> "Project":
         """Return the same project over other days. Rotations start again with the first year, as in SWAT."""

@@ -71,12 +71,17 @@ def _check_warm_up(plan: Plan) -> None:
     days, needed = (first - plan.period[0]).days, plan.swat.minimum_warm_up_days
     latest = max(plan.limits, key=lambda source: plan.limits[source][0])
     if days < needed:
-        problem = f"It leaves {days} days of warm-up, because {latest} starts on {plan.period[0]:%Y-%m-%d}."
+        problem = (
+            f"It leaves {max(days, 0)} days of warm-up, because {latest} starts on {plan.limits[latest][0]:%Y-%m-%d}."
+        )
+        if plan.period[0] > plan.limits[latest][0]:
+            problem += " SWAT mismanages crops in a run that starts after June, so the run waits for 1 January."
         start = plan.period[0] + pd.Timedelta(days=needed)
-        remedy = f"Start it on {start:%Y-%m-%d} or later, or set 'minimum_warm_up_days: {days}' under 'swat'."
+        remedy = f"Start it on {start:%Y-%m-%d} or later"
+        remedy += f", or set 'minimum_warm_up_days: {days}' under 'swat'." if days >= 0 else "."
         raise plan.fault(f"periods.{name}", problem, remedy)
     if latest.startswith("scenario") and len({coverage.days[0] for coverage in plan.coverage.values()}) > 1:
-        message = "All scenarios are simulated from %s, when %s starts. That leaves %d days of warm-up."
+        message = "All scenarios are simulated from %s, once %s has started. That leaves %d days of warm-up."
         logging.getLogger(__name__).warning(message, plan.period[0].date(), latest, days)
 
 

@@ -126,7 +126,7 @@ class Plan:
     def period(self) -> Period:
         """The days to simulate: from the first that all the weather and forcings cover, to the last period's end."""
         firsts, lasts = zip(*self.limits.values(), strict=True)
-        return max(firsts), self.data_period[1] if self.data_period else min(lasts)
+        return self.shipped_project.safe_start(max(firsts)), self.data_period[1] if self.data_period else min(lasts)
 
     @cached_property
     def filled_study(self) -> Study:

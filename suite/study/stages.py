@@ -11,6 +11,7 @@ from pathlib import Path
 
 from suite import hydro
 from suite.errors import InputError
+from suite.folders import require_empty
 from suite.progress import Progress, silent
 from suite.report import write_report
 from suite.study.calibration import calibrate, calibrated_values
@@ -92,8 +93,7 @@ def export_scenario(
     if scenario not in settings.scenarios:
         remedy = f"Choose one of: {', '.join(settings.scenarios)}."
         raise InputError(f"There is no scenario '{scenario}'.", study, "key 'scenarios'", remedy)
-    if to.exists() and (not to.is_dir() or any(to.iterdir())):
-        raise InputError("This already exists, and would be overwritten.", to, None, "Choose a new or empty folder.")
+    require_empty(to)
     with _opened(study, settings, out, workers, progress, simulates=True) as (plan, folder):
         _make_scenarios(plan, folder, [scenario], simulates=True)
         _calibrate(plan, folder)

@@ -5,7 +5,8 @@ import pytest
 from benchmarks.executable import agreement, real_flows
 from benchmarks.random_basins import random_basin
 from suite.errors import InputError
-from suite.hydro import collect, export, export_project, open_simulator, own_rain, read_project
+from suite.hydro import collect, export_project, open_simulator, own_rain, read_project
+from suite.hydro.txtinout import series
 
 
 def flow(project, forcing=None, values=None):
@@ -39,7 +40,7 @@ def test_a_short_file_grows_to_take_a_value(copy, tmp_path):
 @pytest.fixture(params=range(200, 208))
 def changed(request, tmp_path, monkeypatch):
     """A random basin with a later start, other rain over several files, and other parameters."""
-    monkeypatch.setattr(export, "GAUGES_A_FILE", 2)
+    monkeypatch.setattr(series, "GAUGES_A_FILE", 2)
     project, values = random_basin(request.param, tmp_path)
     project = project.with_period("2004-01-01", "2006-12-31")
     return project, own_rain(project)[0].shift(3, fill_value=0) * 1.13, values
@@ -75,7 +76,7 @@ def test_names_are_as_swat_opens_them_and_old_results_stay_behind(copy, tmp_path
 
 
 def test_nothing_is_overwritten_and_a_refusal_writes_nothing(copy, tmp_path):
-    with pytest.raises(InputError, match="not empty"):
+    with pytest.raises(InputError, match="not an empty folder"):
         export_project(copy.read(), tmp_path)
     with pytest.raises(InputError, match="inside the project"):
         export_project(copy.read(), copy.folder / "new")

@@ -109,7 +109,7 @@ def test_a_refused_project_stops_run_but_not_correct(basin, monkeypatch):
 def test_export_checks_its_arguments_first(basin, runs):
     with pytest.raises(InputError, match="Choose one of: OBS, SAT"):
         suite.export_scenario(write_study(basin), "GPM", basin / "copy")
-    with pytest.raises(InputError, match="would be overwritten"):
+    with pytest.raises(InputError, match="not an empty folder"):
         suite.export_scenario(write_study(basin), "SAT", basin / "TxtInOut")
     assert not runs
 

@@ -134,18 +134,25 @@ def test_without_gauges_the_project_gives_its_own_rain_and_its_generated_days_ar
 
 
 def test_all_scenarios_start_with_the_latest_and_end_with_the_last_period(basin, caplog):
-    set_days(basin / "forcing.csv", "2000-01", "2000-06", np.nan)
+    set_days(basin / "forcing.csv", "2000-01", "2000-05", np.nan)
     study = write_study(
         basin,
         periods={"calibration": [2001, 2002]},
         scenarios={"OBS": {"method": "gauges"}, "MINE": {"method": "file", "path": "forcing.csv"}},
-        swat=STUDY["swat"] | {"minimum_warm_up_days": 184},
+        swat=STUDY["swat"] | {"minimum_warm_up_days": 214},
     )
     out = suite.compare_study(study)
     days = pd.read_csv(out / "flows.csv").groupby("scenario")["date"].agg(["min", "max"])
-    assert days.to_numpy().tolist() == [["2000-07-01", "2002-12-31"]] * 2
-    assert "when scenario 'MINE' starts" in caplog.text and "give identical flow" in caplog.text
+    assert days.to_numpy().tolist() == [["2000-06-01", "2002-12-31"]] * 2
+    assert "once scenario 'MINE' has started" in caplog.text and "give identical flow" in caplog.text
     assert "No validation days were scored" in " ".join(suite.summarize_run(out))
+
+
+def test_a_run_that_would_start_after_june_waits_for_the_new_year(basin):
+    set_days(basin / "forcing.csv", "2000-01", "2000-09", np.nan)
+    scenarios = {"MINE": {"method": "file", "path": "forcing.csv"}}
+    out = suite.compare_study(write_study(basin, periods={"calibration": [2002, 2003]}, scenarios=scenarios))
+    assert pd.read_csv(out / "flows.csv")["date"].min() == "2001-01-01"
 
 
 def test_the_filled_in_study_runs_again_to_the_same_tables(basin, tmp_path):

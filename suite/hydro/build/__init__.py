@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from suite.errors import InputError
+from suite.folders import new_folder
 from suite.hydro.build.assembly import project_files
 from suite.hydro.build.description import Basin
 from suite.settings import read_settings
@@ -21,17 +22,7 @@ def build_project(basin_yaml: str | PathLike[str], to: str | PathLike[str]) -> P
 
 def write_project(basin: Basin, to: str | PathLike[str]) -> Path:
     """Do the same for a description made in Python, as by ``Basin.model_validate(a_dict)``."""
-    folder, written = Path(to), []
-    try:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError("This is not an empty folder.", folder, None, "Name a new one: nothing is overwritten.")
-        files = project_files(basin)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            written.append(folder / name)
-            written[-1].write_bytes(text.encode("ascii", "replace"))
-    except OSError as error:
-        for path in written:
-            path.unlink(missing_ok=True)
-        raise InputError(f"The folder cannot be written: {error.strerror}.", folder, None, "Name another.") from error
-    return folder
+    with new_folder(Path(to)) as draft:
+        for name, text in project_files(basin).items():
+            (draft / name).write_bytes(text.encode("ascii", "replace"))
+    return Path(to)

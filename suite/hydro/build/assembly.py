@@ -14,8 +14,9 @@ from suite.hydro.build.forms import BASIN_FILES, HRU_FILES, SUBBASIN_FILES, Valu
 from suite.hydro.build.library import Library, look_up
 from suite.hydro.build.management import heat_units, operation_lines, schedule
 from suite.hydro.build.routing import drained_areas, routing_commands, stem, tributaries
-from suite.hydro.build.weather import KINDS, STATIONS_A_FILE, Record, read_records
+from suite.hydro.build.weather import KINDS, Record, read_records
 from suite.hydro.txtinout.schedule import Action
+from suite.hydro.txtinout.series import GAUGES_A_FILE
 
 
 def project_files(basin: Basin) -> dict[str, str]:
@@ -66,7 +67,7 @@ class _Assembly:
             control[record.kind.file_input] = "".join(name.ljust(13) for name in files).rstrip()
             control[f"N{letter}TOT"] = len(record.stations)
             if record.kind.form.header > 1:
-                control |= {f"N{letter}GAGE": len(files), f"N{letter}GFIL": min(len(record.stations), STATIONS_A_FILE)}
+                control |= {f"N{letter}GAGE": len(files), f"N{letter}GFIL": min(len(record.stations), GAUGES_A_FILE)}
         self.files["file.cio"] = forms()["cio"].fill(
             "Master file", control | self.inputs["cio"] | {"TITLE": self.title}
         )

@@ -10,7 +10,7 @@ import yaml
 
 from suite.errors import InputError
 from suite.hydro.parameter_table import PARAMETERS
-from suite.hydro.txtinout.inputs import _fit
+from suite.hydro.txtinout.fortran import fixed
 from suite.hydro.txtinout.layout import LAYOUTS, Field
 
 Values = dict[str, dict[str, Any]]
@@ -30,15 +30,6 @@ _CHOICES = {"IPET": (0, 1, 2), "IEVENT": (0,), "IRESCO": (0, 2, 4, 5)}
 def packaged(name: str) -> Any:
     """Read one of this package's YAML files."""
     return yaml.safe_load(files(__package__).joinpath(name).read_bytes())
-
-
-def fixed(number: float, width: int) -> str:
-    """Write a number in a field of this width, always with a point, since Fortran would otherwise imply one."""
-    text = repr(float(number) + 0.0)
-    try:
-        return text.rjust(width) if len(text) <= width and "e" not in text else _fit(number, width)
-    except OverflowError:
-        raise InputError(f"{number:g} is too large for SWAT's {width} characters.", remedy="Check its unit.") from None
 
 
 def unknown(what: str, name: str, known: Sequence[str] | Mapping[str, Any], place: str) -> InputError:
@@ -93,7 +84,7 @@ class Form:
             meaning = f" : {known.meaning}" if (known := PARAMETERS.get((name, self.kind))) else ""
             lines[first] = f"{int(value) if field.kind == 'integer' else f'{value:.10g}':>16}    | {name}{meaning}"
         else:
-            skip, width, _ = field.columns[0] if field.columns else (0, 14, 0)
+            skip, width, decimals = field.columns[0] if field.columns else (0, 14, 0)
             row = (
                 value
                 if isinstance(value, list)
@@ -103,7 +94,8 @@ class Form:
                 row = row + [0] * (field.size - len(row))
             per_line = field.size // len(field.lines)
             for line, at in zip(field.lines, range(0, field.size, per_line), strict=True):
-                cells = (fixed(number, width) for number in row[at : at + per_line])
+                whole = field.columns and not decimals
+                cells = (f"{each:{width}.0f}" if whole else fixed(each, width) for each in row[at : at + per_line])
                 lines[line - 1] = f"{name + ':':{skip}}"[:skip] + ("" if field.columns else " ").join(cells)
 
 

@@ -6,7 +6,8 @@ Sums go through `np.bincount`, which adds in order, so that the rounded figures 
 import numpy as np
 import pandas as pd
 
-WET_DAY_MM = 0.1
+from suite.scores import WET_DAY_MM
+
 DEFAULT_WIND_M_S = 2.7
 """2 m/s at 2 m, the usual stand-in where wind is not measured, at SWAT's height of 10 m."""
 

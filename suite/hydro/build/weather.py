@@ -10,12 +10,17 @@ import pandas as pd
 from suite.errors import InputError
 from suite.hydro.build import generator
 from suite.hydro.build.description import Basin, Source, Variable
-from suite.hydro.build.forms import fixed
-from suite.hydro.txtinout.series import RAIN, SOLAR_HUMIDITY_WIND, TEMPERATURE, WeatherFormat
+from suite.hydro.txtinout.series import (
+    MAX_GAUGES,
+    RAIN,
+    SOLAR_HUMIDITY_WIND,
+    TEMPERATURE,
+    WeatherFormat,
+    gauge_files,
+    weather_rows,
+)
 from suite.tables import find_column, read_series
 
-STATIONS_A_FILE = 360
-"""SWAT reads 1,850 characters of a rain file's row."""
 MIN_DAYS_A_MONTH = 10
 
 
@@ -36,9 +41,9 @@ class Kind(NamedTuple):
 # fmt: off
 KINDS: dict[Variable, Kind] = {
     "precipitation": Kind(("precipitation",), RAIN, "pcp", "R", "PCPSIM", "RFILE", (0, 999.9), "mm",
-                          18 * STATIONS_A_FILE),
+                          MAX_GAUGES),
     "temperature": Kind(("max_temperature", "min_temperature"), TEMPERATURE, "tmp", "T", "TMPSIM", "TFILE",
-                        (-90, 60), "°C", 18 * STATIONS_A_FILE),
+                        (-90, 60), "°C", MAX_GAUGES),
     "solar": Kind(("solar",), SOLAR_HUMIDITY_WIND, "slr", "S", "SLRSIM", "SLRFILE", (0, 50), "MJ/m² a day"),
     "humidity": Kind(("humidity",), SOLAR_HUMIDITY_WIND, "hmd", "H", "RHSIM", "RHFILE", (0, 1), "as a fraction"),
     "wind": Kind(("wind",), SOLAR_HUMIDITY_WIND, "wnd", "W", "WNDSIM", "WNDFILE", (0, 75), "m/s"),
@@ -122,21 +127,12 @@ class Record:
         if self.variable == "temperature":
             values[values.sum(axis=2) == 0, 0] += 0.1  # SWAT takes a sum of exactly 0 for a missing day
         values[np.isnan(values).any(axis=2)] = -99.0
-        stamps = [f"{year:4}{day:03}" for year, day in zip(days.year, days.day_of_year, strict=True)]
         if kind.form.header == 1:
-            return {f"{kind.extension}.{kind.extension}": _text([title], stamps, values, kind.form)}
-        elevations, files = self._elevations(basin), {}
-        for number, start in enumerate(range(0, len(self.stations), STATIONS_A_FILE), 1):
-            part = slice(start, start + STATIONS_A_FILE)
-            heights = "".join(f"{height:{kind.form.width * kind.form.values}.0f}" for height in elevations[part])
-            header = [
-                title,
-                f"Daily {self.variable}",
-                "Elevation of each station [m], then year and day",
-                f"Elev   {heights}",
-            ]
-            files[f"{kind.extension}{number}.{kind.extension}"] = _text(header, stamps, values[:, part], kind.form)
-        return files
+            lines = {kind.extension: [title, *weather_rows(days, values, kind.form)]}
+        else:
+            files = gauge_files(title, days, values, self._elevations(basin), kind.form)
+            lines = {f"{kind.extension}{number}": file for number, file in enumerate(files, 1)}
+        return {f"{name}.{kind.extension}": "\n".join([*file, ""]) for name, file in lines.items()}
 
     def _elevations(self, basin: Basin) -> list[float]:
         """A station of unknown elevation gets the mean of its subbasins', so that lapse rates add no bias."""
@@ -171,10 +167,3 @@ def _column(
         remedy = f"Set the subbasin's 'station', or the table's 'column', to one of: {', '.join(table.columns[:12])}."
         raise InputError(f"There is no column '{wanted}' for subbasin {subbasin}.", source.file, "header", remedy)
     return found
-
-
-def _text(header: list[str], stamps: list[str], values: np.ndarray, form: WeatherFormat) -> str:
-    codes, distinct = pd.factorize(values.ravel())
-    cells = np.array([fixed(round(number, form.decimals), form.width) for number in distinct], f"S{form.width}")
-    rows = cells[codes].reshape(len(stamps), -1)
-    return "\n".join([*header, *(stamp + row.tobytes().decode() for stamp, row in zip(stamps, rows, strict=True)), ""])

@@ -319,7 +319,7 @@ class Aquifer(Struct):
 
 
 class Impoundment(Struct):
-    """An HRU's part of its subbasin's ponds or wetlands. Volumes are m³, and the area in ha is a power of the volume."""
+    """An HRU's part of its subbasin's ponds or wetlands. Volumes are m³; the area in ha is a power of the volume."""
 
     drained_share: Lanes
     volume: Lanes

@@ -1,7 +1,9 @@
-"""Numbers as Fortran reads them. Each function raises ValueError where Fortran would report an error."""
+"""Numbers as Fortran reads them. A reader raises ValueError where Fortran would report an error."""
 
 import re
 from functools import lru_cache
+
+from suite.errors import InputError
 
 _SEPARATORS = re.compile(r"[\s,;/]+")
 _REAL = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:[edq]([+-]?\d+)|([+-]\d+))?", re.IGNORECASE | re.ASCII)
@@ -52,3 +54,14 @@ def fixed_row(line: str, columns: tuple[tuple[int, int, int], ...]) -> tuple[flo
 def repeated(count: int, width: int, decimals: int, skip: int = 0) -> tuple[tuple[int, int, int], ...]:
     """Describe ``count`` touching fields after ``skip`` characters, for `fixed_row`."""
     return ((skip, width, decimals),) + ((0, width, decimals),) * (count - 1)
+
+
+def fixed(number: float, width: int) -> str:
+    """Write a number with as many decimals as fit, and always a point, since Fortran would otherwise imply one."""
+    if len(text := repr(float(number) + 0.0)) <= width and "e" not in text:
+        return text.rjust(width)
+    room = width - (width > 6)  # a wide field keeps a blank before it
+    for decimals in range(room - 2, -1, -1):
+        if len(text := f"{number:#.{decimals}f}") <= room:
+            return text.rjust(width)
+    raise InputError(f"{number:g} is too large for SWAT's {width} characters.", remedy="Check its unit.")

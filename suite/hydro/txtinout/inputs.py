@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suite.hydro.txtinout.folder import Folder
-from suite.hydro.txtinout.fortran import fixed_row, free_row, words
+from suite.hydro.txtinout.fortran import fixed, fixed_row, free_row, words
 from suite.hydro.txtinout.layout import LAYOUTS, Field, Layout
 
 
@@ -128,19 +128,8 @@ def write_value(lines: list[str], field: Field, name: str, value: Any) -> None:
         if field.kind == "free row":
             lines[line - 1] = " ".join(f"{number:#.10g}" for number in row)
             continue
-        skip, width, decimals = field.columns[0]
+        skip, width, _ = field.columns[0]
         old = lines[line - 1].ljust(skip)
         written = max(-(-(len(old.rstrip()) - skip) // width), len(np.trim_zeros(row, "b")))
-        lines[line - 1] = old[:skip] + "".join(
-            _fit(each, width) if decimals else f"{each:{width}.0f}" for each in row[:written]
-        )
+        lines[line - 1] = old[:skip] + "".join(fixed(each, width) for each in row[:written])
         lines[line - 1] += old[skip + len(row) * width :]
-
-
-def _fit(number: float, width: int) -> str:
-    """Write as many decimals as fit, with a blank before the number in a wide field."""
-    room = width - (width > 6)
-    for decimals in range(room - 2, -1, -1):
-        if len(text := f"{number:#.{decimals}f}") <= room:
-            return text.rjust(width)
-    raise OverflowError(f"{number:g} does not fit in {width} characters")

@@ -7,7 +7,7 @@ import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 
 from suite.errors import InputError
 from suite.hydro.txtinout.folder import ENCODING
-from suite.hydro.txtinout.fortran import fixed_row, free_row, real, repeated
+from suite.hydro.txtinout.fortran import fixed, fixed_row, free_row, real, repeated
 
 logger = logging.getLogger(__name__)
 
 Period = tuple[pd.Timestamp, pd.Timestamp]
 MISSING_BELOW = -97.0
+GAUGES_A_FILE = 360
+"""SWAT reads only 1,850 characters of a rain file's row."""
+MAX_GAUGES = 18 * GAUGES_A_FILE
 _DATE_WIDTH = 7
 
 
@@ -38,6 +41,29 @@ RAIN = WeatherFormat(4, 5, 1)
 TEMPERATURE = WeatherFormat(4, 5, 1, values=2)
 SOLAR_HUMIDITY_WIND = WeatherFormat(1, 8, 3)
 EVAPORATION = WeatherFormat(1, 5, 1)
+
+
+def weather_rows(days: pd.DatetimeIndex, values: NDArray[np.float64], form: WeatherFormat) -> list[str]:
+    """Write values, given by day, gauge and value, as dated rows."""
+    codes, distinct = pd.factorize(values.ravel())
+    cells = np.array([fixed(round(number, form.decimals), form.width) for number in distinct], f"S{form.width}")
+    rows = zip(days.year, days.day_of_year, cells[codes].reshape(len(days), -1), strict=True)
+    return [f"{year:4}{day:03}{row.tobytes().decode()}" for year, day, row in rows]
+
+
+def gauge_files(
+    title: str, days: pd.DatetimeIndex, values: NDArray[np.float64], elevations_m: Any, form: WeatherFormat
+) -> list[list[str]]:
+    """Return the lines of as many rain or temperature files as the gauges need."""
+    if values.shape[1] > MAX_GAUGES:
+        raise InputError(f"SWAT takes at most {MAX_GAUGES:,} gauges.", remedy="Use fewer subbasins or stations.")
+    files = []
+    for start in range(0, values.shape[1], GAUGES_A_FILE):
+        part = slice(start, start + GAUGES_A_FILE)
+        heights = "".join(f"{height:{form.width * form.values}.0f}" for height in elevations_m[part])
+        header = [title, "Daily values", "Elevation of each station [m], then year and day", f"Elev   {heights}"]
+        files.append(header + weather_rows(days, values[:, part], form))
+    return files
 
 
 @dataclass(frozen=True, eq=False)

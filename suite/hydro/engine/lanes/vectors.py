@@ -12,8 +12,8 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
-LANES = 32
-"""Two of the widest registers: a day is one long chain of dependent steps, and the second register fills the waits."""
+LANES = 16
+"""One of the widest registers. 32 gains a fifth with AVX-512 and nothing without, and nearly doubles a single run."""
 
 Lanes: TypeAlias = Annotated[Any, "a number for each parameter set"]
 Precise: TypeAlias = Annotated[Any, "as Lanes, in double precision"]

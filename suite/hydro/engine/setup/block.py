@@ -14,12 +14,11 @@ from suite.hydro.engine.setup.hrus import set_up_hrus
 from suite.hydro.engine.setup.subbasins import Sky, set_up_subbasins
 from suite.hydro.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.engine.setup.water_bodies import set_up_reaches, set_up_reservoirs
-from suite.hydro.project import Project
+from suite.hydro.project import LAST_CALENDAR_START, Project
 from suite.hydro.txtinout.layout import MAX_BANDS, MAX_LAYERS
 from suite.hydro.txtinout.network import RECORDS, Code
 
 STRETCH_DAYS = 61
-_SOUTHERN_YEAR_END = 180
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ def _set_up_basin(values: Values, plan: Plan) -> Array:
         random_storms=bsn["ISED_DET"] == 0,
         cover_from_residue=bsn["ICFAC"] > 0,
         dynamic_phosphorus=bsn["SOL_P_MODEL"] == 0,
-        calendar_years=values.project.period[0].day_of_year <= _SOUTHERN_YEAR_END,
+        calendar_years=values.project.period[0].day_of_year <= LAST_CALENDAR_START,
         is_irrigated=bool(plan.crops.irrigators),
     )
     return model
@@ -143,7 +142,7 @@ def _set_up_basin(values: Values, plan: Plan) -> Array:
 def _stretches(project: Project, sky: Sky, longest: int) -> Array:
     day_of_year, year = sky.dates["day_of_year"], np.asarray(project.days.year) - project.period[0].year + 1
     ends_year = np.append(year[1:] != year[:-1], False)
-    ends_southern_year = (day_of_year == _SOUTHERN_YEAR_END) & (day_of_year[0] > _SOUTHERN_YEAR_END)
+    ends_southern_year = (day_of_year == LAST_CALENDAR_START) & (day_of_year[0] > LAST_CALENDAR_START)
     is_last = ends_year | ends_southern_year | (day_of_year % longest == 0)
     last = np.append(np.flatnonzero(is_last[:-1]), len(year) - 1)
     stretches = allocate(Stretch, len(last))
