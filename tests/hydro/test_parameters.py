@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -86,3 +89,8 @@ def test_bad_sets(tmp_path, rows, message):
     (tmp_path / "sets.csv").write_text(f"set,r__CN2.mgt,v__ESCO.hru\n{rows}\n")
     with pytest.raises(InputError, match=message):
         read_parameter_sets(tmp_path / "sets.csv")
+
+
+def test_the_manual_lists_every_parameter():
+    page = (Path(__file__).parents[2] / "docs" / "parameters.md").read_text("utf-8")
+    assert set(re.findall(r"^\| `([A-Z]\w+)\.(\w+)` \|", page, re.MULTILINE)) == set(PARAMETERS)
