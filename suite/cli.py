@@ -1,9 +1,6 @@
 """The command line: arguments, progress bars and exit status. All the work is done by the functions of ``suite``."""
 
-import logging
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +8,7 @@ from typing import Annotated
 import typer
 
 import suite
-from suite.errors import InputError
-from suite.progress import Progress
+from suite.commands.terminal import terminal
 
 app = typer.Typer(
     help="Which precipitation should drive my SWAT model, and how sure can I be?",
@@ -43,7 +39,7 @@ def demo(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the inputs and results go.")] = Path("swatsuite-demo"),
 ) -> None:
     """Do the whole job on the bundled synthetic basin."""
-    with _terminal() as progress:
+    with terminal() as progress:
         folder = suite.run_demo(out, progress=progress)
     _tell_answer(folder)
 
@@ -51,7 +47,7 @@ def demo(
 @app.command()
 def run(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
     """Correct, calibrate, compare and report."""
-    with _terminal() as progress:
+    with terminal() as progress:
         folder = suite.run_study(study, out, workers=workers, progress=progress)
     _tell_answer(folder)
 
@@ -59,7 +55,7 @@ def run(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> Non
 @app.command()
 def correct(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
     """Make and score each scenario's precipitation."""
-    with _terminal() as progress:
+    with terminal() as progress:
         folder = suite.correct_study(study, out, workers=workers, progress=progress)
     print(f"Results: {folder}")
 
@@ -67,7 +63,7 @@ def correct(study: StudyFile, out: RunFolder = None, workers: Workers = None) ->
 @app.command()
 def calibrate(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
     """Calibrate SWAT once, on one scenario's precipitation."""
-    with _terminal() as progress:
+    with terminal() as progress:
         folder = suite.calibrate_study(study, out, workers=workers, progress=progress)
     print(f"Results: {folder}")
 
@@ -75,7 +71,7 @@ def calibrate(study: StudyFile, out: RunFolder = None, workers: Workers = None) 
 @app.command()
 def compare(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
     """Score the calibrated model's flow under each scenario."""
-    with _terminal() as progress:
+    with terminal() as progress:
         folder = suite.compare_study(study, out, workers=workers, progress=progress)
     print(f"Results: {folder}")
 
@@ -83,7 +79,7 @@ def compare(study: StudyFile, out: RunFolder = None, workers: Workers = None) ->
 @app.command()
 def report(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
     """Write report.html and the figures."""
-    with _terminal() as progress:
+    with terminal() as progress:
         folder = suite.report_study(study, out, workers=workers, progress=progress)
     _tell_answer(folder)
 
@@ -97,7 +93,7 @@ def export(
     workers: Workers = None,
 ) -> None:
     """Write a calibrated TxtInOut with a scenario's rain."""
-    with _terminal() as progress:
+    with terminal() as progress:
         folder = suite.export_scenario(study, scenario, to, out, workers=workers, progress=progress)
     print(f"Project: {folder}")
 
@@ -118,7 +114,7 @@ def simulate(
     workers: Workers = None,
 ) -> None:
     """Run a SWAT project, and write its daily flow."""
-    with _terminal() as progress:
+    with terminal() as progress:
         suite.simulate_project(
             txtinout,
             out,
@@ -138,7 +134,7 @@ def build(
     basin: Annotated[Path, typer.Argument(metavar="BASIN.yaml", help="The description of the basin.")], to: Target
 ) -> None:
     """Write a TxtInOut from a short description of a basin."""
-    with _terminal():
+    with terminal():
         folder = suite.build_project(basin, to)
     print(f"Project: {folder}")
 
@@ -153,49 +149,3 @@ def main() -> None:
 
 def _tell_answer(folder: Path) -> None:
     print(*suite.summarize_run(folder), f"Report: {folder / 'report.html'}", sep="\n")
-
-
-@contextmanager
-def _terminal() -> Iterator[Progress]:
-    """Show a job's progress and notices on standard error, and turn its faults into one message and a status."""
-    from rich import progress as bars
-    from rich.console import Console
-
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-    display = bars.Progress(
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeElapsedColumn(),
-        console=console,
-    )
-    tasks: dict[str, bars.TaskID] = {}
-    told: set[str] = set()
-
-    def progress(label: str, done: int, total: int) -> None:
-        if label not in tasks:
-            display.start()
-            tasks[label] = display.add_task(label, total=total)
-        display.update(tasks[label], completed=done, total=total)
-
-    class Notices(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if (notice := record.getMessage()) not in told:
-                told.add(notice)
-                console.print(f"Note: {notice}", soft_wrap=True)
-
-    logger, handler = logging.getLogger("suite"), Notices(logging.WARNING)
-    logger.addHandler(handler)
-    try:
-        try:
-            yield progress
-        finally:
-            logger.removeHandler(handler)
-            if tasks:
-                display.stop()
-    except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
-    except KeyboardInterrupt:
-        print("Stopped.", file=sys.stderr)
-        raise typer.Exit(1) from None

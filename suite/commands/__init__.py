@@ -1,0 +1,1 @@
+"""Sub-commands that `suite.cli` mounts. Like it, they hold arguments and no logic."""
