@@ -9,21 +9,20 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
+from suite.hydro.executables.seam import Basin, Source
 from suite.hydro.project import Project
 from suite.tables import read_series
 
 MAX_RAIN_MM = 2000.0
 """Above the world record for one day, 1,825 mm."""
 
-Source = str | PathLike[str] | None
 
-
-def read_forcing(path: str | PathLike[str], project: Project) -> pd.DataFrame:
+def read_forcing(path: str | PathLike[str], project: Basin) -> pd.DataFrame:
     """Read a table with ``date`` and one column for each of the project's subbasins. Gaps stay NaN."""
     return _by_subbasin(read_series(Path(path)), project, path)
 
 
-def _by_subbasin(forcing: pd.DataFrame, project: Project, source: Source) -> pd.DataFrame:
+def _by_subbasin(forcing: pd.DataFrame, project: Basin, source: Source) -> pd.DataFrame:
     wanted, numbers = project.subbasins.index, []
     remedy = f"Give one column for each of the project's {len(wanted)} subbasins, named by its number."
     for column in forcing.columns:
@@ -41,7 +40,7 @@ def _by_subbasin(forcing: pd.DataFrame, project: Project, source: Source) -> pd.
     return forcing.set_axis(columns, axis=1)[wanted]
 
 
-def check_forcing(forcing: pd.DataFrame, project: Project, source: Source = None) -> pd.DataFrame:
+def check_forcing(forcing: pd.DataFrame, project: Basin, source: Source = None) -> pd.DataFrame:
     """Cut a forcing to the project's period and round it to what a .pcp file holds. A gap is an InputError."""
     if not isinstance(forcing.index, pd.DatetimeIndex) or forcing.index.normalize().has_duplicates:
         raise InputError("A forcing needs one row a day, indexed by date.", source)
