@@ -15,10 +15,10 @@ Open the inputs once. Each file is read when it is first needed::
     inputs.gauges.stations    # DataFrame by id: lat, lon, and elevation and fold where the table has them
     inputs.write_geometry(path)    # GeoPackage in EPSG:4326, layers `stations` (id) and `subbasins` (subbasin)
 
-Run each scenario. Its result depends on no other scenario or product, nor on ``workers``::
+Run each scenario. Its result depends on no other scenario or product, nor on ``workers`` or ``executor``::
 
     result = correct(inputs, method, name="MERGED", cross_validation=CrossValidation(), training=(first, last),
-                     seed=1, workers=None, progress=silent)    # training=None trains on every day
+                     seed=1, workers=None, executor=None, progress=silent)    # training=None trains on every day
     result.held_out    # DataFrame of mm, days x station ids, each from the fold without it; None without gauges
     result.field       # DataArray (time, lat, lon) of mm on the study grid
     result.forcing     # DataFrame of mm, days x subbasin numbers, NaN where data lacks; None without subbasins

@@ -148,6 +148,10 @@ def days_of(period: Period) -> pd.DatetimeIndex:
     return pd.date_range(*period, name="time", unit="ns")
 
 
+def day_blocks(days: pd.DatetimeIndex, length: int = DAYS_PER_BLOCK) -> list[pd.DatetimeIndex]:
+    return [days[start : start + length] for start in range(0, len(days), length)]
+
+
 def _overlaps(new_centres: np.ndarray, new_size: float, old_centres: np.ndarray, old_size: float) -> np.ndarray:
     """Return the length (new cell, old cell) that cells have in common along one axis."""
     smaller = min(new_size, old_size)

@@ -1,32 +1,28 @@
 """Run one scenario: cross-validate its method, then make its field and its forcing."""
 
-import os
-import zlib
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from threadpoolctl import threadpool_limits
 
 from suite.errors import InputError
 from suite.precip.corrector import Corrector, NothingToLearnError, Predictors, corrector_class
+from suite.precip.folds import Folds
 from suite.precip.gauges import Gauges, station_folds
-from suite.precip.grid import DAYS_PER_BLOCK, Cube, Period, days_of
+from suite.precip.grid import DAYS_PER_BLOCK, Cube, Period, day_blocks, days_of
 from suite.precip.inputs import Inputs
 from suite.precip.quality import Finding, announce, finding_on_days, findings_table
 from suite.precip.settings import CrossValidation, LearnedSettings, MethodSettings
 from suite.precip.storage import labelled_field
+from suite.precip.tasks import run_tasks
 from suite.progress import Progress, silent
 
 CELL_DAYS_PER_BLOCK = 100_000
 NO_GAUGES = Gauges(pd.DataFrame(index=pd.DatetimeIndex([], name="time")), pd.DataFrame(columns=["lat", "lon"]))
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -38,6 +34,7 @@ class Correction:
     forcing: pd.DataFrame | None
     model: Corrector
     findings: pd.DataFrame
+    unseen_days: pd.DataFrame | None = None
 
 
 def correct(
@@ -47,54 +44,38 @@ def correct(
     name: str,
     cross_validation: CrossValidation | None = None,
     training: Period | None = None,
+    unseen_days: bool = False,
     seed: int = 1,
     workers: int | None = None,
+    executor: Executor | None = None,
     progress: Progress = silent,
 ) -> Correction:
     """Fit one model without each fold, for the scores, and one on all stations, for the field and the forcing.
 
     No model sees a reading outside ``training``. Each has its own seed, made of ``seed``, ``name`` and its fold.
+    With ``unseen_days``, a satellite-only method is also fitted without stations and fortnights at once.
+    The fits run on ``executor`` if there is one, and everything else on ``workers`` threads.
     """
-    corrector = corrector_class(method.method)
-    gauges = _gauges(inputs, method.needs_gauges, method)
-    predictors, findings = inputs.predictors(method, progress)
+    folds, findings = _folds(inputs, method, name, cross_validation, training, seed, progress)
+    corrector, gauges, predictors, days = folds.corrector, folds.gauges, folds.predictors, folds.days
     findings += _check_cover(corrector, method, inputs, predictors)
-    days = _days(corrector, inputs, predictors, name)
-    folds = np.zeros(0, int)
-    if inputs.sources.gauges:
-        path = inputs.sources.gauges.stations
-        folds = station_folds(gauges.stations, cross_validation or CrossValidation(), path)
-
-    def fit(fold: int) -> Corrector:
-        entropy = np.random.SeedSequence([seed % 2**64, zlib.crc32(name.encode()), fold + 1])
-        known = gauges.only(folds != fold).during(training)
-        return corrector.fit(method, known, predictors, int(entropy.generate_state(1)[0]))
-
-    def hold_out(fold: int) -> pd.DataFrame | None:
-        others, held = gauges.only(folds != fold), gauges.only(folds == fold)
-        if method.needs_gauges and others.stations.empty:
-            return None
-        try:
-            model = fit(fold)
-        except NothingToLearnError:
-            return None
-        blocks = [model.predict(others, predictors, block, held.points) for block in _blocks(days, DAYS_PER_BLOCK)]
-        return pd.DataFrame(np.concatenate(blocks), days, held.stations.index, dtype=np.float32)
-
-    tasks: list[Callable] = [partial(fit, -1), *(partial(hold_out, fold) for fold in np.unique(folds))]
+    by_station = folds.station_tasks()
+    by_fortnight = folds.fortnight_tasks() if unseen_days and method.needs_gauges and not corrector.reads_gauges else []
+    tasks: list[Callable] = [folds.fit_all, *by_station, *by_fortnight]
     try:
-        model, *parts = _run(tasks, workers, f"Fitting {name}", progress)
+        model, *parts = run_tasks(tasks, f"Fitting {name}", progress, workers, executor)
     except NothingToLearnError as error:
         raise InputError(error.problem, None, f"scenario '{name}'", error.remedy) from error
 
     findings += announce(Finding(name, "model", *remark) for remark in model.remarks)
-    held_out = None
-    if inputs.gauges:
-        held_out = pd.concat([pd.DataFrame(index=days), *parts], axis=1)
-        unscored = gauges.stations.index.difference(held_out.columns, sort=False)
-        finding = "the other folds have too little data"
-        findings += announce(Finding(name, f"station {each}", finding, "not scored") for each in unscored)
-        held_out = held_out.reindex(columns=gauges.stations.index)
+    held_out = folds.joined(parts[: len(by_station)]) if inputs.gauges else None
+    unseen = folds.joined(parts[len(by_station) :]) if by_fortnight else None
+    scored = {station for part in parts[: len(by_station)] if part is not None for station in part}
+    finding, unscored = (
+        "the other folds have too little data",
+        gauges.stations.index.difference(list(scored), sort=False),
+    )
+    findings += announce(Finding(name, f"station {each}", finding, "not scored") for each in unscored)
 
     field = _predict_field(model, gauges, predictors, inputs, days, workers, f"Mapping {name}", progress)
     forcing = None
@@ -104,7 +85,13 @@ def correct(
     if corrector.reads_gauges and isinstance(method, LearnedSettings):
         findings += announce(_days_without_gauges(gauges, days, name))
     labelled = labelled_field(field.regridded(inputs.grid), method.method)
-    return Correction(held_out, labelled, forcing, model, findings_table(findings))
+    return Correction(held_out, labelled, forcing, model, findings_table(findings), unseen)
+
+
+def hold_out(inputs: Inputs, method: MethodSettings, cross_validation: CrossValidation | None = None) -> pd.DataFrame:
+    """Return only the held-out predictions of a method that learns nothing, to score it beside those that do."""
+    folds, _ = _folds(inputs, method, method.method, cross_validation, None, 1, silent)
+    return folds.joined(run_tasks(folds.station_tasks(), "Scoring", silent, workers=1))
 
 
 def apply_model(
@@ -122,6 +109,25 @@ def apply_model(
     days = _days(type(model), inputs, predictors, method.method)
     field = _predict_field(model, gauges, predictors, inputs, days, workers, "Mapping", progress)
     return labelled_field(field.regridded(inputs.grid), method.method)
+
+
+def _folds(
+    inputs: Inputs,
+    method: MethodSettings,
+    name: str,
+    cross_validation: CrossValidation | None,
+    training: Period | None,
+    seed: int,
+    progress: Progress,
+) -> tuple[Folds, list[Finding]]:
+    corrector = corrector_class(method.method)
+    gauges = _gauges(inputs, method.needs_gauges, method)
+    predictors, findings = inputs.predictors(method, progress)
+    days = _days(corrector, inputs, predictors, name)
+    folds = np.zeros(0, int)
+    if inputs.sources.gauges:
+        folds = station_folds(gauges.stations, cross_validation or CrossValidation(), inputs.sources.gauges.stations)
+    return Folds(corrector, method, gauges, predictors, folds, days, training, name, seed), findings
 
 
 def _gauges(inputs: Inputs, needed: bool, method: MethodSettings) -> Gauges:
@@ -183,24 +189,5 @@ def _predict_field(
         )
 
     length = int(np.clip(CELL_DAYS_PER_BLOCK // len(centres), 8, DAYS_PER_BLOCK))
-    _run([partial(fill, block) for block in _blocks(days, length)], workers, label, progress)
+    run_tasks([partial(fill, block) for block in day_blocks(days, length)], label, progress, workers)
     return field
-
-
-def _blocks(days: pd.DatetimeIndex, length: int) -> list[pd.DatetimeIndex]:
-    return [days[start : start + length] for start in range(0, len(days), length)]
-
-
-def _run(tasks: Sequence[Callable[[], Result]], workers: int | None, label: str, progress: Progress) -> list[Result]:
-    """Run each task on one thread, so that its arithmetic is the same however many run at once."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    progress(label, 0, len(tasks))
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers or cores) as pool:
-        futures = [pool.submit(task) for task in tasks]
-        try:
-            for done, future in enumerate(as_completed(futures), 1):
-                future.result()
-                progress(label, done, len(tasks))
-        finally:
-            pool.shutdown(cancel_futures=True)
-    return [future.result() for future in futures]

@@ -45,6 +45,7 @@ def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
             training=plan.training_period,
             seed=plan.study.seed,
             workers=plan.workers,
+            executor=getattr(plan, "executor", None),
             progress=plan.progress,
         )
         forcing, findings = result.forcing, result.findings

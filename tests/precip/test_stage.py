@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import geopandas
 import numpy as np
@@ -57,6 +59,14 @@ def test_the_seed_matters_and_the_number_of_workers_does_not(basin, method):
     xr.testing.assert_identical(one.field, three.field)
     pd.testing.assert_frame_equal(one.held_out, three.held_out, check_exact=True)
     assert not one.field.equals(run(basin, method, seed=2).field)
+
+
+def test_folds_give_the_same_in_another_process(basin):
+    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+        for method in (MERGE, NETWORK):
+            here, there = run(basin, method), run(basin, method, executor=executor)
+            xr.testing.assert_identical(here.field, there.field)
+            pd.testing.assert_frame_equal(here.held_out, there.held_out, check_exact=True)
 
 
 @each(GAUGES, KRIGING, RAW, MERGE, NETWORK)
