@@ -69,8 +69,9 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
     if hru.is_irrigated:
         generated += hru.irrigation.running_off
         hru.irrigation.running_off, hru.irrigation.scheduled_today = 0.0, False
-    surface_flow = (hru.runoff_store + generated) * hru.runoff_response
-    hru.runoff_store += generated - surface_flow
+    on_its_way = maximum(hru.runoff_store + generated, 1e-6)
+    surface_flow = on_its_way * hru.runoff_response
+    hru.runoff_store = on_its_way - surface_flow
     sediment, tributary_loss = storm(model, subbasin, hru, day, rain, water, generated, surface_flow)
     surface_flow -= tributary_loss
 

@@ -1,5 +1,6 @@
 """What the embedded engine refuses. An option is refused by name where it is active and would change flow."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -122,6 +123,7 @@ def _network(project: Project) -> Iterator[InputError]:
 
 def _management(project: Project) -> Iterator[InputError]:
     mgt, cio = project.inputs["mgt"], project.inputs["cio"]
+    noted = set()
     for hru, operations in enumerate(project.schedules):
         planted = {each.mgt1 for each in operations if each.action == Action.PLANT}
         standing = {int(mgt["PLANT_ID"][hru])} if mgt["IGRO"][hru] == 1 else set()
@@ -132,9 +134,13 @@ def _management(project: Project) -> Iterator[InputError]:
             ("URBANDB", project.urban, {int(mgt["URBLU"][hru])} - {0} if mgt["IURBAN"][hru] > 0 else set()),
         )
         for database, entries, numbers in needs:
-            if absent := numbers - entries.keys():
-                problem = f"It uses number {min(absent)} of {cio.one(database)}, which is absent there or unreadable."
-                yield project.fault("mgt", hru, problem, "Correct the number, or that entry.")
+            for number in sorted(numbers - entries.keys()):
+                problem = f"It uses number {number} of {cio.one(database)}, which is absent there or unreadable."
+                if database in ("PLANTDB", "URBANDB"):
+                    yield project.fault("mgt", hru, problem, "Correct the number, or that entry.")
+                elif (database, number) not in noted:  # SWAT runs such a project, and real ones exist
+                    noted.add((database, number))
+                    logging.getLogger(__name__).warning("%s: %s Those operations do nothing.", mgt.files[hru], problem)
         for operation in operations:
             if not 0 <= operation.action <= Action.END_YEAR:
                 what = "monsoon planting" if operation.action in (18, 19) else "this operation"

@@ -19,7 +19,6 @@ from suite.hydro import collect, open_simulator
         ("000020001.hru", 15, 0.3, "000020001.hru, POT_FR = 0.3.*potholes"),
         ("000020001.mgt", 31, "  5  1          18    8", "operation 18.*monsoon"),
         ("000020001.mgt", 31, "  5  1           1  999", "number 999 of plant.dat"),
-        ("000020001.mgt", 31, "  5  1           3  999", "number 999 of fert.dat"),
         ("000020001.sol", 8, "Depth", "deeper than 10 mm"),
         ("000020000.rte", 3, 0, "CH_D.*above zero"),
         ("fig.fig", 13, "route          2     7     1     1      0.200", "line 13.*overland"),
@@ -30,6 +29,14 @@ def test_what_the_engine_lacks_is_refused_by_name(copy, file, line, text, named)
     copy.put(file, line, text)
     with pytest.raises(InputError, match=named):
         open_simulator(copy.read())
+
+
+def test_an_unknown_fertiliser_does_nothing_and_says_so(copy, demo, caplog):
+    lines = copy.lines("000020001.mgt")
+    copy.write("000020001.mgt", [*lines[:31], "  5  1           3  999               100.0", *lines[31:]])
+    flows = [collect(open_simulator(project).simulate()).flow for project in (copy.read(), demo)]
+    np.testing.assert_array_equal(*flows)
+    assert "000020001.mgt: It uses number 999 of fert.dat" in caplog.text
 
 
 def test_drainage_equations_matter_only_with_tiles(copy):

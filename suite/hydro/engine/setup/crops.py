@@ -96,7 +96,7 @@ def set_up_crops(project: Project) -> Crops:
     fill(table, **dict(zip(("day", "heat_fraction", "action", *names), zip(*filled, strict=True), strict=True)))
     table["heat_fraction"] = positive(table["heat_fraction"], np.inf)
     table["plant"] = addresses(plants, [plant_row[each.mgt1 if each.action == Action.PLANT else 0] for each in filled])
-    table["fertiliser"] = addresses(fertilisers, [fertiliser_row[fertiliser_of(each)] for each in filled])
+    table["fertiliser"] = addresses(fertilisers, [fertiliser_row.get(fertiliser_of(each), 0) for each in filled])
 
     irrigators: dict[tuple[int, int], list[int]] = {}
     for hru, operations in enumerate(schedules):
