@@ -59,7 +59,7 @@ def fixation_share(heat_fraction: Lanes, wetness: Lanes, soil_nitrate: Lanes) ->
 def deepen_roots(model: Model, hru: Hru) -> None:
     """Set the root depth, and spread the demand over the layers that the roots reach."""
     stand = hru.stand
-    limit = minimum(hru.rooting_limit, hru.plant.greatest_root_depth)
+    limit = maximum(minimum(hru.rooting_limit, hru.plant.greatest_root_depth), 0.01)  # none means the top layer
     depth = where(hru.plant.annual, maximum(limit * minimum(2.5 * stand.heat_fraction, 1.0), 10.0), limit)
     depth = where(stand.growing, depth, stand.root_depth)
     moved = depth != stand.root_depth
