@@ -1,0 +1,140 @@
+"""Write a copy of a SWAT+ project that holds all it needs, with another forcing, period or parameter values."""
+
+import logging
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from suite.errors import InputError
+from suite.folders import new_folder, require_empty
+from suite.hydro.forcing import check_forcing
+from suite.hydro.swatplus.parameters import check_parameters, parameter_files
+from suite.hydro.swatplus.project import PlusProject, read_period
+from suite.hydro.swatplus.rain import rain_file, rain_file_name, split_stations
+from suite.hydro.swatplus.text import read_rows, with_value, write_lines
+from suite.hydro.swatplus.weather import RAIN, VARIABLES
+
+Files = dict[str, list[str]]
+"""The lines of files, by their usual names."""
+
+
+def flow_file(channel: int) -> str:
+    return f"channel_{channel}.out"
+
+
+def object_prt(channels: Sequence[int], own: Sequence[str] = ()) -> list[str]:
+    """Return an object.prt that prints the daily outflow of some channels, after any rows that it already has."""
+    rows = [f"{row} sdc {number} tot {flow_file(number)}" for row, number in enumerate(channels, len(own) + 1)]
+    return ["Daily outflow [m3], chosen by swatsuite", "id obj_typ obj_typ_no hyd_typ filename", *own, *rows]
+
+
+def export_project(
+    project: PlusProject,
+    to: str | PathLike[str],
+    forcing: pd.DataFrame | None = None,
+    values: Mapping[str, float] | None = None,
+) -> Path:
+    """Write a TxtInOut that SWAT+ can run, whole or not at all. It also prints the outlet's daily flow.
+
+    Args:
+        forcing: Rain [mm] by day and routing unit, in place of the project's gauges.
+        values: A number for each parameter name.
+    """
+    to, values = Path(to), dict({} if values is None else values)
+    require_empty(to)
+    if to.resolve().is_relative_to(project.folder.resolve()):
+        raise InputError("The copy would lie inside the project.", to, None, "Name a folder outside it.")
+    files = parameter_files(project, check_parameters(project, values), values) if values else {}
+    printed = project.index.find("object.prt")
+    own = [row.text for row in read_rows(printed, 0)[2:]] if printed else []
+    if not any(flow_file(project.outlet) in row for row in own):
+        files["object.prt"] = object_prt([project.outlet], own)
+    forcing = None if forcing is None else check_forcing(forcing, project)
+    with new_folder(to) as draft:
+        altered = write_copy(project, draft, forcing, files)
+    logging.getLogger(__name__).info("These files differ from the project's: %s.", ", ".join(sorted(altered.values())))
+    return to
+
+
+def write_copy(project: PlusProject, folder: Path, forcing: pd.DataFrame | None, files: Files) -> dict[str, str]:
+    """Fill an empty folder. Return the name there of each file that differs, weather records aside, by usual name."""
+    index = project.index
+    for file in project.weather.used(rain=forcing is None):
+        file.measured(project.days)
+    files = files | _write_weather(project, folder, forcing)
+    if project.period != read_period(index):
+        first, last = project.period
+        dates = f"{first.day_of_year} {first.year} {last.day_of_year} {last.year} 0"
+        files["time.sim"] = _with_rows(project, "time.sim", [dates])
+    names = {usual: index.name(usual) or usual for usual in files}
+    cio = index.lines({usual: usual for usual in files if index.name(usual) is None})
+    if cio != [row.text for row in index.cio]:
+        files["file.cio"], names["file.cio"] = cio, "file.cio"
+    written = {path.name.lower() for path in folder.iterdir()} | {name.lower() for name in names.values()}
+    for name, source in project.plain_files.items():
+        if name.lower() not in written:
+            shutil.copyfile(source, folder / name)
+    for usual, lines in files.items():
+        write_lines(folder / own_name(project, usual, names[usual]), lines)
+    return names
+
+
+def own_name(project: PlusProject, usual: str, name: str) -> str:
+    """Refuse a name in file.cio that leads out of the folder, where we would write over the user's file."""
+    if not re.fullmatch(r"[^/\\:]*[^/\\:.][^/\\:]*", name):
+        raise InputError(f"It names '{name}' for {usual}.", project.index.cio[0].path, None, "Give a plain file name.")
+    return name
+
+
+def _with_rows(project: PlusProject, usual: str, rows: list[str]) -> list[str]:
+    return [*(row.text for row in read_rows(project.index.require(usual))[:2]), *rows]
+
+
+def _write_weather(project: PlusProject, folder: Path, forcing: pd.DataFrame | None) -> Files:
+    """Write the records into the folder itself, and return the lists that have to change with them."""
+    weather, files = project.weather, {}
+    stations = {name: row.text for name, row in weather.stations.items()}
+    taken = {name.lower() for name in project.plain_files}
+    for variable, position in VARIABLES.items():
+        if variable == RAIN and forcing is not None:
+            stamps = list(map("{} {}".format, project.days.year, project.days.day_of_year))
+            for subbasin, rain in forcing.items():
+                write_lines(folder / rain_file_name(subbasin), rain_file(project, subbasin, rain, stamps))
+            files["pcp.cli"] = _listing(list(map(rain_file_name, forcing)))
+            continue
+        renamed = {}
+        for listed, file in weather.files[variable].items():
+            renamed[listed] = _safe_name(listed, variable, taken)
+            shutil.copyfile(file.path, folder / renamed[listed])
+        if any(old != new for old, new in renamed.items()):
+            files[f"{variable}.cli"] = _listing(list(renamed.values()))
+            for name, row in weather.stations.items():
+                if row.values[position] in renamed:
+                    stations[name] = with_value(stations[name], position, renamed[row.values[position]])
+    rows = list(stations.values())
+    if forcing is not None:
+        rows, connections = split_stations(project, stations)
+        for kind, lines in connections.items():
+            if lines != [row.text for row in project.objects[kind]]:
+                files[kind] = _with_rows(project, kind, lines)
+    if rows != [row.text for row in weather.stations.values()]:
+        files["weather-sta.cli"] = _with_rows(project, "weather-sta.cli", rows)
+    return files
+
+
+def _listing(names: list[str]) -> list[str]:
+    return ["Weather files, listed by swatsuite in the order that SWAT+ searches", "filename", *sorted(names)]
+
+
+def _safe_name(listed: str, variable: str, taken: set[str]) -> str:
+    """Return a free name that SWAT+ reads whole, and that Windows does not take for a temporary file's."""
+    name, number = re.sub(r"\.tmp$", ".tem", listed, flags=re.IGNORECASE), len(taken)
+    while name.lower() in taken or not re.fullmatch(r"\w[\w.+-]*", name, re.ASCII):
+        number += 1
+        name = f"gauge{number:06}.{variable.replace('tmp', 'tem')}"
+    taken.add(name.lower())
+    return name

@@ -1,0 +1,85 @@
+"""Read what SWAT+ prints. A file that is short, garbled or on other days is a ValueError."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+SECONDS_A_DAY = 86_400
+_LAND_TERMS = {
+    "precipitation": "precip",
+    "pet": "pet",
+    "et": "et",
+    "snowmelt": "snomlt",
+    "surface_runoff": "surq_gen",
+    "lateral_flow": "latq",
+    "tile_flow": "qtile",
+    "percolation": "perc",
+    "water_yield": "wateryld",
+}
+
+
+def _columns(path: Path, skip: int, positions: Sequence[int]) -> NDArray[np.float64]:
+    with warnings.catch_warnings(action="ignore"):  # An empty file is reported by its number of rows.
+        return np.loadtxt(path, skiprows=skip, usecols=positions, ndmin=2, comments=None, encoding="latin-1")
+
+
+def _named_columns(path: Path, names: Sequence[str]) -> NDArray[np.float64]:
+    """Read from a table with a title, a header and units. Columns move between releases, but keep their names."""
+    with path.open(encoding="latin-1") as file:
+        header = [file.readline(), file.readline()][1].split()
+    if absent := [name for name in names if name not in header]:
+        raise ValueError(f"{path.name} has no column '{absent[0]}'")
+    return _columns(path, 3, [header.index(name) for name in names])
+
+
+def _on_days(table: NDArray[np.float64], days: pd.DatetimeIndex, path: Path) -> NDArray[np.float64]:
+    """Check the first two columns, the day's number and the year, and return the rest."""
+    if len(table) != len(days):
+        raise ValueError(f"{path.name} has {len(table):,} days instead of {len(days):,}")
+    if (table[:, 0] != days.day_of_year).any() or (table[:, 1] != days.year).any():
+        raise ValueError(f"{path.name} is not on the days from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}")
+    return table[:, 2:]
+
+
+def read_flow(path: Path, days: pd.DatetimeIndex) -> NDArray[np.float64]:
+    """Return m³/s from a file that object.prt asked for, which has m³ a day."""
+    # The column after the flow is read too: a row that is cut short would otherwise give a number.
+    return _on_days(_columns(path, 1, (0, 3, 6, 7)), days, path)[:, 0] / SECONDS_A_DAY
+
+
+def read_daily(path: Path, names: Sequence[str], days: pd.DatetimeIndex) -> pd.DataFrame:
+    """Return some columns of a daily table of the whole basin."""
+    return pd.DataFrame(_on_days(_named_columns(path, ["jday", "yr", *names]), days, path), days, list(names))
+
+
+def read_balance(folder: Path, days: pd.DatetimeIndex, aquifers: bool) -> pd.DataFrame:
+    """Return mm a day over the basin. Water yield includes groundwater, as in SWAT2012 and unlike SWAT+'s own."""
+    land = read_daily(folder / "basin_wb_day.txt", [*_LAND_TERMS.values(), "sw_init", "sw_final"], days)
+    balance = land[list(_LAND_TERMS.values())].set_axis(list(_LAND_TERMS), axis=1)
+    balance = balance.assign(soil_water_change=land["sw_final"] - land["sw_init"], groundwater_flow=0.0, revap=0.0)
+    if aquifers:
+        # 'flo' would also count a deep aquifer's flow that leaves the basin unseen.
+        below = read_daily(folder / "basin_aqu_day.txt", ["flo_cha", "flo_res", "revap"], days)
+        balance = balance.assign(groundwater_flow=below["flo_cha"] + below["flo_res"], revap=below["revap"])
+    return balance.assign(water_yield=balance["water_yield"] + balance["groundwater_flow"])
+
+
+def read_yearly_rain(folder: Path, years: int, hrus: int) -> NDArray[np.float64]:
+    """Return the rain [mm] that SWAT+ gave each HRU, by year and HRU."""
+    table = _named_columns(folder / "hru_wb_yr.txt", ["unit", "precip"])
+    if not np.array_equal(table[:, 0], np.tile(np.arange(1, hrus + 1), years)):
+        raise ValueError(f"hru_wb_yr.txt does not have {hrus:,} HRUs for each of {years} years")
+    return table[:, 1].reshape(years, hrus)
+
+
+def read_revision(folder: Path) -> str:
+    with (folder / "simulation.out").open(encoding="latin-1") as file:
+        found = re.search(r"Revision\s+(\S+)", file.read(1000))
+    if not found:
+        raise ValueError("simulation.out names no revision")
+    return found[1]

@@ -1,0 +1,229 @@
+"""A SWAT+ project in memory: its period, its objects and how they connect, and its weather."""
+
+import calendar
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from suite.errors import InputError
+from suite.hydro.executables.seam import Period
+from suite.hydro.swatplus.index import Index
+from suite.hydro.swatplus.text import Row, read_rows, require_listed
+from suite.hydro.swatplus.weather import Weather, read_weather
+
+HRU, UNIT, AQUIFER, RESERVOIR, CHANNEL = "hru.con", "rout_unit.con", "aquifer.con", "reservoir.con", "chandeg.con"
+TYPES = {"hru": HRU, "ru": UNIT, "aqu": AQUIFER, "res": RESERVOIR, "sdc": CHANNEL}
+STATION = 8
+"""The position of an object's weather station in its row."""
+# The position of each kind's count in object.cnt, and the files without which it is simulated wrongly.
+_KINDS = {
+    HRU: (4, "hru-data.hru hydrology.hyd topography.hyd soils.sol landuse.lum cntable.lum plants.plt snow.sno"),
+    UNIT: (6, "rout_unit.def rout_unit.ele rout_unit.rtu ls_unit.ele"),
+    AQUIFER: (8, "aquifer.aqu"),
+    RESERVOIR: (10, "reservoir.res hydrology.res"),
+    "recall.con": (11, ""),
+    "exco.con": (12, ""),
+    "delratio.con": (13, ""),
+    "outlet.con": (16, ""),
+    CHANNEL: (17, "channel-lte.cha hyd-sed-lte.cha"),
+}
+_UNSUPPORTED = {5: "HRUs of the kind hru-lte", 7: "the gwflow module", 9: "channels of the old kind, in channel.con"}
+YEARS = range(1700, 2251)
+# Results of an earlier run, which can be gigabytes, and would pass for a copy's own.
+_NOT_INPUT = re.compile(
+    r".*_(sub)?(day|mon|yr|aa)\.(txt|csv)|.*\.(out|fin|exe|dll|sqlite)|(mgt_out|hydcon|yield)\.(txt|csv)|fort\.\d+",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class PlusProject:
+    """An unmodified SWAT+ TxtInOut. Its subbasins are the routing units, and its reaches the channels, each by id.
+
+    Attributes:
+        objects: The rows of each .con file, by the file's usual name. Ids count the rows from 1.
+        hrus: ``subbasin`` (0 outside any), ``area_km2``, ``elevation_m``, ``station`` and ``basin_share``, by id.
+        lapse_mm_per_km: What SWAT+ adds to every day's rain for height above the gauge. None if lapse is off.
+    """
+
+    index: Index
+    period: Period
+    warm_up_years: int
+    objects: dict[str, list[Row]]
+    hrus: pd.DataFrame
+    weather: Weather
+    lapse_mm_per_km: float | None
+
+    @property
+    def folder(self) -> Path:
+        return self.index.folder
+
+    @cached_property
+    def days(self) -> pd.DatetimeIndex:
+        return pd.date_range(*self.period, name="time")
+
+    @cached_property
+    def plain_files(self) -> dict[str, Path]:
+        """The inputs other than weather records, by the name that SWAT+ opens."""
+        index = self.index
+        named = [name for row in index.cio[1:] for name in row.values[1:]]
+        if recall := index.find("recall.rec"):
+            named += [name for row in read_rows(recall, 0)[2:] for name in row.values[3:]]
+        spelt = {found: name for name in ["file.cio", *named] if (found := index.files.find(name))}
+        skipped = {file.path for files in self.weather.files.values() for file in files.values()}
+        if printed := index.find("object.prt"):
+            skipped |= {self.folder / row.values[4] for row in read_rows(printed, 0)[2:] if len(row.values) > 4}
+        paths = [path for path in sorted(self.folder.iterdir()) if path not in skipped and path.is_file()]
+        inputs = [path for path in paths if path.name in spelt or not _NOT_INPUT.fullmatch(path.name)]
+        return {spelt.get(path.name, path.name): path for path in inputs}
+
+    @property
+    def input_files(self) -> list[Path]:
+        return [*self.plain_files.values(), *(file.path for file in self.weather.used(rain=True))]
+
+    @property
+    def reaches(self) -> tuple[int, ...]:
+        return tuple(range(1, len(self.objects[CHANNEL]) + 1))
+
+    @cached_property
+    def outlet(self) -> int:
+        """Of the channels with no other downstream, the one that drains the largest area."""
+
+        def reaches_a_channel(row: Row, passed: frozenset[int]) -> bool:
+            below = receivers(row)
+            lakes = {number for kind, number in below if kind == RESERVOIR} - passed
+            return any(kind == CHANNEL for kind, _ in below) or any(
+                reaches_a_channel(self.objects[RESERVOIR][number - 1], passed | lakes) for number in lakes
+            )
+
+        ranks = [(not reaches_a_channel(row, frozenset()), row.number(3, "area")) for row in self.objects[CHANNEL]]
+        return ranks.index(max(ranks)) + 1
+
+    @cached_property
+    def subbasins(self) -> pd.DataFrame:
+        """``area_km2``, ``latitude``, ``longitude``, ``elevation_m`` (the mean of its HRUs) and ``gis_id``."""
+        units = places(self.objects[UNIT]).rename_axis("subbasin")
+        weights = self.hrus["area_km2"].groupby(self.hrus["subbasin"]).sum()
+        heights = (self.hrus["area_km2"] * self.hrus["elevation_m"]).groupby(self.hrus["subbasin"]).sum() / weights
+        return units.assign(elevation_m=heights.reindex(units.index).fillna(units["elevation_m"]).round(3))
+
+    def weather_period(self, rain: bool = False) -> Period:
+        """Return the days that the measured weather covers. Rain is left out unless asked, as a forcing replaces it."""
+        spans = [span for file in self.weather.used(rain) if (span := file.coverage())]
+        if not spans:
+            return self.period if rain else (pd.Timestamp(YEARS[0], 1, 1), pd.Timestamp(YEARS[-1], 12, 31))
+        firsts, lasts = zip(*spans, strict=True)
+        return max(firsts), min(lasts)
+
+    def safe_start(self, first: pd.Timestamp) -> pd.Timestamp:
+        """SWAT+ may start on any day."""
+        return first
+
+    def with_period(self, first: Any, last: Any) -> "PlusProject":
+        """Return the same project over other days. Rotations start again with the first year, as in SWAT+."""
+        first, last = pd.Timestamp(first), pd.Timestamp(last)
+        if first > last:
+            raise InputError(
+                f"The run would end on {last:%Y-%m-%d}, before its start on {first:%Y-%m-%d}.", self.folder
+            )
+        return replace(self, period=(first, last))
+
+
+def read_project(folder: str | PathLike[str]) -> PlusProject:
+    """Read a SWAT+ TxtInOut. Whatever SWAT+ would silently replace with a default is an InputError."""
+    index = Index(Path(folder))
+    period, weather = read_period(index), read_weather(index)
+    objects = _read_objects(index, list(weather.stations))
+    lapse = index.rows("codes.bsn")[0].integer(14, "lapse") == 1
+    plaps = index.rows("parameters.bsn")[0].number(28, "plaps")
+    warm_up = index.rows("print.prt")[0].integer(0, "nyskip")
+    return PlusProject(index, period, warm_up, objects, _read_hrus(index, objects), weather, plaps if lapse else None)
+
+
+def places(rows: list[Row]) -> pd.DataFrame:
+    """Return where the objects of a .con file lie, by id."""
+    columns = {"area_km2": (3, "area"), "latitude": (4, "lat"), "longitude": (5, "lon"), "elevation_m": (6, "elev")}
+    values = {name: [row.number(*place) for row in rows] for name, place in columns.items()}
+    table = pd.DataFrame(values, pd.Index(np.arange(1, len(rows) + 1)))
+    return table.assign(area_km2=table["area_km2"] / 100, gis_id=[row.integer(2, "gis_id") for row in rows])
+
+
+def receivers(row: Row) -> list[tuple[str, int]]:
+    """Return the kind and id of each object that this one drains to."""
+    starts = range(13, 13 + 4 * row.integer(12, "out_tot"), 4)
+    return [(TYPES.get(row.word(start, "obj_typ"), ""), row.integer(start + 1, "obj_id")) for start in starts]
+
+
+def read_period(index: Index) -> Period:
+    row = index.rows("time.sim")[0]
+    if row.integer(4, "step") > 1:
+        raise row.fault("The run is sub-daily, which is not supported.", "Set step to 0.")
+    ends = []
+    for position, end in ((0, "start"), (2, "end")):
+        day, year = row.integer(position, f"day_{end}"), row.integer(position + 1, f"yrc_{end}")
+        length = 365 + calendar.isleap(year)
+        if year not in YEARS or not 0 <= day <= (366 if position else length):
+            raise row.fault(f"day_{end} {day} of yrc_{end} {year} is not a day from {YEARS[0]} to {YEARS[-1]}.")
+        day = min(day or length, length) if position else max(day, 1)
+        ends.append(pd.Timestamp(year, 1, 1) + pd.Timedelta(days=day - 1))
+    if ends[0] > ends[1]:
+        raise row.fault("The run ends before it starts.")
+    return ends[0], ends[1]
+
+
+def _read_objects(index: Index, stations: list[str]) -> dict[str, list[Row]]:
+    counts, objects = index.rows("object.cnt")[0], {}
+    for position, what in _UNSUPPORTED.items():
+        if counts.integer(position, f"the count of {what}"):
+            raise counts.fault(f"The project uses {what}, which is not supported.", "Run it with SWAT+ itself.")
+    for kind, (position, needed) in _KINDS.items():
+        count = counts.integer(position, f"the count for {kind}")
+        if count <= 0 and kind in (HRU, UNIT, CHANNEL):
+            raise counts.fault(f"It counts nothing in {kind}.", "A project needs HRUs, routing units and a channel.")
+        objects[kind] = rows = index.rows(kind)[:count] if count > 0 else []
+        if len(rows) < count:
+            raise counts.fault(f"It counts {count} objects, but {kind} has {len(rows)}.")
+        for usual in needed.split() if rows else ():
+            index.rows(usual)
+        for number, row in enumerate(rows, 1):
+            if row.integer(0, "id") != number:
+                raise row.fault(f"The id is not {number}. SWAT+ finds an object by its row, whatever its id.")
+            require_listed(row, row.word(STATION, "wst"), stations, "weather-sta.cli", "use another station")
+    for row in (row for rows in objects.values() for row in rows):
+        for kind, number in receivers(row):
+            if kind and not 1 <= number <= len(objects[kind]):
+                raise row.fault(f"It drains to id {number}, which is not in {kind}.")
+    return objects
+
+
+def _read_hrus(index: Index, objects: dict[str, list[Row]]) -> pd.DataFrame:
+    count, elements = len(objects[HRU]), index.rows("rout_unit.ele")
+
+    def hru_of(element: Row) -> int | None:
+        if element.word(2, "obj_typ") != "hru":
+            return None
+        if not 1 <= (number := element.integer(3, "obj_id")) <= count:
+            raise element.fault(f"There is no HRU {number} in hru.con.")
+        return number - 1
+
+    units, shares = np.zeros(count, int), np.zeros(count)
+    for unit, row in enumerate(index.rows("rout_unit.def")[: len(objects[UNIT])], 1):
+        last = 0
+        for position in range(3, 3 + row.integer(2, "elem_tot")):
+            # A negative number closes a range.
+            number = row.integer(position, "an element")
+            first, last = number if number > 0 else last + 1, abs(number)
+            if not 1 <= last <= len(elements):
+                raise row.fault(f"There is no element {last} in rout_unit.ele.")
+            units[[hru for element in elements[first - 1 : last] if (hru := hru_of(element)) is not None]] = unit
+    for element in index.rows("ls_unit.ele"):
+        if (hru := hru_of(element)) is not None:
+            shares[hru] = element.number(4, "bsn_frac")
+    stations = [row.values[STATION] for row in objects[HRU]]
+    return places(objects[HRU]).assign(subbasin=units, station=stations, basin_share=shares)

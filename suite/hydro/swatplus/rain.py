@@ -1,0 +1,110 @@
+"""The rain that each HRU is meant to get: from the project's gauges, or from a forcing through stations of its own."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from suite.hydro.swatplus.project import HRU, STATION, UNIT, PlusProject, places, receivers
+from suite.hydro.swatplus.text import with_value
+from suite.hydro.swatplus.weather import RAIN, VARIABLES
+
+
+@dataclass(frozen=True)
+class HruRain:
+    """Rain [mm] by day and gauge, NaN where SWAT+ generates it, with each HRU's gauge and what lapse adds to it."""
+
+    gauges: NDArray[np.float64]
+    gauge_of: NDArray[np.intp]
+    lapse_mm: NDArray[np.float64]
+
+    def of(self, hru: int) -> NDArray[np.float64]:
+        """Return the daily rain of the HRU at a position. Lapse acts on dry days too."""
+        return np.maximum(self.gauges[:, self.gauge_of[hru]] + self.lapse_mm[hru], 0)
+
+
+def hru_rain(project: PlusProject, forcing: pd.DataFrame | None) -> HruRain:
+    if forcing is None:
+        of_station = [project.weather.file(station, RAIN) for station in project.hrus["station"]]
+        files = {file: position for position, file in enumerate(dict.fromkeys(of_station))}
+        generated = np.full(len(project.days), np.nan)
+        gauges = np.column_stack([file.measured(project.days) if file else generated for file in files])
+        gauge_of = np.array([files[file] for file in of_station])
+        elevations = np.array([file.elevation_m if file else 0.0 for file in files])
+    else:
+        gauges, gauge_of = forcing.to_numpy(float), _subbasins_of(project, HRU) - 1
+        elevations = project.subbasins["elevation_m"].to_numpy()
+    above_km = (project.hrus["elevation_m"].to_numpy() - elevations[gauge_of]) / 1000
+    return HruRain(gauges, gauge_of, (project.lapse_mm_per_km or 0.0) * above_km)
+
+
+def own_rain(project: PlusProject) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return each subbasin's gauge rain [mm] as a mean over its HRUs, and where SWAT+ generates it. There it is NaN."""
+    rain, numbers = hru_rain(project, None), project.subbasins.index
+    weights = np.zeros((rain.gauges.shape[1], len(numbers)))
+    np.add.at(weights, (rain.gauge_of, _subbasins_of(project, HRU) - 1), project.hrus["area_km2"].clip(lower=1e-12))
+    generated = (np.isnan(rain.gauges) @ weights > 0) | ~weights.any(axis=0)
+    means = np.nan_to_num(rain.gauges) @ (weights / weights.sum(axis=0).clip(1e-12))
+    generated_table = pd.DataFrame(generated, project.days, numbers)
+    return pd.DataFrame(means, project.days, numbers).mask(generated_table), generated_table
+
+
+def rain_file_name(subbasin: int) -> str:
+    return f"subbasin{subbasin:06}.pcp"
+
+
+def rain_file(project: PlusProject, subbasin: int, rain: pd.Series, stamps: list[str]) -> list[str]:
+    """Return the lines of a subbasin's .pcp file. ``stamps`` has each day's year and number."""
+    unit, years = project.subbasins.loc[subbasin], project.days[-1].year - project.days[0].year + 1
+    place = f"{years} 0 {unit['latitude']:.5f} {unit['longitude']:.5f} {unit['elevation_m']:.3f}"
+    days = (f"{stamp} {mm:.1f}" for stamp, mm in zip(stamps, rain.tolist(), strict=True))
+    return [f"Rain [mm] of routing unit {subbasin}, written by swatsuite", "nbyr tstep lat lon elev", place, *days]
+
+
+def split_stations(project: PlusProject, stations: dict[str, str]) -> tuple[list[str], dict[str, list[str]]]:
+    """Give every object its subbasin's rain, and leave it the rest of its station's weather.
+
+    A station that serves several subbasins is repeated for each. The result depends on the project alone, so that all
+    forcings draw the same random numbers for generated weather.
+
+    Args:
+        stations: The rows of weather-sta.cli, by name.
+
+    Returns:
+        The new rows of weather-sta.cli, sorted, and those of each .con file.
+    """
+    spare = (name for number in itertools.count(1) if (name := f"rain{number:06}") not in stations)
+    names: dict[tuple[str, int], str] = {}
+    rows: dict[str, str] = {}
+    connections: dict[str, list[str]] = {}
+    for kind, objects in project.objects.items():
+        for row, subbasin in zip(objects, _subbasins_of(project, kind).tolist(), strict=True):
+            old = row.values[STATION]
+            if (old, subbasin) not in names:
+                name = names[old, subbasin] = next(spare) if old in rows else old
+                renamed = stations[old] if name == old else with_value(stations[old], 0, name)
+                rows[name] = with_value(renamed, VARIABLES[RAIN], rain_file_name(subbasin))
+            name = names[old, subbasin]
+            connections.setdefault(kind, []).append(row.text if name == old else with_value(row.text, STATION, name))
+    # A station that nothing uses still draws random numbers, so it stays.
+    for name in stations.keys() - rows.keys():
+        rows[name] = with_value(stations[name], VARIABLES[RAIN], rain_file_name(1))
+    return [rows[name] for name in sorted(rows)], connections
+
+
+def _subbasins_of(project: PlusProject, kind: str) -> NDArray[np.intp]:
+    """Return each object's subbasin: the one that holds it, else the largest that drains to it, else the nearest."""
+    units = project.subbasins
+    if kind == UNIT:
+        return units.index.to_numpy()
+    numbers = project.hrus["subbasin"].to_numpy().copy() if kind == HRU else np.zeros(len(project.objects[kind]), int)
+    if kind != HRU:
+        for unit in units["area_km2"].sort_values(kind="stable").index:
+            numbers[[number - 1 for to, number in receivers(project.objects[UNIT][unit - 1]) if to == kind]] = unit
+    latitudes, longitudes = units["latitude"].to_numpy(), units["longitude"].to_numpy()
+    for position, place in places(project.objects[kind])[numbers == 0].iterrows():
+        east = ((longitudes - place["longitude"] + 180) % 360 - 180) * np.cos(np.radians(place["latitude"]))
+        numbers[position - 1] = np.hypot(latitudes - place["latitude"], east).argmin() + 1
+    return numbers
