@@ -15,7 +15,12 @@ from suite.precip.grid import Cube, Grid
 REGISTRY = {
     "gauges": "suite.precip.methods.interpolated:Interpolated",
     "raw": "suite.precip.methods.raw:Raw",
+    "quantile-mapping": "suite.precip.methods.quantile_mapping:QuantileMapping",
+    "xgboost": "suite.precip.methods.boosted:Boosted",
+    "lstm": "suite.precip.methods.network:Network",
+    "cnn-lstm": "suite.precip.methods.network:Network",
     "a-cnn-lstm": "suite.precip.methods.network:Network",
+    "transformer": "suite.precip.methods.network:Network",
     "merge": "suite.precip.methods.merge:Merge",
 }
 """Each method's class, by name, so that its libraries load only when it runs."""
@@ -39,19 +44,19 @@ class Predictors:
         products: Rain [mm] on each product's own grid. It alone says where a product has data.
         rain: The products on ``grid``, padded beyond their edges. Only learned methods get them.
         evaporation: Evaporation [mm] on ``grid``, padded likewise.
-        elevation: Elevation [m] by row and column of ``grid``, padded likewise.
+        terrain: ``dem`` [m] and ``slope`` [degrees] by row and column of ``grid``, padded likewise, where used.
     """
 
     grid: Grid
     products: list[Cube] = field(default_factory=list)
     rain: list[Cube] = field(default_factory=list)
     evaporation: Cube | None = None
-    elevation: np.ndarray | None = None
+    terrain: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
         """The predictors that are present besides the products."""
-        return [name for name, data in (("dem", self.elevation), ("evaporation", self.evaporation)) if data is not None]
+        return [*self.terrain, *(["evaporation"] if self.evaporation else [])]
 
     def cover(self, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
         """Return where, by (day, point), every daily source has data."""
@@ -106,6 +111,13 @@ class Corrector(ABC):
 def corrector_class(method: str) -> type[Corrector]:
     module, name = REGISTRY[method].split(":")
     return getattr(import_module(module), name)
+
+
+def training_targets(gauges: Gauges, predictors: Predictors) -> np.ndarray:
+    """Return the readings (day, station) that a satellite-only method can learn from, NaN elsewhere."""
+    targets = np.where(predictors.cover(gauges.days, gauges.points), gauges.readings, np.nan)
+    check_enough_days(targets, "Gauges and products share")
+    return targets
 
 
 def check_enough_days(targets: np.ndarray, opening: str) -> None:

@@ -17,6 +17,7 @@ Bounds = tuple[float, float, float, float]
 SLIVER = 1e-3
 """The share of a cell below which an overlap is rounding error, as float32 coordinates give."""
 
+KM_PER_DEGREE = 111.195
 MAX_CELL_DAYS = 400_000_000
 DAYS_PER_BLOCK = 256
 

@@ -15,15 +15,15 @@ from suite.precip.gauges import Gauges, check_distances, read_gauges
 from suite.precip.grid import Cube, Grid, Period, bounds_of, padded
 from suite.precip.netcdf import matching_files, read_evaporation, read_rain
 from suite.precip.quality import Finding, announce, listed
-from suite.precip.settings import GridSource, LearnedSettings, MethodSettings, Sources
+from suite.precip.settings import MOST_CONTEXT_DAYS, GridSource, LearnedSettings, MethodSettings, Sources
 from suite.precip.subbasins import Subbasins, read_subbasins, subbasin_files
-from suite.precip.terrain import read_elevation
+from suite.precip.terrain import read_terrain
 from suite.progress import Progress, silent
 
 LEAST_MARGIN_CELLS = 8
 """Holds the default window, so that scenarios share one reading of each product."""
 
-CONTEXT = pd.Timedelta(days=14)
+CONTEXT = pd.Timedelta(days=MOST_CONTEXT_DAYS)
 """How far outside the period a method may look."""
 
 
@@ -84,7 +84,7 @@ class Inputs:
         """Return the gridded data that the method uses, and what was found in it and in the gauges."""
         corners = np.reshape(self.grid.bounds, (2, 2))
         points = np.vstack([corners, self.gauges.points]) if self.gauges else corners
-        margin = max(LEAST_MARGIN_CELLS, getattr(method, "window", 0) // 2 + 1)
+        margin = max(LEAST_MARGIN_CELLS, method.window_cells // 2 + 1)
         grid = Grid.covering(bounds_of(points), self.grid.cell_width, margin)
         products, findings = [], list(self._gauge_findings)
         for name in method.product_names:
@@ -97,17 +97,19 @@ class Inputs:
         # Stations off the products need no windows, and may be far away.
         on_products = np.all([product.grid.locate(points)[2] for product in products], axis=0)
         grid = Grid.covering(bounds_of(np.vstack([corners, points[on_products]])), self.grid.cell_width, margin)
-        extras, evaporation, elevation = self.sources.predictors, None, None
+        extras, evaporation = self.sources.predictors, None
+        terrain: dict[str, np.ndarray] = {}
         if extras.evaporation and "evaporation" in method.predictor_names:
             cube, found = read_evaporation(extras.evaporation, grid.bounds, self._reading_period, progress)
             evaporation, has_data = _on_grid(cube, grid)
             findings += announce(found) + self._check_extent(has_data, grid, extras.evaporation.path)
         if extras.dem and "dem" in method.predictor_names:
-            elevation = read_elevation(extras.dem, grid)
-            findings += self._check_extent(np.isfinite(elevation), grid, extras.dem)
-            elevation = padded(elevation, np.isfinite(elevation))
+            layers = read_terrain(extras.dem, grid)
+            has_data = np.isfinite(layers["dem"])
+            findings += self._check_extent(has_data, grid, extras.dem)
+            terrain = {name: padded(layer, has_data) for name, layer in layers.items() if name in method.predictors}
         rain = [_on_grid(product, grid)[0] for product in products]
-        return Predictors(grid, products, rain, evaporation, elevation), findings
+        return Predictors(grid, products, rain, evaporation, terrain), findings
 
     def check_cover(self, name: str, product: Cube) -> list[Finding]:
         """List the subbasins that overhang a product, with one notice however many scenarios use it."""

@@ -1,11 +1,14 @@
 """What a study file can say about precipitation: where the data is, and how each method runs."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from suite.settings import Settings
+
+MOST_CONTEXT_DAYS = 120
+LEAST_UNPADDED_WINDOW = 11
 
 
 def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
@@ -22,10 +25,27 @@ def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
+def _only_one(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(names) > 1:
+        raise ValueError("This method takes one product. Make a scenario for each")
+    return names
+
+
+def _odd(cells: int) -> int:
+    if cells % 2 == 0:
+        raise ValueError("The window needs a centre cell. Give an odd number")
+    return cells
+
+
 UserPath = Annotated[Path, AfterValidator(_beside_settings_file)]
 """A path that is relative to the settings file."""
 
 ProductNames = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_distinct)]
+OneProduct = Annotated[ProductNames, AfterValidator(_only_one)]
+PredictorNames = Annotated[tuple[Literal["dem", "slope", "evaporation"], ...], BeforeValidator(_as_list)]
+Window = Annotated[int, AfterValidator(_odd)]
+ContextDays = Annotated[int, Field(ge=0, le=MOST_CONTEXT_DAYS)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class GaugeSource(Settings):
@@ -97,8 +117,18 @@ class MethodSettings(Settings):
 
     @property
     def predictor_names(self) -> tuple[str, ...]:
-        """The predictors that the method reads, if the study has them."""
-        return getattr(self, "predictors", ())
+        """The predictors' files that the method reads, if the study has them. Slope comes from the DEM."""
+        return tuple(dict.fromkeys("dem" if name == "slope" else name for name in getattr(self, "predictors", ())))
+
+    @property
+    def window_cells(self) -> int:
+        """The side of the square of study-grid cells that the method sees around a place."""
+        return getattr(self, "window", 1)
+
+    @property
+    def context_days(self) -> tuple[int, int]:
+        """How many days before and after a day its estimate needs. The second is the look-ahead."""
+        return getattr(self, "days_before", 0), getattr(self, "days_after", 0)
 
     @property
     def needs_gauges(self) -> bool:
@@ -117,46 +147,107 @@ class RawSettings(MethodSettings):
     """One product, as it comes."""
 
     method: Literal["raw"] = "raw"
-    products: ProductNames
-
-    @field_validator("products")
-    @classmethod
-    def _only_one(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if len(names) > 1:
-            raise ValueError("Method 'raw' takes one product. Make a scenario for each")
-        return names
+    products: OneProduct
 
     @property
     def needs_gauges(self) -> bool:
         return False
 
 
-class LearnedSettings(MethodSettings):
-    """What the learned methods share. ``wet_day_ratio`` caps wet days, as a multiple of the gauges'; null is no cap."""
+class CorrectionSettings(MethodSettings):
+    """What all methods that correct a product share.
+
+    Attributes:
+        wet_day_ratio: Caps wet days, as a multiple of the gauges'. None is no cap.
+        heavy_rain: How far wet days move from the estimate (0) to the gauges' distribution of depths (1).
+    """
 
     products: ProductNames
     wet_day_ratio: float | None = Field(default=1.15, ge=0.5, le=10)
+    heavy_rain: Share = 0.0
 
 
-class NetworkSettings(LearnedSettings):
-    """The A-CNN-LSTM. Training ends after ``epochs`` passes or ``sample_budget`` station-days, whichever is first."""
+class QuantileSettings(CorrectionSettings):
+    """Empirical quantile mapping of one product, by season where the record is long enough."""
 
-    method: Literal["a-cnn-lstm"] = "a-cnn-lstm"
-    predictors: tuple[Literal["dem", "evaporation"], ...] = ("dem", "evaporation")
-    window: int = Field(default=15, ge=11, le=31)
-    days_before: int = Field(default=2, ge=0, le=14)
+    method: Literal["quantile-mapping"] = "quantile-mapping"
+    products: OneProduct
+    wet_day_ratio: float | None = Field(default=1.0, ge=0.5, le=10)
+    heavy_rain: Share = 1.0
+    seasonal: bool = True
+
+
+class LearnedSettings(CorrectionSettings):
+    """The methods that see their products and predictors on the study grid."""
+
+    predictors: PredictorNames = ("dem", "evaporation")
+
+
+class BoostingSettings(LearnedSettings):
+    """Boosted trees on the products' windows."""
+
+    method: Literal["xgboost"] = "xgboost"
+    window: Window = Field(default=31, ge=3, le=61)
+    days_before: int = Field(default=1, ge=0, le=14)
     days_after: int = Field(default=1, ge=0, le=14)
+
+
+class TrainingSettings(LearnedSettings):
+    """What the networks share. Training ends after ``epochs`` passes or ``sample_budget`` station-days."""
+
+    days_before: ContextDays = 2
+    days_after: ContextDays = 1
     epochs: int = Field(default=30, ge=1)
     sample_budget: int = Field(default=80_000, ge=1_000)
     learning_rate: float = Field(default=0.002, gt=0, le=0.1)
-    alpha: float = Field(default=0.8, ge=0, le=1)
+    alpha: Share = 0.8
+    ensemble: int = Field(default=1, ge=1, le=20)
+    device: Literal["cpu", "cuda"] = "cpu"
 
-    @field_validator("window")
-    @classmethod
-    def _odd(cls, cells: int) -> int:
-        if cells % 2 == 0:
-            raise ValueError("The window needs a centre cell. Give an odd number")
-        return cells
+
+class LstmSettings(TrainingSettings):
+    """The Lushui paper's LSTM, on one cell's days."""
+
+    method: Literal["lstm"] = "lstm"
+
+
+class TransformerSettings(TrainingSettings):
+    """The Sichuan paper's Transformer, on 60 days of one cell."""
+
+    method: Literal["transformer"] = "transformer"
+    predictors: PredictorNames = ()
+    days_before: ContextDays = 58
+    sample_budget: int = Field(default=40_000, ge=1_000)
+
+
+class ConvolutionSettings(TrainingSettings):
+    """The networks that see a window. Unset, ``padding`` is on only for windows too small to do without."""
+
+    window: Window = Field(default=15, ge=5, le=31)
+    padding: bool | None = None
+
+    @property
+    def padded(self) -> bool:
+        return self.window < LEAST_UNPADDED_WINDOW if self.padding is None else self.padding
+
+    @model_validator(mode="after")
+    def _fits_the_layers(self) -> Self:
+        if self.window < LEAST_UNPADDED_WINDOW and not self.padded:
+            raise ValueError(f"A window under {LEAST_UNPADDED_WINDOW} cells needs padding. Remove 'padding: false'")
+        return self
+
+
+class CnnLstmSettings(ConvolutionSettings):
+    """The Lushui paper's CNN-LSTM."""
+
+    method: Literal["cnn-lstm"] = "cnn-lstm"
+
+
+class NetworkSettings(ConvolutionSettings):
+    """The A-CNN-LSTM, with the attention of the Lushui paper's layer list or that of its equations."""
+
+    method: Literal["a-cnn-lstm"] = "a-cnn-lstm"
+    attention: Literal["layers", "equations"] = "layers"
 
 
 class MergeSettings(LearnedSettings):
@@ -165,8 +256,22 @@ class MergeSettings(LearnedSettings):
     method: Literal["merge"] = "merge"
     predictors: tuple[Literal["dem"], ...] = ("dem",)
 
+    @property
+    def context_days(self) -> tuple[int, int]:
+        return 1, 1
 
-AnyMethod = GaugesSettings | RawSettings | NetworkSettings | MergeSettings
+
+AnyMethod = (
+    GaugesSettings
+    | RawSettings
+    | QuantileSettings
+    | BoostingSettings
+    | LstmSettings
+    | CnnLstmSettings
+    | NetworkSettings
+    | TransformerSettings
+    | MergeSettings
+)
 """Every method's settings, told apart by ``method``."""
 
 

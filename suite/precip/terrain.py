@@ -11,7 +11,7 @@ from rasterio.transform import from_bounds
 from rasterio.vrt import WarpedVRT
 
 from suite.errors import InputError
-from suite.precip.grid import Grid, share
+from suite.precip.grid import KM_PER_DEGREE, Grid, share
 
 LAND_RANGE_M = (-450, 8900)
 """From the Dead Sea's shore to Everest. Anything else is a void, whether or not the file says so."""
@@ -19,8 +19,8 @@ LAND_RANGE_M = (-450, 8900)
 SAMPLES_PER_SIDE = 16
 
 
-def read_elevation(path: Path, grid: Grid) -> np.ndarray:
-    """Return each cell's mean elevation [m] from a GeoTIFF in any CRS, NaN where it has none.
+def read_terrain(path: Path, grid: Grid) -> dict[str, np.ndarray]:
+    """Return each cell's mean elevation [m] and slope [degrees] as ``dem`` and ``slope``, NaN where the DEM has none.
 
     The mean is of 256 samples a cell. Sampling keeps memory small, and lets undeclared voids be left out.
     """
@@ -37,5 +37,16 @@ def read_elevation(path: Path, grid: Grid) -> np.ndarray:
     except RasterioError as error:
         raise InputError(f"The DEM cannot be read: {error}", path, remedy="Give a GeoTIFF of metres.") from error
     samples = samples.reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
-    land = (samples >= LAND_RANGE_M[0]) & (samples <= LAND_RANGE_M[1])
-    return share(samples.sum(axis=(1, 3), where=land, dtype=float), land.sum(axis=(1, 3)))
+    samples = np.where((samples >= LAND_RANGE_M[0]) & (samples <= LAND_RANGE_M[1]), samples, np.nan)
+    # Differences stay within a cell, so that its slope does not depend on where the grid ends.
+    degree_m = 1000 * KM_PER_DEGREE / SAMPLES_PER_SIDE
+    narrowing = np.cos(np.radians(grid.latitudes), dtype=np.float32)[:, None, None, None]
+    northward = np.gradient(samples, grid.cell_height * degree_m, axis=1)
+    eastward = np.gradient(samples, grid.cell_width * degree_m, axis=3) / narrowing
+    elevation, slope = _cell_means(samples), _cell_means(np.degrees(np.arctan(np.hypot(northward, eastward))))
+    return {"dem": elevation, "slope": np.where(np.isnan(elevation), np.nan, np.nan_to_num(slope))}
+
+
+def _cell_means(samples: np.ndarray) -> np.ndarray:
+    known = np.isfinite(samples)
+    return share(samples.sum(axis=(1, 3), where=known, dtype=float), known.sum(axis=(1, 3)))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from suite.errors import InputError
 from suite.precip.grid import Cube, Grid, padded
-from suite.precip.terrain import read_elevation
+from suite.precip.terrain import read_terrain
 
 DAY = pd.date_range("2020", periods=1)
 
@@ -44,15 +44,22 @@ def test_a_grid_too_large_for_memory_is_refused():
 def test_elevation_is_the_cell_mean_without_voids(tmp_path, write_dem, void, nodata):
     north_up = np.array([[100, 300], [100, 300], [-20, void], [-40, void]], np.int16)
     path = write_dem(tmp_path / "dem.tif", north_up, (10, 45, 11, 47), nodata=nodata)
-    np.testing.assert_allclose(read_elevation(path, Grid(10, 45, 1, 1, 2, 2)), [[-30, np.nan], [200, np.nan]])
+    np.testing.assert_allclose(read_terrain(path, Grid(10, 45, 1, 1, 2, 2))["dem"], [[-30, np.nan], [200, np.nan]])
 
 
 def test_elevation_from_a_projected_dem(tmp_path, write_dem):
     # UTM zone 32 has its central meridian, 9° E, at 500 km.
     path = write_dem(tmp_path / "dem.tif", np.array([[10.0, 900.0]]), (4e5, 49e5, 6e5, 51e5), "EPSG:32632")
-    np.testing.assert_allclose(read_elevation(path, Grid(8.5, 45, 0.5, 0.5, 1, 2)), [[10, 900]])
+    np.testing.assert_allclose(read_terrain(path, Grid(8.5, 45, 0.5, 0.5, 1, 2))["dem"], [[10, 900]])
 
 
 def test_a_dem_without_a_crs_is_refused(tmp_path, write_dem):
     with pytest.raises(InputError, match="no coordinate system"):
-        read_elevation(write_dem(tmp_path / "dem.tif", np.ones((2, 2)), (3, 3, 4, 4), None), Grid(3, 3, 1, 1, 1, 1))
+        read_terrain(write_dem(tmp_path / "dem.tif", np.ones((2, 2)), (3, 3, 4, 4), None), Grid(3, 3, 1, 1, 1, 1))
+
+
+def test_the_slope_of_a_plane_that_rises_one_in_ten(tmp_path, write_dem):
+    eastings = np.tile(np.arange(2000, dtype=np.float32) * 10, (2000, 1))
+    path = write_dem(tmp_path / "dem.tif", eastings / 10, (490_000, 6_650_000, 510_000, 6_670_000), "EPSG:32632")
+    slope = read_terrain(path, Grid(8.9, 60.0, 0.1, 0.1, 1, 2))["slope"]
+    np.testing.assert_allclose(slope, np.degrees(np.arctan(0.1)), rtol=0.01)

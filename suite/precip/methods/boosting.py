@@ -17,6 +17,12 @@ PARAMETERS = {
 }
 
 
+def sample_cells(marked: np.ndarray, seed: int) -> tuple[np.ndarray, ...]:
+    """Return the days and stations of the marked values, thinned at random if there are very many."""
+    cells = np.random.default_rng(seed).permutation(np.flatnonzero(marked))[:MOST_SAMPLES]
+    return np.unravel_index(np.sort(cells), marked.shape)
+
+
 def fit_trees(features: np.ndarray, targets: np.ndarray, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
     samples = xgboost.DMatrix(features, targets, weight=weights, nthread=1)
     return np.frombuffer(xgboost.train(PARAMETERS | {"seed": seed}, samples, TREES).save_raw("ubj"), np.uint8)

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from suite.precip.grid import share
+from suite.precip.grid import KM_PER_DEGREE, share
 
-KM_PER_DEGREE = 111.195
 LEAST_SHARED_DAYS = 30
 CORRELATION_ERROR = 0.05
 OUTLIER_LIMIT = 2.5

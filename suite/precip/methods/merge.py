@@ -8,9 +8,9 @@ from scipy.optimize import lsq_linear
 
 from suite.precip.corrector import Corrector, Predictors, State, check_enough_days
 from suite.precip.gauges import Gauges
-from suite.precip.grid import DAYS_PER_BLOCK
-from suite.precip.methods.boosting import MOST_SAMPLES, fit_trees, predict_trees
-from suite.precip.methods.dry_days import cut_dry_days, fit_dry_day_cut
+from suite.precip.grid import day_blocks
+from suite.precip.methods.boosting import fit_trees, predict_trees, sample_cells
+from suite.precip.methods.finishing import finish, fit_finish
 from suite.precip.methods.interpolation import Correlogram, fit_correlogram, unexplained
 from suite.precip.methods.merge_features import refinement_features, satellite_features
 from suite.precip.settings import MergeSettings
@@ -35,16 +35,16 @@ class Merge(Corrector):
         check_enough_days(readings, "Gauges report on")
         correlogram = fit_correlogram(gauges.points, readings)
         targets = np.where(predictors.cover(gauges.days, gauges.points), readings, np.nan)
-        blocks = [gauges.days[start : start + DAYS_PER_BLOCK] for start in range(0, len(targets), DAYS_PER_BLOCK)]
+        blocks = day_blocks(gauges.days)
         parts = [refinement_features(correlogram, gauges, predictors, block, None) for block in blocks]
         kriged, contrasts, context = (np.concatenate(part) for part in zip(*parts, strict=True))
         satellite = np.concatenate([satellite_features(predictors, block, gauges.points) for block in blocks])
 
-        chosen = _sample(np.isfinite(targets), seed)
+        chosen = sample_cells(np.isfinite(targets), seed)
         state = _learn_fallback(satellite[chosen], targets[chosen], chosen[0], settings, seed)
         state["correlogram"] = np.array(astuple(correlogram))
 
-        chosen = _sample(np.isfinite(targets) & (kriged > TRACE_MM), seed)
+        chosen = sample_cells(np.isfinite(targets) & (kriged > TRACE_MM), seed)
         state |= _learn_refinement(contrasts[chosen], context[chosen], (targets - kriged)[chosen], chosen, seed)
 
         paired = np.isfinite(readings) & np.isfinite(kriged)
@@ -54,7 +54,7 @@ class Merge(Corrector):
         volume = _refined(state, kriged, contrasts, context, refinable)[refinable].sum()
         state["volume_factor"] = np.array(kriged[refinable].sum() / volume if volume > 0 else 1.0)
         estimated = _refined(state, kriged, contrasts, context, refinable)
-        state["cut"] = fit_dry_day_cut(estimated[paired], readings[paired], settings.wet_day_ratio)
+        state |= fit_finish(estimated[paired], readings[paired], settings)
         gaps = unexplained(correlogram, gauges.points, np.isfinite(readings))[paired]
         state["usual_gap"] = np.array(np.quantile(gaps, 0.95) if len(gaps) else 0.0)
         return state
@@ -63,7 +63,7 @@ class Merge(Corrector):
         state, correlogram = self.state, Correlogram(*self.state["correlogram"])
         covered = predictors.cover(days, points)
         merged = _refined(state, *refinement_features(correlogram, gauges, predictors, days, points), covered)
-        merged = cut_dry_days(merged, state["cut"])
+        merged = finish(merged, state, self.settings)
         if "fallback_trees" not in state:
             return merged
 
@@ -72,7 +72,7 @@ class Merge(Corrector):
         needed = covered & (weight > 0)
         if needed.any():
             satellite = predict_trees(state["fallback_trees"], satellite_features(predictors, days, points)[needed])
-            satellite, weight = cut_dry_days(satellite, state["fallback_cut"]), weight[needed]
+            satellite, weight = finish(satellite, state, self.settings, "fallback_"), weight[needed]
             # The stronger source decides whether the day is wet. A plain mean would be wet whenever either is.
             gauged = np.nan_to_num(merged[needed])
             leading, other = np.where(weight < 0.5, [gauged, satellite], [satellite, gauged])
@@ -99,12 +99,6 @@ def satellite_weight(gap: np.ndarray, usual_gap: np.ndarray, satellite_error: np
     return excess / (excess + np.maximum(satellite_error, 0.01))
 
 
-def _sample(marked: np.ndarray, seed: int) -> tuple[np.ndarray, ...]:
-    """Return the days and stations of the marked values, thinned at random if there are very many."""
-    cells = np.random.default_rng(seed).permutation(np.flatnonzero(marked))[:MOST_SAMPLES]
-    return np.unravel_index(np.sort(cells), marked.shape)
-
-
 def _learn_fallback(
     features: np.ndarray, observed: np.ndarray, days: np.ndarray, settings: MergeSettings, seed: int
 ) -> State:
@@ -118,7 +112,7 @@ def _learn_fallback(
     trees = fit_trees(features, observed, seed)
     return {
         "fallback_trees": trees,
-        "fallback_cut": fit_dry_day_cut(predict_trees(trees, features), observed, settings.wet_day_ratio),
+        **fit_finish(predict_trees(trees, features), observed, settings, "fallback_"),
         "fallback_error": np.array(np.mean((unseen - observed) ** 2) / max(observed.var(), 1e-6)),
     }
 

@@ -3,15 +3,14 @@
 With ``targets=None`` the places are the stations, and each is described without its own readings.
 """
 
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 
 from suite.precip.corrector import Predictors
 from suite.precip.gauges import Gauges
-from suite.precip.grid import days_of, share
+from suite.precip.grid import days_of
 from suite.precip.methods.interpolation import Correlogram, inverse_distance, krige, krige_outliers
+from suite.precip.methods.windows import box_means, square
 
 WINDOWS = (3, 9, 15)
 """The sides, in cells, of the squares over which each product is averaged."""
@@ -34,30 +33,9 @@ def satellite_features(
     rows, columns, _ = predictors.grid.locate(points)
     features = []
     for cube in predictors.rain:
-        maps = cube.on_days(with_neighbours(days))
-        totals, counts = (_window_sums(part, rows, columns, windows) for part in (np.nan_to_num(maps), ~np.isnan(maps)))
-        for total, count in zip(totals, counts, strict=True):
-            # Differences of running sums leave dust where the true value is 0.
-            features += three_days(share(total, count).round(4).astype(np.float32))
+        for means in box_means(cube.on_days(with_neighbours(days)), rows, columns, [*map(square, windows)]):
+            features += three_days(means)
     return np.stack(features, axis=-1)
-
-
-def _window_sums(maps: np.ndarray, rows: np.ndarray, columns: np.ndarray, windows: tuple[int, ...]) -> list[np.ndarray]:
-    """Return the sums (day, place) over squares of each size, from one summed-area table."""
-    table = np.zeros((maps.shape[1] + 1, maps.shape[2] + 1, len(maps)))
-    table[1:, 1:] = maps.transpose(1, 2, 0)
-    for axis in (table, table.swapaxes(0, 1)):  # whole rows at a time: several times faster than cumsum
-        for previous, row in pairwise(axis):
-            row += previous
-    sums = []
-    for window in windows:
-        sides = np.array([[-(window // 2)], [window // 2 + 1]])
-        (south, north), (west, east) = (
-            np.clip(rows + sides, 0, maps.shape[1]),
-            np.clip(columns + sides, 0, maps.shape[2]),
-        )
-        sums.append((table[north, east] - table[south, east] - table[north, west] + table[south, west]).T)
-    return sums
 
 
 def refinement_features(
@@ -68,22 +46,22 @@ def refinement_features(
     A contrast is a possible correction, 0 where it has nothing to add. The context, which begins with the kriged
     rain, says what kind of day it is.
     """
-    stations = gauges.points
+    stations, elevation = gauges.points, predictors.terrain.get("dem")
     places = stations if targets is None else targets
     readings = gauges.on_days(with_neighbours(days))
     quantities = np.stack([readings, np.sqrt(readings), readings > 0, readings**2])
-    kriged, root, wet, square = np.maximum(krige(correlogram, stations, quantities, targets), 0)
+    kriged, root, wet, squared = np.maximum(krige(correlogram, stations, quantities, targets), 0)
     rain, before, after = three_days(kriged)
-    root, wet, spread = root[1:-1], wet[1:-1], np.sqrt(np.maximum(square[1:-1] - rain**2, 0))
+    root, wet, spread = root[1:-1], wet[1:-1], np.sqrt(np.maximum(squared[1:-1] - rain**2, 0))
     readings = readings[1:-1]
 
     # What the grids say here, less what kriging makes of them at the gauges, is what the gauges cannot see.
     def gridded(points: np.ndarray) -> np.ndarray:
         roots = np.sqrt(np.maximum(satellite_features(predictors, days, points, WINDOWS[:1]), 0))
         layers = list(np.moveaxis(roots, -1, 0))
-        if predictors.elevation is not None:
+        if elevation is not None:
             # What the valleys' gauges say about relief cannot be carried up to any height.
-            heights, gauged = (predictors.elevation[predictors.grid.locate(each)[:2]] for each in (points, stations))
+            heights, gauged = (elevation[predictors.grid.locate(each)[:2]] for each in (points, stations))
             height_km = np.clip(heights, gauged.min() - np.ptp(gauged) / 4, gauged.max() + np.ptp(gauged) / 4) / 1000
             layers.append(np.broadcast_to(height_km, roots.shape[:2]))
         return np.stack(layers)
@@ -99,7 +77,7 @@ def refinement_features(
         krige_outliers(correlogram, stations, readings, targets),
         *(unseen * np.sqrt(rain + 1)),
     ]
-    if predictors.elevation is not None:
+    if elevation is not None:
         contrasts[-1] = unseen[-1] * rain
     context = [rain, before, after, wet, spread, *here[: 3 * len(predictors.rain)]]
     return rain, np.stack(contrasts, axis=-1), np.stack(context, axis=-1, dtype=np.float32)

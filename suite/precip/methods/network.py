@@ -1,4 +1,4 @@
-"""Method ``a-cnn-lstm``: a network that turns windows of satellite rain into gauge rain, and then needs no gauge."""
+"""The networks as methods: they turn sequences of satellite rain into gauge rain, and then need no gauge."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,33 +10,37 @@ import pandas as pd
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 
-from suite.precip.corrector import Corrector, Predictors, State, check_enough_days
+from suite.errors import InputError
+from suite.precip.corrector import Corrector, Predictors, State, training_targets
 from suite.precip.gauges import Gauges
 from suite.precip.grid import Cube
-from suite.precip.methods.a_cnn_lstm import AttentionCnnLstm
-from suite.precip.methods.dry_days import cut_dry_days, fit_dry_day_cut
+from suite.precip.methods.finishing import finish, fit_finish, volume_factor
+from suite.precip.methods.layers import Layers
+from suite.precip.methods.lushui import AttentionCnnLstm, CnnLstm, Lstm, TwoAttentionCnnLstm
 from suite.precip.methods.training import RUN_DAYS, estimate_runs, train
-from suite.precip.settings import NetworkSettings
+from suite.precip.methods.transformer import Transformer
+from suite.precip.settings import ConvolutionSettings, NetworkSettings, TrainingSettings
 
 CHECKED_SHARE = 6
 """One run of days in this many, at all stations alike, is kept out of fitting to decide when to stop."""
 
 MOST_CHECKED_RUNS = 600
 MOST_CALIBRATED_RUNS = 4000
-SEQUENCES_PER_BATCH = 1024
+SEQUENCE_DAYS_PER_BATCH = 4096
+WINDOWS_PER_BATCH = 512
 DAYS_PER_ENCODING = 8
-WINDOW_COST_IN_CELLS = 15
-ELEVATION_SCALE_M = 1000.0
-"""Fixed, since standardised elevation on a plain would only serve to recognise the stations."""
+TERRAIN_SCALES = {"dem": 1000.0, "slope": 10.0}
+"""Metres and degrees. Fixed, since standardised terrain on a plain would only serve to recognise the stations."""
 
 
 class Network(Corrector):
-    """The A-CNN-LSTM with its input scaling, volume factor and dry-day cut."""
+    """The mean of one or more networks, with their input scaling, volume factor, dry-day cut and heavy-rain map."""
 
     @classmethod
-    def learn(cls, settings: NetworkSettings, gauges: Gauges, predictors: Predictors, seed: int) -> State:
-        targets = np.where(predictors.cover(gauges.days, gauges.points), gauges.readings, np.nan)
-        check_enough_days(targets, "Gauges and products share")
+    def learn(cls, settings: TrainingSettings, gauges: Gauges, predictors: Predictors, seed: int) -> State:
+        if settings.device != _device(settings):
+            raise InputError("PyTorch finds no CUDA device.", remedy="Remove 'device: cuda' from the scenario.")
+        targets, window = training_targets(gauges, predictors), settings.window_cells
         scale_mm = max(float(np.nanstd(targets)), 1.0)
         state = {"scaling": _fit_scaling(predictors, gauges.days, gauges.points, np.isfinite(targets))}
 
@@ -45,62 +49,87 @@ class Network(Corrector):
         runs = runs.reshape(-1, RUN_DAYS, targets.shape[1]).transpose(0, 2, 1)
         blocks, stations = np.nonzero(np.isfinite(runs).any(axis=2))
         observed_mm = runs[blocks, stations]
-        rows, columns = _window_corners(predictors, gauges.points[stations], settings.window)
+        rows, columns = _window_corners(predictors, gauges.points[stations], window)
         steps = np.arange(-settings.days_before, RUN_DAYS + settings.days_after)
 
         def run_windows(chosen: np.ndarray) -> torch.Tensor:
             picks = blocks[chosen, None] * RUN_DAYS + steps, rows[chosen, None], columns[chosen, None]
-            return _channels(predictors, state["scaling"], gauges.days[0], picks, (settings.window,) * 2)
+            return _channels(predictors, state["scaling"], gauges.days[0], picks, (window, window)).to(settings.device)
 
         random = np.random.default_rng(seed)
         checked = np.unique(blocks, return_inverse=True)[1] % CHECKED_SHARE == 1
         fitting, checking = np.flatnonzero(~checked), random.permutation(np.flatnonzero(checked))[:MOST_CHECKED_RUNS]
         sample = random.permutation(len(blocks))[:MOST_CALIBRATED_RUNS]
+        estimated = np.zeros(observed_mm[sample].shape)
         with _one_thread():
-            observed = torch.from_numpy(observed_mm / scale_mm).float()
-            network = _layers(settings, len(state["scaling"]))
-            network = train(network, run_windows, observed, fitting, checking, scale_mm, settings, seed)
-            estimated = np.maximum(estimate_runs(network, run_windows, sample).numpy().astype(float), 0)
+            observed = torch.from_numpy(observed_mm / scale_mm).float().to(settings.device)
+            for member in range(settings.ensemble):
+                network = layers_of(settings, len(state["scaling"]))
+                network = train(network, run_windows, observed, fitting, checking, scale_mm, settings, seed + member)
+                estimated += estimate_runs(network, run_windows, sample).cpu().numpy()
+                state |= {_key(member, name): weights.cpu().numpy() for name, weights in network.state_dict().items()}
 
         # The MAE term pulls towards the median, which is dry: give the gauges' volume back.
         known = np.isfinite(observed_mm[sample])
         estimated, gauge_mm = estimated[known], observed_mm[sample][known]
-        state["output_mm"] = np.array(gauge_mm.sum() / estimated.sum() if estimated.any() else 0.0)
-        state["cut"] = fit_dry_day_cut(estimated * state["output_mm"], gauge_mm, settings.wet_day_ratio)
-        return state | {f"layers.{name}": weights.numpy() for name, weights in network.state_dict().items()}
+        state["output_mm"] = volume_factor(estimated, gauge_mm)
+        return state | fit_finish(estimated * state["output_mm"], gauge_mm, settings)
 
     @cached_property
-    def network(self) -> AttentionCnnLstm:
-        network = _layers(self.settings, len(self.state["scaling"]))
-        network.load_state_dict({name: torch.tensor(self.state[f"layers.{name}"]) for name in network.state_dict()})
-        return network
+    def networks(self) -> list[Layers]:
+        networks = [layers_of(self.settings, len(self.state["scaling"])) for _ in range(self.settings.ensemble)]
+        for member, network in enumerate(networks):
+            weights = {name: torch.tensor(self.state[_key(member, name)]) for name in network.state_dict()}
+            network.to(_device(self.settings)).load_state_dict(weights)
+        return networks
 
     def predict(self, gauges: Gauges, predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
         covered = predictors.cover(days, points)
         wanted = covered.any(axis=0)
         estimated = np.zeros(covered.shape)
-        if wanted.any():
-            with _one_thread(), torch.no_grad():
-                batches = self._encode(predictors, days, points[wanted]).split(ceil(SEQUENCES_PER_BATCH / len(days)))
-                estimated[:, wanted] = torch.cat([self.network.read(batch) for batch in batches]).numpy().T
-        return np.where(covered, cut_dry_days(estimated * self.state["output_mm"], self.state["cut"]), np.nan)
+        with _one_thread(), torch.no_grad():
+            for network in self.networks if wanted.any() else ():
+                places = ceil(SEQUENCE_DAYS_PER_BATCH / network.sequence_days / len(days))
+                batches = self._encode(network, predictors, days, points[wanted]).split(places)
+                estimated[:, wanted] += torch.cat([network.read(batch) for batch in batches]).cpu().numpy().T
+        return np.where(covered, finish(estimated * self.state["output_mm"], self.state, self.settings), np.nan)
 
-    def _encode(self, predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> torch.Tensor:
-        """Return features (place, day, 32): window by window for scattered places, by whole maps for dense ones."""
-        window, channels = self.settings.window, partial(_channels, predictors, self.state["scaling"], days[0])
+    def _encode(
+        self, network: Layers, predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray
+    ) -> torch.Tensor:
+        """Return (place, day, feature): window by window for scattered places, by whole maps for dense ones."""
+        window, device = network.window, _device(self.settings)
+        channels = partial(_channels, predictors, self.state["scaling"], days[0])
         steps = np.arange(-self.settings.days_before, len(days) + self.settings.days_after)
         rows, columns = _window_corners(predictors, points, window)
         around = np.ptp(rows) + window, np.ptp(columns) + window
-        if len(rows) * WINDOW_COST_IN_CELLS < np.prod(around):
-            windows = (channels((steps, *corner), (window, window)) for corner in zip(rows, columns, strict=True))
-            return torch.stack([self.network.encode_windows(place) for place in windows])
-        maps = channels((steps, rows.min(), columns.min()), around).split(DAYS_PER_ENCODING)
-        features = [self.network.encode_maps(part)[:, rows - rows.min(), columns - columns.min()] for part in maps]
+        if len(rows) * network.window_cost_in_cells < np.prod(around):
+            groups = np.array_split(np.arange(len(rows)), ceil(len(rows) / ceil(WINDOWS_PER_BATCH / len(steps))))
+            windows = (channels((steps, rows[each, None], columns[each, None]), (window, window)) for each in groups)
+            return torch.cat([network.encode_windows(group.to(device)) for group in windows])
+        maps = channels((steps, rows.min(), columns.min()), around).to(device).split(DAYS_PER_ENCODING)
+        features = [network.encode_maps(part)[:, rows - rows.min(), columns - columns.min()] for part in maps]
         return torch.cat(features).transpose(0, 1)
 
 
-def _layers(settings: NetworkSettings, channels: int) -> AttentionCnnLstm:
-    return AttentionCnnLstm(channels, settings.window, settings.days_before + 1 + settings.days_after)
+def layers_of(settings: TrainingSettings, channels: int) -> Layers:
+    """Return the untrained network that the settings name."""
+    days = settings.days_before + 1 + settings.days_after
+    if isinstance(settings, NetworkSettings):
+        design = AttentionCnnLstm if settings.attention == "layers" else TwoAttentionCnnLstm
+        return design(channels, settings.window, days, settings.padded)
+    if isinstance(settings, ConvolutionSettings):
+        return CnnLstm(channels, settings.window, days, settings.padded)
+    return Lstm(channels, 1, days) if settings.method == "lstm" else Transformer(channels, *settings.context_days)
+
+
+def _key(member: int, name: str) -> str:
+    return f"layers{member or ''}.{name}"
+
+
+def _device(settings: TrainingSettings) -> str:
+    """A model that was trained on a GPU still runs where there is none."""
+    return "cuda" if settings.device == "cuda" and torch.cuda.is_available() else "cpu"
 
 
 def _daily_cubes(predictors: Predictors) -> list[Cube]:
@@ -111,9 +140,8 @@ def _fit_scaling(predictors: Predictors, days: pd.DatetimeIndex, points: np.ndar
     """Return each channel's (centre, scale), from the training station-days alone."""
     roots = [np.sqrt(cube.at(days, points)[known]) for cube in _daily_cubes(predictors)]
     scaling = [(np.nanmean(values), max(np.nanstd(values), 0.1)) for values in roots]
-    if predictors.elevation is not None:
-        rows, columns, _ = predictors.grid.locate(points[known.any(axis=0)])
-        scaling.append((predictors.elevation[rows, columns].mean(), ELEVATION_SCALE_M))
+    rows, columns, _ = predictors.grid.locate(points[known.any(axis=0)])
+    scaling += [(layer[rows, columns].mean(), TERRAIN_SCALES[name]) for name, layer in predictors.terrain.items()]
     return np.array(scaling, np.float32)
 
 
@@ -132,8 +160,7 @@ def _channels(
         boxes = sliding_window_view(cube.values, (1, *shape))[recorded, rows, columns, 0]
         boxes[days != recorded] = np.nan
         layers.append(np.sqrt(boxes))
-    if predictors.elevation is not None:
-        layers.append(sliding_window_view(predictors.elevation, shape)[rows, columns])
+    layers += [sliding_window_view(layer, shape)[rows, columns] for layer in predictors.terrain.values()]
     scaled = [(layer - centre) / scale for layer, (centre, scale) in zip(layers, scaling, strict=True)]
     return torch.from_numpy(np.stack(scaled, axis=-1, dtype=np.float32)).nan_to_num_().movedim(-1, -3)
 

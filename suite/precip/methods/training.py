@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from suite.precip.methods.a_cnn_lstm import AttentionCnnLstm
-from suite.precip.settings import NetworkSettings
+from suite.precip.methods.layers import Layers
+from suite.precip.settings import TrainingSettings
 
 RUN_DAYS = 12
 RUNS_PER_BATCH = 16
@@ -29,32 +29,34 @@ def masked_loss(estimated: Tensor, observed: Tensor, alpha: float, scale_mm: flo
 
 
 @torch.no_grad()
-def estimate_runs(network: AttentionCnnLstm, windows: Windows, runs: np.ndarray) -> Tensor:
+def estimate_runs(network: Layers, windows: Windows, runs: np.ndarray) -> Tensor:
     batches = np.array_split(runs, ceil(len(runs) / (4 * RUNS_PER_BATCH)))
     return torch.cat([network.read(network.encode_windows(windows(batch))) for batch in batches])
 
 
 def train(
-    network: AttentionCnnLstm,
+    network: Layers,
     windows: Windows,
     observed: Tensor,
     fitting: np.ndarray,
     checking: np.ndarray,
     scale_mm: float,
-    settings: NetworkSettings,
+    settings: TrainingSettings,
     seed: int,
-) -> AttentionCnnLstm:
+) -> Layers:
     """Fit the runs ``fitting`` of ``observed`` (run, day), and return the network that did best on ``checking``.
 
     What is checked and returned is a moving average of the weights, which is far steadier than any one step's.
     """
     random, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
     network.initialise(generator)
+    if observed.is_cuda:
+        network, generator = network.to(observed.device), torch.Generator(observed.device).manual_seed(seed)
     run_count = min(settings.epochs * len(fitting), settings.sample_budget // RUN_DAYS)
     order = np.concatenate([random.permutation(fitting) for _ in range(ceil(run_count / len(fitting)))])[:run_count]
     batches = np.array_split(order, ceil(run_count / RUNS_PER_BATCH))
-    penalised = [network.first_lstm.weight_ih_l0]
-    others = [parameter for parameter in network.parameters() if parameter is not penalised[0]]
+    penalised = network.penalised()
+    others = [parameter for parameter in network.parameters() if all(parameter is not each for each in penalised)]
     groups: list[dict] = [{"params": penalised, "weight_decay": L2_PENALTY}, {"params": others}]
     optimiser = torch.optim.Adam(groups, fused=True)
     average, best, best_loss, setbacks = deepcopy(network), deepcopy(network), np.inf, 0
