@@ -6,11 +6,15 @@ import re
 import statistics
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from suite.errors import InputError
 from suite.tables.dates import looks_like_date
@@ -20,15 +24,29 @@ MAX_CHARACTERS = 300_000_000
 MAX_LINES = 10_000_000
 MAX_COLUMNS = 50_000
 HEADER_SEARCH_LINES = 200
+BLOCK_CHARACTERS = 250_000
+MAX_LINES_IN_CELL = 20
 
 CELL = "\x1f"
-"""Joins the cells of a row, whatever the file used. A row stays one string, so a large table stays small."""
+"""Joins the cells of a row, whatever the file used. Rows stay joined too, so a large table stays small."""
 
 _SEPARATORS = ("\t", ";", ",", "|")  # the comma follows the two that go with decimal commas
 _UNIT_CELL = re.compile(rf"\s*(?:[(\[]?(?:{UNIT}|units?:?)[)\]]?)?\s*", re.IGNORECASE)
+_SIMPLY_QUOTED = re.compile(rf'"(?<![^{CELL}\n]")[^{CELL}"\n]*"(?![^{CELL}\n])')
+_TOTAL = re.compile(rf"\s*totals?:?\s*{CELL}", re.IGNORECASE)
 _SAVE_AS = "Save it as 'CSV UTF-8'."
 
 HeaderTest = Callable[[list[str]], bool]
+
+
+class Block(NamedTuple):
+    """Some rows, one a line of ``text``. ``lines`` are their numbers in the file: a range if all begin with a digit."""
+
+    lines: Sequence[int]
+    text: str
+
+    def rows(self) -> Iterator[tuple[int, str]]:
+        return zip(self.lines, self.text.split("\n"), strict=True)
 
 
 @dataclass(frozen=True)
@@ -37,14 +55,49 @@ class Sheet:
 
     separator: str
     names: list[str]
-    rows: dict[int, str]  # by line number
+    blocks: list[Block]
+
+    def rows(self) -> Iterator[tuple[int, str]]:
+        """Yield each row with its line number."""
+        return (row for block in self.blocks for row in block.rows())
+
+    def without(self, unwanted: Callable[[int, str], bool]) -> "Sheet":
+        """Drop the rows that are not data, by line number and text. Blocks of plain data are not looked through."""
+        blocks = []
+        for block in self.blocks:
+            plain = isinstance(block.lines, range)
+            blocks += [block] if plain else _as_blocks([row for row in block.rows() if not unwanted(*row)])
+        return replace(self, blocks=blocks)
+
+    def cells(self, positions: Sequence[int]) -> pd.DataFrame:
+        """Return some columns as stripped strings, by line. Equal cells share a string, which keeps a table small."""
+        used, parts = max(positions, default=0) + 1, [np.empty((0, len(positions)), object)]
+        for block in self.blocks:
+            if len(self.names) > used + 10:
+                flat = [cell for _, row in block.rows() for cell in row.split(CELL, used)[:used]]
+            else:
+                flat = block.text.replace("\n", CELL).split(CELL)
+            chosen = np.array(flat, object).reshape(len(block.lines), -1)[:, positions]
+            codes, spellings = pd.factorize(chosen.ravel())
+            parts.append(np.array(list(map(str.strip, spellings)), object)[codes].reshape(chosen.shape))
+        names = [self.names[position] for position in positions]
+        table = pd.DataFrame(np.concatenate(parts), self.lines, names, dtype=object, copy=False)
+        table.attrs["separator"] = self.separator
+        return table
+
+    @property
+    def lines(self) -> pd.Index:
+        """The rows' line numbers."""
+        parts = [pd.Index(block.lines).to_numpy() for block in self.blocks]
+        return pd.Index(np.concatenate([np.zeros(0, int), *parts]), name="line")
 
 
 def read_sheet(path: Path, is_header: HeaderTest | None) -> Sheet:
     """Read a file. The header is the first row that passes the test, or else the first that is as wide as the data."""
-    lines = _read_lines(path)
-    separator, header_line = _find_header(lines, is_header, path)
-    (_, header), *body = list(_rows(lines, header_line - 1, separator, path)) or [(header_line, "")]
+    text = _read_text(path)
+    head = next(_stretches(text, 0, 0, HEADER_SEARCH_LINES + MAX_LINES_IN_CELL), "").split("\n")
+    separator, header_line = _find_header(head, is_header, path)
+    header = next(_rows(head[header_line - 1 :], header_line, separator, path), (0, ""))[1]
     names = [name.strip() for name in header.rstrip(CELL + " ").split(CELL)]
     if any(map(looks_like_date, names[:1])):
         raise InputError("The table has no header.", path, f"line {header_line}", "Add a row of column names above it.")
@@ -52,17 +105,65 @@ def read_sheet(path: Path, is_header: HeaderTest | None) -> Sheet:
         raise InputError(
             f"Two columns are named '{repeated[0]}'.", path, f"line {header_line}", "Rename or remove one."
         )
-    if body and all(map(_UNIT_CELL.fullmatch, body[0][1].split(CELL))):
-        del body[0]
-    if body and re.match(rf"\s*totals?:?\s*{CELL}", body[-1][1], re.IGNORECASE):
-        del body[-1]
-    rows = {line: _fit(row, len(names), path, line) for line, row in body if row != header}
-    if not rows:
+
+    start, line = sum(len(above) + 1 for above in head[: header_line - 1]), header_line
+    blocks: list[Block] = []
+    for stretch in _stretches(text, start, BLOCK_CHARACTERS, 1):
+        lines = range(line, line := line + stretch.count("\n") + 1)
+        if lines[0] > header_line and (plain := _plain_rows(stretch, separator, header, len(names))):
+            blocks.append(Block(lines, plain))
+            continue
+        body = list(_rows(stretch.split("\n"), lines[0], separator, path))
+        if lines[0] == header_line and len(body) > 1 and all(map(_UNIT_CELL.fullmatch, body[1][1].split(CELL))):
+            del body[1]
+        body = [(at, row) for at, row in body if row != header]
+        if body and _TOTAL.match(body[-1][1]) and text.endswith(stretch):
+            del body[-1]
+        blocks += _as_blocks([(at, _fit(row, len(names), path, at)) for at, row in body])
+    if not blocks:
         raise InputError("The table has no rows below its header.", path, f"line {header_line}", "Add the data.")
-    return Sheet(separator, names, rows)
+    return Sheet(separator, names, blocks)
 
 
-def _read_lines(path: Path) -> list[str]:
+def _plain_rows(stretch: str, separator: str, header: str, width: int) -> str | None:
+    """Take many rows at once, ten times faster, if each begins with a digit and is as wide as the header."""
+    if separator == " ":
+        return None
+    text = stretch.replace(separator, CELL)
+    if quotes := text.count('"'):
+        if quotes != 2 * len(_SIMPLY_QUOTED.findall(text)):
+            return None
+        text = text.replace('"', "")
+    codes = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
+    ends = np.flatnonzero(codes == ord("\n"))
+    widths = np.diff(np.flatnonzero(codes == ord(CELL)).searchsorted(ends)) + 1
+    plain = (widths == width).all() and codes[ends[:-1] + 1].tobytes().isdigit() and header not in text
+    return text if plain else None
+
+
+def _as_blocks(rows: list[tuple[int, str]]) -> list[Block]:
+    return [Block([line for line, _ in rows], "\n".join(row for _, row in rows))] if rows else []
+
+
+def _stretches(text: str, start: int, least_characters: int, least_lines: int) -> Iterator[str]:
+    """Cut text at line ends, but not inside a quoted cell."""
+
+    def line_end(after: int) -> int:
+        return end if (end := text.find("\n", after)) >= 0 else len(text)
+
+    while start < len(text):
+        end = line_end(start + least_characters)
+        for _ in range(least_lines):
+            end = line_end(end + 1)
+        for _ in range(MAX_LINES_IN_CELL):
+            if text.count('"', start, end) % 2 == 0:
+                break
+            end = line_end(end + 1)
+        yield text[start:end]
+        start = end + 1
+
+
+def _read_text(path: Path) -> str:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as stream:
@@ -77,12 +178,12 @@ def _read_lines(path: Path) -> list[str]:
         raise InputError(problem, path, None, "Keep only the stations and years that you need.")
     if "\0" in text:
         raise InputError("The file is not plain text.", path, None, _SAVE_AS)
-    return text.split("\n")
+    return text.rstrip("\n")
 
 
-def _rows(lines: list[str], start: int, separator: str, path: Path) -> Iterator[tuple[int, str]]:
+def _rows(lines: list[str], first_line: int, separator: str, path: Path) -> Iterator[tuple[int, str]]:
     """Yield the rows that hold anything, with their line numbers."""
-    numbered = enumerate(islice(lines, start, None), start + 1)
+    numbered = enumerate(lines, first_line)
     for number, line in numbered:
         if line.count(separator) >= MAX_COLUMNS * (10 if separator == " " else 1):
             problem = f"The table has more than {MAX_COLUMNS:,} columns."
@@ -100,7 +201,7 @@ def _unquote(line: str, following: Iterator[tuple[int, str]], separator: str, pa
 
     def lines() -> Iterator[str]:
         yield line.strip(" ") + "\n"
-        yield from (more + "\n" for _, more in islice(following, 20))
+        yield from (more + "\n" for _, more in islice(following, MAX_LINES_IN_CELL))
         raise csv.Error
 
     try:
@@ -135,7 +236,7 @@ def _trial_rows(head: list[str], separator: str, path: Path) -> list[tuple[int, 
     rows = []
     # With the wrong separator, quotes need not pair up. With the right one, the full reading meets the fault again.
     with suppress(InputError):
-        for line, row in _rows(head, 0, separator, path):
+        for line, row in _rows(head, 1, separator, path):
             rows.append((line, row.rstrip(CELL + " ").split(CELL)))
     return rows
 

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import uuid
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from suite.errors import InputError
 
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'")  # what starts a formula in a spreadsheet, and the guard itself
 _NOT_PLAINLY_TEXT = re.compile(r"\s*(?:[\d.][-+\d.e]*|true|false|inf(?:inity)?|)\s*", re.IGNORECASE)
+_CELLS_AT_ONCE = 200_000
 _RAW_CELL = re.compile(rb'("(?:[^"]|"")*"|[^,\n]*)[,\n]')
 
 
@@ -26,15 +28,19 @@ def write_table(frame: pd.DataFrame, path: str | PathLike[str], index: bool = Fa
     dated = frame.index.name == "time"
     labels = (frame.index.rename("date") if dated else frame.index).to_frame() if dated or index else pd.DataFrame()
     names = [*labels.columns, *frame.columns]
-    columns = [_cells(column) for _, column in labels.items()]
-    types = set(frame.dtypes)
-    if len(types) == 1 and types <= {np.dtype("f4"), np.dtype("f8")} and not np.isinf(block := frame.to_numpy()).any():
-        columns.append(_number_rows(block))
-    else:
-        columns += [_cells(column) for _, column in frame.items()]
     header = b",".join(_text(name) if isinstance(name, str) else _quote(str(name)) for name in names)
-    rows = [b",".join(cells) or b'""' for cells in zip(*columns, strict=True)]
-    _replace(Path(path), b"\n".join([header, *rows, b""]))
+    block = frame.to_numpy() if len(set(frame.dtypes)) == 1 else None
+    writers = [_writer(column) for _, column in labels.items()]
+    if block is not None and _is_plain(block):
+        writers.append(lambda rows: _number_rows(block[rows]))
+    else:
+        writers += [_writer(column) for _, column in frame.items()]
+    parts, step = [header], max(1, _CELLS_AT_ONCE // max(1, len(names)))
+    for start in range(0, len(frame) if names else 0, step):
+        cells = [write(slice(start, start + step)) for write in writers]
+        rows = map(b",".join, zip(*cells, strict=True))
+        parts.append(b"\n".join(rows if len(names) > 1 else (row or b'""' for row in rows)))
+    _replace(Path(path), b"\n".join([*parts, b""]))
 
 
 def read_written(path: str | PathLike[str]) -> pd.DataFrame:
@@ -62,20 +68,32 @@ def read_written(path: str | PathLike[str]) -> pd.DataFrame:
     return frame
 
 
+def _is_plain(values: np.ndarray) -> bool:
+    return values.dtype in (np.dtype("f4"), np.dtype("f8")) and not np.isinf(values).any()
+
+
 def _number_rows(block: np.ndarray) -> list[bytes]:
-    """Format rows of floats. orjson prints the shortest exact digits, many times faster than pandas."""
-    rows = [orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1] for row in map(np.ascontiguousarray, block)]
-    for gappy in np.flatnonzero(np.isnan(block).any(axis=1)):
-        rows[gappy] = rows[gappy].replace(b"null", b"")
-    return rows
+    """Format floats, a row or a number at a time. orjson prints the shortest exact digits, far faster than pandas."""
+    text = orjson.dumps(np.ascontiguousarray(block), option=orjson.OPT_SERIALIZE_NUMPY).replace(b"null", b"")
+    return text[2:-2].split(b"],[") if block.ndim == 2 else text[1:-1].split(b",")
 
 
-def _cells(column: pd.Series) -> list[bytes]:
-    present = column.notna().to_numpy()
+def _writer(column: pd.Series) -> Callable[[slice], list[bytes]]:
+    """Return what formats some rows of a column. A long table is formatted in parts, so that it needs little memory."""
     if column.dtype.kind == "M":
         times = column.dt.tz_localize(None).to_numpy()
-        whole_days = (times == times.astype("M8[D]"))[present].all()
-        return np.where(present, times.astype("M8[D]" if whole_days else "M8[s]").astype("S"), b"").tolist()
+        whole_days = (times == times.astype("M8[D]"))[~np.isnat(times)].all()
+        times = times.astype("M8[D]" if whole_days else "M8[s]")
+        return lambda rows: np.where(np.isnat(times[rows]), b"", times[rows].astype("S")).tolist()
+    if isinstance(column.dtype, np.dtype) and _is_plain(numbers := column.to_numpy()):
+        return lambda rows: _number_rows(numbers[rows])
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i":
+        return lambda rows: _number_rows(column.to_numpy()[rows])
+    return _text_cells(column).__getitem__
+
+
+def _text_cells(column: pd.Series) -> list[bytes]:
+    present = column.notna().to_numpy()
     cells = column.to_numpy(None if isinstance(column.dtype, np.dtype) else object)
     # Quotes on a whole column tell `read_written` that a station named 007 is text.
     quoted = any(isinstance(cell, str) and cell and _NOT_PLAINLY_TEXT.fullmatch(cell) for cell in cells)
