@@ -9,6 +9,8 @@ import pandas as pd
 
 FLOW_SCORES = ("nse", "r2", "rmse", "kge", "pbias")
 PRECIPITATION_SCORES = ("cc", "rmse", "mae", "rb", "pod", "far", "csi", "fbi50")
+AMOUNT_SCORES = ("cc", "rmse", "mae", "rb", "kge")
+DETECTION_SCORES = ("pod", "far", "csi", "fbi")
 WET_DAY_MM = 0.1
 HEAVY_DAY_MM = 50.0
 RESAMPLES = 2000
@@ -42,31 +44,39 @@ def precipitation_scores(
     Two pandas objects are joined on their labels; arrays must have one shape. ``rb`` [%] is positive for too much
     rain. ``pod``, ``far`` and ``csi`` count days with at least `wet_mm`, and ``fbi50`` days with at least 50 mm.
     """
-    if isinstance(estimated, pd.Series | pd.DataFrame) and isinstance(observed, pd.Series | pd.DataFrame):
-        estimated, observed = estimated.align(observed, join="inner")
-    pairs = np.stack([np.asarray(estimated, float), np.asarray(observed, float)]).reshape(2, -1)
-    estimate, gauge = pairs[:, np.isfinite(pairs).all(axis=0)]
+    estimate, gauge = _pairs(estimated, observed)
+    scores = amount_scores(estimate, gauge) | detection_scores(estimate, gauge, wet_mm)
+    scores["fbi50"] = detection_scores(estimate, gauge, HEAVY_DAY_MM)["fbi"]
+    return {name: scores[name] for name in ("n", *PRECIPITATION_SCORES)}
+
+
+def amount_scores(estimated: npt.ArrayLike, observed: npt.ArrayLike) -> dict[str, float]:
+    """Score depths [mm] over the ``n`` places where both have a value. ``kge`` is that of Gupta et al. (2009)."""
+    estimate, gauge = _pairs(estimated, observed)
     if not len(gauge):
-        return {"n": 0} | dict.fromkeys(PRECIPITATION_SCORES, np.nan)
-
-    def reaching(rain: np.ndarray, threshold_mm: float) -> np.ndarray:
-        return rain >= threshold_mm * (1 - 1e-6)  # a reading of 0.7 held in single precision is a little under 0.7
-
+        return {"n": 0} | dict.fromkeys(AMOUNT_SCORES, np.nan)
     error = estimate - gauge
-    forecast, wet = reaching(estimate, wet_mm), reaching(gauge, wet_mm)
-    hits = np.sum(forecast & wet)
     with np.errstate(all="ignore"):
-        scores = {
-            "cc": np.corrcoef(estimate, gauge)[0, 1] if np.ptp(estimate) and np.ptp(gauge) else np.nan,
-            "rmse": np.sqrt(np.mean(error**2)),
-            "mae": np.mean(np.abs(error)),
-            "rb": 100 * error.sum() / gauge.sum(),
-            "pod": hits / wet.sum(),
-            "far": 1 - hits / forecast.sum(),
-            "csi": hits / np.sum(forecast | wet),
-            "fbi50": reaching(estimate, HEAVY_DAY_MM).sum() / reaching(gauge, HEAVY_DAY_MM).sum(),
-        }
-    return {"n": len(gauge)} | {name: _defined(score) for name, score in scores.items()}
+        kge, correlation = hydroeval.kge(estimate, gauge)[:2, 0] if np.ptp(estimate) and np.ptp(gauge) else [np.nan] * 2
+        scores = correlation, np.sqrt(np.mean(error**2)), np.mean(np.abs(error)), 100 * error.sum() / gauge.sum(), kge
+    return {"n": len(gauge)} | dict(zip(AMOUNT_SCORES, map(_defined, scores), strict=True))
+
+
+def detection_scores(
+    estimated: npt.ArrayLike, observed: npt.ArrayLike, from_mm: float = WET_DAY_MM, below_mm: float = np.inf
+) -> dict[str, float]:
+    """Score how well the days in one class of depth are told from all others."""
+    forecast, event = in_class(_pairs(estimated, observed), from_mm, below_mm)
+    hits, forecasts, events = np.sum(forecast & event), forecast.sum(), event.sum()
+    with np.errstate(all="ignore"):
+        scores = hits / events, 1 - hits / forecasts, hits / (forecasts + events - hits), forecasts / events
+    return dict(zip(DETECTION_SCORES, map(_defined, scores), strict=True))
+
+
+def in_class(rain: np.ndarray, from_mm: float, below_mm: float = np.inf) -> np.ndarray:
+    """Mark the depths from one bound up to the next. A depth on a bound belongs to the wetter class."""
+    slack = 1 - 1e-6  # a reading of 0.7 held in single precision is a little under 0.7
+    return (rain >= from_mm * slack) & (rain < below_mm * slack)
 
 
 def flow_score_intervals(simulated: pd.Series, observed: pd.Series, seed: int) -> dict[str, float]:
@@ -91,6 +101,13 @@ def paired_nse_difference(first: pd.Series, second: pd.Series, observed: pd.Seri
     low, high = _interval(one["nse"] - other["nse"])
     difference = flow_scores(days[0], days[2])["nse"] - flow_scores(days[1], days[2])["nse"]
     return {"n": len(days), "difference": difference, "low": low, "high": high}
+
+
+def _pairs(estimated: npt.ArrayLike, observed: npt.ArrayLike) -> np.ndarray:
+    if isinstance(estimated, pd.Series | pd.DataFrame) and isinstance(observed, pd.Series | pd.DataFrame):
+        estimated, observed = estimated.align(observed, join="inner")
+    pairs = np.stack([np.asarray(estimated, float), np.asarray(observed, float)]).reshape(2, -1)
+    return pairs[:, np.isfinite(pairs).all(axis=0)]
 
 
 def _common_days(*series: pd.Series) -> pd.DataFrame:

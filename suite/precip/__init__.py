@@ -20,12 +20,14 @@ Run each scenario. Its result depends on no other scenario or product, nor on ``
     result = correct(inputs, method, name="MERGED", cross_validation=CrossValidation(), training=(first, last),
                      seed=1, workers=None, executor=None, progress=silent)    # training=None trains on every day
     result.held_out    # DataFrame of mm, days x station ids, each from the fold without it; None without gauges
+    result.unseen_days # with unseen_days=True, the same from models without that fortnight too; satellite-only methods
     result.field       # DataArray (time, lat, lon) of mm on the study grid
     result.forcing     # DataFrame of mm, days x subbasin numbers, NaN where data lacks; None without subbasins
     result.model       # the Corrector fitted on all stations
     result.findings    # DataFrame: source, subject, first, last, count, finding, action; scenarios may repeat rows
     write_field(result.field, "MERGED.nc"); save_model(result.model, folder)
     apply_model(load_model(folder), inputs)    # the field again, or one from new files
+    apply_saved_model(folder, sources, to)     # the command `apply`
 
 Score the scenarios together, on the station-days that all of them and the gauges have::
 
@@ -33,10 +35,13 @@ Score the scenarios together, on the station-days that all of them and the gauge
         # Dataset for held_out.nc: observed (time, station), predicted (scenario, time, station), lat and lon
     score_held_out(held_out, {"calibration": (first, last), "validation": (first, last)})    # no periods: `all`
         # DataFrame: scenario, period, n, cc, rmse, mae, rb, pod, far, csi, fbi50
+    skill_tables(held_out, periods)    # DataFrames by name: scales, classes, storms
+    hold_out(inputs, GaugesSettings())    # only the held-out predictions, for a baseline
 
 torch and xgboost are imported only when a method that needs them runs.
 """
 
+from suite.precip.application import apply_saved_model
 from suite.precip.corrector import Corrector
 from suite.precip.gauges import Gauges
 from suite.precip.held_out import gather_held_out, score_held_out
@@ -62,6 +67,7 @@ from suite.precip.settings import (
     TransformerSettings,
     UserPath,
 )
+from suite.precip.skill import skill_tables
 from suite.precip.stage import Correction, apply_model, correct, hold_out
 from suite.precip.storage import load_model, save_model, write_field
 
@@ -90,11 +96,13 @@ __all__ = [
     "TransformerSettings",
     "UserPath",
     "apply_model",
+    "apply_saved_model",
     "correct",
     "gather_held_out",
     "hold_out",
     "load_model",
     "save_model",
     "score_held_out",
+    "skill_tables",
     "write_field",
 ]

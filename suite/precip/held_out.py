@@ -1,6 +1,7 @@
 """Score the scenarios against the stations that their models never saw."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,33 @@ from suite.precip.grid import Period
 from suite.scores import precipitation_scores
 
 
-def gather_held_out(gauges: Gauges, predictions: Mapping[str, pd.DataFrame]) -> xr.Dataset:
-    """Return the readings and each scenario's held-out predictions, over the gauges' days."""
-    tables = [table.reindex(index=gauges.days, columns=gauges.stations.index) for table in predictions.values()]
-    predicted = np.array(tables, np.float32).reshape(len(tables), *gauges.readings.shape)
+class Sample(NamedTuple):
+    """One scenario's estimates and the readings [mm] in one period, days by stations, with the same gaps."""
+
+    scenario: str
+    period: str
+    estimated: pd.DataFrame
+    observed: pd.DataFrame
+
+
+def gather_held_out(
+    gauges: Gauges, predictions: Mapping[str, pd.DataFrame], unseen_days: Mapping[str, pd.DataFrame] | None = None
+) -> xr.Dataset:
+    """Return the readings and each scenario's held-out predictions, over the gauges' days.
+
+    ``unseen_days`` holds, for some of the scenarios, predictions by models that saw neither the station nor the day.
+    """
+
+    def stacked(tables: Mapping[str, pd.DataFrame]) -> tuple:
+        layers = [tables.get(name, pd.DataFrame()).reindex_like(gauges.readings) for name in predictions]
+        values = np.array(layers, np.float32).reshape(len(layers), *gauges.readings.shape)
+        return ("scenario", "time", "station"), values, {"units": "mm day-1"}
+
     return xr.Dataset(
         {
             "observed": (("time", "station"), gauges.readings.to_numpy(), {"units": "mm day-1"}),
-            "predicted": (("scenario", "time", "station"), predicted, {"units": "mm day-1"}),
+            "predicted": stacked(predictions),
+            **({"predicted_unseen_days": stacked(unseen_days)} if unseen_days else {}),
         },
         {
             "scenario": np.array(list(predictions), str),
@@ -32,12 +52,24 @@ def gather_held_out(gauges: Gauges, predictions: Mapping[str, pd.DataFrame]) -> 
 
 def score_held_out(held_out: xr.Dataset, periods: Mapping[str, Period] | None = None) -> pd.DataFrame:
     """Return pooled daily scores by scenario and period, on the station-days that every scenario has."""
+    return pd.DataFrame(
+        {"scenario": scenario, "period": period, **precipitation_scores(estimated, observed)}
+        for scenario, period, estimated, observed in samples(held_out, periods)
+    )
+
+
+def samples(held_out: xr.Dataset, periods: Mapping[str, Period] | None = None) -> Iterator[Sample]:
+    """Yield what there is to score. Without periods they are ``all``, and ``unseen-days`` where that was predicted."""
     spans = {name: slice(*period) for name, period in periods.items()} if periods else {"all": slice(None)}
-    shared = held_out["observed"].notnull() & held_out["predicted"].notnull().all("scenario")
-    rows = []
+    kinds = {name: held_out["predicted"].sel(time=span) for name, span in spans.items()}
+    if not periods and "predicted_unseen_days" in held_out:
+        kinds["unseen-days"] = held_out["predicted_unseen_days"].dropna("scenario", how="all")
+    observed = {
+        name: held_out["observed"].where(predicted.notnull().all("scenario")).to_pandas().astype(float)
+        for name, predicted in kinds.items()
+    }
     for scenario in held_out["scenario"].to_numpy():
-        for period, span in spans.items():
-            part, chosen = held_out.sel(scenario=scenario, time=span), shared.sel(time=span).to_numpy()
-            estimated, observed = (part[name].to_numpy()[chosen] for name in ("predicted", "observed"))
-            rows.append({"scenario": str(scenario), "period": period, **precipitation_scores(estimated, observed)})
-    return pd.DataFrame(rows)
+        for period, predicted in kinds.items():
+            if scenario in predicted["scenario"]:
+                estimated = predicted.sel(scenario=scenario).to_pandas().astype(float).where(observed[period].notna())
+                yield Sample(str(scenario), period, estimated, observed[period])

@@ -12,12 +12,13 @@ import shapely
 from suite.errors import InputError
 from suite.precip.corrector import Predictors
 from suite.precip.gauges import Gauges, check_distances, read_gauges
-from suite.precip.grid import Cube, Grid, Period, bounds_of, padded
+from suite.precip.grid import Bounds, Cube, Grid, Period, bounds_of, padded
 from suite.precip.netcdf import matching_files, read_evaporation, read_rain
 from suite.precip.quality import Finding, announce, listed
 from suite.precip.settings import MOST_CONTEXT_DAYS, GridSource, LearnedSettings, MethodSettings, Sources
 from suite.precip.subbasins import Subbasins, read_subbasins, subbasin_files
 from suite.precip.terrain import read_terrain
+from suite.precip.undercatch.study import correct_gauges
 from suite.progress import Progress, silent
 
 LEAST_MARGIN_CELLS = 8
@@ -33,19 +34,24 @@ class Inputs:
     Args:
         subbasin_numbers: The subbasins that the subbasin file must hold.
         period: The days to use, for training too. By default, all that the files have.
+        area: What the study grid covers if there are no subbasins. By default, the stations.
     """
 
     def __init__(
-        self, sources: Sources, subbasin_numbers: Sequence[int] | None = None, period: Period | None = None
+        self,
+        sources: Sources,
+        subbasin_numbers: Sequence[int] | None = None,
+        period: Period | None = None,
+        area: Bounds | None = None,
     ) -> None:
-        self.sources, self.period = sources, period
+        self.sources, self.period, self._area = sources, period, area
         self._numbers = None if subbasin_numbers is None else list(subbasin_numbers)
         self._gauge_findings: list[Finding] = []
         self._products: dict[tuple[str, Grid], tuple[Cube, list[Finding]]] = {}
         self._covered: dict[str, list[Finding]] = {}
 
     @cached_property
-    def gauges(self) -> Gauges | None:
+    def measured_gauges(self) -> Gauges | None:
         if self.sources.gauges is None:
             return None
         gauges, findings = read_gauges(self.sources.gauges, self.period)
@@ -55,14 +61,27 @@ class Inputs:
         return gauges
 
     @cached_property
+    def gauges(self) -> Gauges | None:
+        """The readings that every scenario is scored against: corrected for undercatch, if the study says how."""
+        measured, source = self.measured_gauges, self.sources.gauges
+        if not (measured and source and source.undercatch):
+            return measured
+        readings, findings = correct_gauges(measured.readings, source.undercatch)
+        self._gauge_findings += announce(findings)
+        return Gauges(readings, measured.stations)
+
+    def gauges_for(self, method: MethodSettings) -> Gauges | None:
+        return self.gauges if method.undercatch else self.measured_gauges
+
+    @cached_property
     def subbasins(self) -> Subbasins | None:
         return read_subbasins(self.sources.subbasins, self._numbers) if self.sources.subbasins else None
 
     @cached_property
     def grid(self) -> Grid:
         """The study grid. No product or scenario has a say in it."""
-        if self.subbasins:
-            return Grid.covering(self.subbasins.bounds, self.sources.grid.resolution)
+        if area := self.subbasins.bounds if self.subbasins else self._area:
+            return Grid.covering(area, self.sources.grid.resolution)
         if self.gauges:
             return Grid.covering(bounds_of(self.gauges.points), self.sources.grid.resolution)
         raise InputError("The study has no area.", remedy="Name the subbasins under 'swat', or give 'gauges'.")
@@ -71,6 +90,7 @@ class Inputs:
         """Return the files that the method's result depends on."""
         sources = self.sources
         files = [sources.gauges.precipitation, sources.gauges.stations] if sources.gauges else []
+        files += sources.gauges.undercatch.files if sources.gauges and sources.gauges.undercatch else []
         files += subbasin_files(sources.subbasins) if sources.subbasins else []
         for name in method.product_names:
             files += matching_files(self._source(name).path)

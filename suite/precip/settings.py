@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from suite.precip.undercatch.study import Undercatch
 from suite.settings import Settings
 
 MOST_CONTEXT_DAYS = 120
@@ -53,6 +54,7 @@ class GaugeSource(Settings):
 
     precipitation: UserPath
     stations: UserPath
+    undercatch: Undercatch | None = None
 
 
 class _FileSource(Settings):
@@ -106,9 +108,10 @@ class CrossValidation(Settings):
 
 
 class MethodSettings(Settings):
-    """What every method's settings offer."""
+    """What every method's settings offer. ``undercatch`` is whether it reads the corrected gauges, where they are."""
 
     method: str
+    undercatch: bool = True
 
     @property
     def product_names(self) -> tuple[str, ...]:
@@ -164,7 +167,7 @@ class CorrectionSettings(MethodSettings):
 
     products: ProductNames
     wet_day_ratio: float | None = Field(default=1.15, ge=0.5, le=10)
-    heavy_rain: Share = 0.0
+    heavy_rain: Share
 
 
 class QuantileSettings(CorrectionSettings):
@@ -181,6 +184,7 @@ class LearnedSettings(CorrectionSettings):
     """The methods that see their products and predictors on the study grid."""
 
     predictors: PredictorNames = ("dem", "evaporation")
+    heavy_rain: Share = 0.25
 
 
 class BoostingSettings(LearnedSettings):
@@ -189,7 +193,7 @@ class BoostingSettings(LearnedSettings):
     method: Literal["xgboost"] = "xgboost"
     window: Window = Field(default=31, ge=3, le=61)
     days_before: int = Field(default=1, ge=0, le=14)
-    days_after: int = Field(default=1, ge=0, le=14)
+    days_after: int = Field(default=2, ge=0, le=14)
 
 
 class TrainingSettings(LearnedSettings):
@@ -254,7 +258,8 @@ class MergeSettings(LearnedSettings):
     """Kriging of the day's gauges, refined by learning from the products and the terrain."""
 
     method: Literal["merge"] = "merge"
-    predictors: tuple[Literal["dem"], ...] = ("dem",)
+    predictors: Annotated[tuple[Literal["dem"], ...], BeforeValidator(_as_list)] = ("dem",)
+    heavy_rain: Share = 0.0
 
     @property
     def context_days(self) -> tuple[int, int]:

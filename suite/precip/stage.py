@@ -84,7 +84,7 @@ def correct(
         findings += announce(gaps)
     if corrector.reads_gauges and isinstance(method, LearnedSettings):
         findings += announce(_days_without_gauges(gauges, days, name))
-    labelled = labelled_field(field.regridded(inputs.grid), method.method)
+    labelled = labelled_field(field.regridded(inputs.grid), method)
     return Correction(held_out, labelled, forcing, model, findings_table(findings), unseen)
 
 
@@ -98,6 +98,11 @@ def apply_model(
     model: Corrector, inputs: Inputs, *, workers: int | None = None, progress: Progress = silent
 ) -> xr.DataArray:
     """Return a fitted model's field. ``inputs`` needs the products, predictors and resolution that it was fitted on."""
+    return labelled_field(model_field(model, inputs, True, workers, progress).regridded(inputs.grid), model.settings)
+
+
+def model_field(model: Corrector, inputs: Inputs, provisional: bool, workers: int | None, progress: Progress) -> Cube:
+    """Return a fitted model's field on its own grid. Days that lack some of their context are ``provisional``."""
     method = model.settings
     if method.predictor_names:
         method = method.model_copy(update={"predictors": tuple(model.predictor_names)})
@@ -106,9 +111,15 @@ def apply_model(
     if predictors.rain and (predictors.names, inputs.grid.cell_width) != (model.predictor_names, model.resolution):
         needs = ", ".join([f"a resolution of {model.resolution:g}°", *model.predictor_names])
         raise InputError(f"The model was fitted with {needs}.", remedy="Give the same, or fit a new model.")
+    _check_cover(type(model), method, inputs, predictors)
     days = _days(type(model), inputs, predictors, method.method)
-    field = _predict_field(model, gauges, predictors, inputs, days, workers, "Mapping", progress)
-    return labelled_field(field.regridded(inputs.grid), method.method)
+    if not provisional:
+        before, after = method.context_days
+        if len(days) <= before + after:
+            problem = f"The files cover {len(days)} day(s), and the model looks {before} back and {after} ahead."
+            raise InputError(problem, remedy="Give more days, or ask for provisional ones.")
+        days = days[before : len(days) - after]
+    return _predict_field(model, gauges, predictors, inputs, days, workers, "Mapping", progress)
 
 
 def _folds(
@@ -134,7 +145,7 @@ def _gauges(inputs: Inputs, needed: bool, method: MethodSettings) -> Gauges:
     if needed and not inputs.gauges:
         remedy = "Name a table of readings and a table of stations under 'gauges'."
         raise InputError(f"Method '{method.method}' needs rain gauges.", remedy=remedy)
-    return inputs.gauges or NO_GAUGES
+    return inputs.gauges_for(method) or NO_GAUGES
 
 
 def _check_cover(

@@ -1,5 +1,6 @@
 """Fields as CF NetCDF, and models as JSON with plain arrays."""
 
+import zlib
 from pathlib import Path
 from typing import Annotated
 from zipfile import BadZipFile
@@ -10,9 +11,9 @@ import xarray as xr
 from pydantic import Field, ValidationError
 
 from suite.errors import InputError
-from suite.precip.corrector import Corrector, corrector_class
-from suite.precip.grid import Cube
-from suite.precip.settings import AnyMethod
+from suite.precip.corrector import Corrector, State, corrector_class
+from suite.precip.grid import Bounds, Cube
+from suite.precip.settings import AnyMethod, MethodSettings
 from suite.settings import Settings
 
 MODEL_FORMAT = 1
@@ -23,9 +24,11 @@ class _ModelCard(Settings):
     settings: Annotated[AnyMethod, Field(discriminator="method")]
     resolution: float
     predictors: list[str]
+    area: Bounds | None = None
+    look_ahead_days: int | None = None  # for people to read: the settings decide
 
 
-def labelled_field(field: Cube, method: str) -> xr.DataArray:
+def labelled_field(field: Cube, method: MethodSettings) -> xr.DataArray:
     coordinates = {
         "time": ("time", field.days, {"standard_name": "time", "axis": "T"}),
         "lat": ("lat", field.grid.latitudes, {"standard_name": "latitude", "units": "degrees_north", "axis": "Y"}),
@@ -36,7 +39,8 @@ def labelled_field(field: Cube, method: str) -> xr.DataArray:
         "long_name": "daily precipitation",
         "units": "mm day-1",
         "cell_methods": "time: mean",
-        "source": f"swatsuite, method {method}",
+        "source": f"swatsuite, method {method.method}",
+        "look_ahead_days": method.context_days[1],
     }
     return xr.DataArray(field.values, coordinates, ("time", "lat", "lon"), "precipitation", attributes)
 
@@ -55,10 +59,15 @@ def write_field(field: xr.DataArray, path: Path | str) -> None:
     dataset.to_netcdf(path, engine="netcdf4", encoding=encoding)
 
 
-def save_model(model: Corrector, folder: Path) -> None:
-    """Write ``model.json`` and ``state.npz`` into ``folder``."""
+def save_model(model: Corrector, folder: Path, area: Bounds | None = None) -> None:
+    """Write ``model.json`` and ``state.npz`` into ``folder``. ``area`` is where to apply it if nothing else says."""
     card = _ModelCard(
-        format=MODEL_FORMAT, settings=model.settings, resolution=model.resolution, predictors=model.predictor_names
+        format=MODEL_FORMAT,
+        settings=model.settings,
+        resolution=model.resolution,
+        predictors=model.predictor_names,
+        area=area,
+        look_ahead_days=model.settings.context_days[1],
     )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "model.json").write_text(card.model_dump_json(indent=2), encoding="utf-8")
@@ -67,11 +76,19 @@ def save_model(model: Corrector, folder: Path) -> None:
 
 def load_model(folder: Path) -> Corrector:
     """Read what ``save_model`` wrote."""
+    card, state = _read_model(folder)
+    return corrector_class(card.settings.method)(card.settings, state, card.resolution, card.predictors)
+
+
+def saved_area(folder: Path) -> Bounds | None:
+    return _read_model(folder)[0].area
+
+
+def _read_model(folder: Path) -> tuple[_ModelCard, State]:
     try:
         card = _ModelCard.model_validate_json((folder / "model.json").read_bytes())
         with (folder / "state.npz").open("rb") as file:
-            state = dict(np.load(file, allow_pickle=False))
-    except (OSError, ValidationError, ValueError, EOFError, BadZipFile) as error:
-        remedy = "Give a folder from a run's 'models', made by this version."
+            return card, dict(np.load(file, allow_pickle=False))
+    except (OSError, ValidationError, ValueError, EOFError, BadZipFile, zlib.error) as error:
+        remedy = "Give a folder from a run's 'models', made by this version or an earlier one."
         raise InputError("This is not a saved model, or it is damaged.", folder, remedy=remedy) from error
-    return corrector_class(card.settings.method)(card.settings, state, card.resolution, card.predictors)

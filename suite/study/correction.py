@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 import pandas as pd
+import xarray as xr
 
 from suite import hydro, precip
 from suite.precip.quality import Finding, finding_on_days, findings_table
@@ -43,6 +44,7 @@ def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
             name=name,
             cross_validation=plan.cross_validation,
             training=plan.training_period,
+            unseen_days=not plan.study.named_periods,
             seed=plan.study.seed,
             workers=plan.workers,
             executor=getattr(plan, "executor", None),
@@ -51,9 +53,10 @@ def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
         forcing, findings = result.forcing, result.findings
         (to / "fields").mkdir()
         precip.write_field(result.field, to / "fields" / f"{file_stem(name)}.nc")
-        precip.save_model(result.model, to / "models" / file_stem(name))
-        if result.held_out is not None:
-            write_table(result.held_out, _part(to, name, "held_out"))
+        precip.save_model(result.model, to / "models" / file_stem(name), plan.inputs.grid.bounds)
+        for kind, table in (("held_out", result.held_out), ("unseen_days", result.unseen_days)):
+            if table is not None:
+                write_table(table, _part(to, name, kind))
     if forcing is not None:
         write_table(forcing, forcing_file(to, name))
     write_table(findings, _part(to, name, "quality"))
@@ -63,14 +66,14 @@ def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
 def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
     """Write the held-out predictions and their scores, the geometry, and all that was found in the data."""
     study = plan.study
-    parts = {name: _part(folder, name, "held_out") for name in study.scenarios if study.is_gridded(name)}
     scores = pd.DataFrame(columns=["scenario", "period", "n", *PRECIPITATION_SCORES])
-    if plan.inputs.gauges and parts:
-        held_out = precip.gather_held_out(
-            plan.inputs.gauges, {name: read_written(file) for name, file in parts.items()}
-        )
+    if plan.inputs.gauges and (names := [name for name in study.scenarios if study.is_gridded(name)]):
+        held_out = _gather(plan, plan.inputs.gauges, folder, names)
         held_out.to_netcdf(to / "held_out.nc", encoding={name: {"zlib": True} for name in held_out.data_vars})
         scores = precip.score_held_out(held_out, study.named_periods)
+        scores = scores[scores["scenario"].isin(names)]
+        for kind, table in precip.skill_tables(held_out, study.named_periods).items():
+            write_table(table, to / "tables" / f"precipitation_{kind}.csv")
     write_table(scores, to / "tables" / "precipitation.csv")
     plan.inputs.write_geometry(to / "geometry.gpkg")
 
@@ -78,6 +81,38 @@ def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
     findings = [read_written(_part(folder, name, "quality")) for name in study.scenarios] + [of_discharge]
     quality = pd.concat([table.astype(of_discharge.dtypes) for table in findings]).drop_duplicates()
     write_table(quality, to / "tables" / "quality.csv")
+
+
+def _gather(plan: Plan, gauges: precip.Gauges, folder: Path, names: list[str]) -> xr.Dataset:
+    """Join the scenarios' held-out predictions, and those of the baselines that the study does not list."""
+    methods: dict[str, precip.MethodSettings] = {name: plan.study.scenarios[name] for name in names}
+    predictions = {name: read_written(_part(folder, name, "held_out")) for name in names}
+    for name, method in _missing_baselines(methods).items():
+        table = precip.hold_out(plan.inputs, method, plan.cross_validation)
+        if table.notna().any(axis=None):
+            methods[name], predictions[name] = method, table
+    files = {name: _part(folder, name, "unseen_days") for name in names}
+    if unseen := {name: read_written(file) for name, file in files.items() if file.exists()}:
+        # These two learn nothing of the days, so their predictions stand as they are.
+        unseen |= {name: predictions[name] for name, method in methods.items() if method.method in ("gauges", "raw")}
+    return precip.gather_held_out(gauges, predictions, unseen)
+
+
+def _missing_baselines(methods: dict[str, precip.MethodSettings]) -> dict[str, precip.MethodSettings]:
+    """A model's score means little without those of the gauges alone and of its products as they come."""
+    listed = {(method.method, method.product_names) for method in methods.values()}
+    baselines: dict[str, precip.MethodSettings] = {}
+    for method in methods.values():
+        if method.method not in ("gauges", "raw"):
+            baselines["gauges (baseline)"] = precip.GaugesSettings()
+            baselines |= {
+                f"raw {name} (baseline)": precip.RawSettings(products=(name,)) for name in method.product_names
+            }
+    return {
+        name: method
+        for name, method in baselines.items()
+        if (method.method, method.product_names) not in listed and name not in methods
+    }
 
 
 def _part(folder: Path, scenario: str, kind: str) -> Path:
