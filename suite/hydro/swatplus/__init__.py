@@ -2,7 +2,6 @@
 
 from suite.hydro.executables.seam import Kind
 from suite.hydro.swatplus.export import export_project
-from suite.hydro.swatplus.index import is_swatplus
 from suite.hydro.swatplus.parameters import check_parameters, check_revision, default_ranges
 from suite.hydro.swatplus.project import PlusProject, read_project
 from suite.hydro.swatplus.rain import own_rain
@@ -22,4 +21,4 @@ KIND = Kind(
     check_revision=check_revision,
 )
 
-__all__ = ["KIND", "PlusProject", "is_swatplus", "read_project"]
+__all__ = ["KIND", "PlusProject", "read_project"]

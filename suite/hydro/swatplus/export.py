@@ -49,8 +49,7 @@ def export_project(
     if to.resolve().is_relative_to(project.folder.resolve()):
         raise InputError("The copy would lie inside the project.", to, None, "Name a folder outside it.")
     files = parameter_files(project, check_parameters(project, values), values) if values else {}
-    printed = project.index.find("object.prt")
-    own = [row.text for row in read_rows(printed, 0)[2:]] if printed else []
+    own = [row.text for row in project.index.optional_rows("object.prt")]
     if not any(flow_file(project.outlet) in row for row in own):
         files["object.prt"] = object_prt([project.outlet], own)
     forcing = None if forcing is None else check_forcing(forcing, project)
@@ -60,12 +59,19 @@ def export_project(
     return to
 
 
-def write_copy(project: PlusProject, folder: Path, forcing: pd.DataFrame | None, files: Files) -> dict[str, str]:
-    """Fill an empty folder. Return the name there of each file that differs, weather records aside, by usual name."""
+def write_copy(
+    project: PlusProject, folder: Path, forcing: pd.DataFrame | None, files: Files, lean: bool = False
+) -> dict[str, str]:
+    """Fill an empty folder. Return the name there of each file that differs, weather records aside, by usual name.
+
+    Args:
+        files: What to write in place of the project's files.
+        lean: Whether to cut the weather records to the period.
+    """
     index = project.index
     for file in project.weather.used(rain=forcing is None):
         file.measured(project.days)
-    files = files | _write_weather(project, folder, forcing)
+    files = files | _write_weather(project, folder, forcing, lean)
     if project.period != read_period(index):
         first, last = project.period
         dates = f"{first.day_of_year} {first.year} {last.day_of_year} {last.year} 0"
@@ -79,11 +85,11 @@ def write_copy(project: PlusProject, folder: Path, forcing: pd.DataFrame | None,
         if name.lower() not in written:
             shutil.copyfile(source, folder / name)
     for usual, lines in files.items():
-        write_lines(folder / own_name(project, usual, names[usual]), lines)
+        write_lines(folder / _plain_name(project, usual, names[usual]), lines)
     return names
 
 
-def own_name(project: PlusProject, usual: str, name: str) -> str:
+def _plain_name(project: PlusProject, usual: str, name: str) -> str:
     """Refuse a name in file.cio that leads out of the folder, where we would write over the user's file."""
     if not re.fullmatch(r"[^/\\:]*[^/\\:.][^/\\:]*", name):
         raise InputError(f"It names '{name}' for {usual}.", project.index.cio[0].path, None, "Give a plain file name.")
@@ -94,10 +100,11 @@ def _with_rows(project: PlusProject, usual: str, rows: list[str]) -> list[str]:
     return [*(row.text for row in read_rows(project.index.require(usual))[:2]), *rows]
 
 
-def _write_weather(project: PlusProject, folder: Path, forcing: pd.DataFrame | None) -> Files:
+def _write_weather(project: PlusProject, folder: Path, forcing: pd.DataFrame | None, lean: bool) -> Files:
     """Write the records into the folder itself, and return the lists that have to change with them."""
     weather, files = project.weather, {}
     stations = {name: row.text for name, row in weather.stations.items()}
+    cut = set(weather.used(rain=True) if lean else ())
     taken = {name.lower() for name in project.plain_files}
     for variable, position in VARIABLES.items():
         if variable == RAIN and forcing is not None:
@@ -109,7 +116,10 @@ def _write_weather(project: PlusProject, folder: Path, forcing: pd.DataFrame | N
         renamed = {}
         for listed, file in weather.files[variable].items():
             renamed[listed] = _safe_name(listed, variable, taken)
-            shutil.copyfile(file.path, folder / renamed[listed])
+            if file in cut:
+                write_lines(folder / renamed[listed], file.lines_for(project.period))
+            else:
+                shutil.copyfile(file.path, folder / renamed[listed])
         if any(old != new for old, new in renamed.items()):
             files[f"{variable}.cli"] = _listing(list(renamed.values()))
             for name, row in weather.stations.items():

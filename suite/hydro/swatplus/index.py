@@ -29,7 +29,7 @@ _ENTRIES = {
     "lum": "landuse.lum management.sch cntable.lum",
     "chg": "cal_parms.cal calibration.cal",
     "soils": "soils.sol",
-    "regions": "ls_unit.ele",
+    "regions": "ls_unit.ele - - - - - - - aqu_catunit.ele",
 }
 PLACES = {
     usual: (_LINES.index(label) + 1, position)
@@ -39,12 +39,6 @@ PLACES = {
 }
 """The row and position in file.cio of each file that we read, by its usual name."""
 _FIRST_PATH = _LINES.index("pcp_path") + 1
-
-
-def is_swatplus(folder: Path) -> bool:
-    """Say whether a folder holds a SWAT+ project, whole or not, rather than one of SWAT2012."""
-    files = Folder(folder)
-    return not files.find("fig.fig") and any(map(files.find, ("time.sim", "object.cnt", "hru.con")))
 
 
 class Index:
@@ -77,6 +71,10 @@ class Index:
     def rows(self, usual: str) -> list[Row]:
         """Return a needed file's rows below its title and header."""
         return read_rows(self.require(usual))[2:]
+
+    def optional_rows(self, usual: str) -> list[Row]:
+        """Return the same of a file that may be absent, or left empty by an earlier run."""
+        return read_rows(path, 0)[2:] if (path := self.find(usual)) else []
 
     def weather_folder(self, variable: str) -> Path:
         """Return the folder of one variable's weather files. It may be written with either slash."""

@@ -58,15 +58,20 @@ def read_daily(path: Path, names: Sequence[str], days: pd.DatetimeIndex) -> pd.D
 
 
 def read_balance(folder: Path, days: pd.DatetimeIndex, aquifers: bool) -> pd.DataFrame:
-    """Return mm a day over the basin. Water yield includes groundwater, as in SWAT2012 and unlike SWAT+'s own."""
+    """Return mm a day over the basin. Water yield includes groundwater, as in SWAT2012 and unlike SWAT+'s own.
+
+    Args:
+        aquifers: Whether SWAT+ has printed their sums. If not, the terms that need them are left out.
+    """
     land = read_daily(folder / "basin_wb_day.txt", [*_LAND_TERMS.values(), "sw_init", "sw_final"], days)
     balance = land[list(_LAND_TERMS.values())].set_axis(list(_LAND_TERMS), axis=1)
-    balance = balance.assign(soil_water_change=land["sw_final"] - land["sw_init"], groundwater_flow=0.0, revap=0.0)
-    if aquifers:
-        # 'flo' would also count a deep aquifer's flow that leaves the basin unseen.
-        below = read_daily(folder / "basin_aqu_day.txt", ["flo_cha", "flo_res", "revap"], days)
-        balance = balance.assign(groundwater_flow=below["flo_cha"] + below["flo_res"], revap=below["revap"])
-    return balance.assign(water_yield=balance["water_yield"] + balance["groundwater_flow"])
+    balance = balance.assign(soil_water_change=land["sw_final"] - land["sw_init"])
+    if not aquifers:
+        return balance.drop(columns="water_yield")
+    # 'flo' would also count a deep aquifer's flow that leaves the basin unseen.
+    below = read_daily(folder / "basin_aqu_day.txt", ["flo_cha", "flo_res", "revap"], days)
+    baseflow = below["flo_cha"] + below["flo_res"]
+    return balance.assign(groundwater_flow=baseflow, revap=below["revap"], water_yield=land["wateryld"] + baseflow)
 
 
 def read_yearly_rain(folder: Path, years: int, hrus: int) -> NDArray[np.float64]:

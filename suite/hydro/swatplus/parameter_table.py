@@ -24,6 +24,9 @@ TESTED = {
     "lat_len": Tested("m", "slope length for lateral flow", "SLSOIL"),
     "lat_ttime": Tested("days", "travel time of lateral flow", "LAT_TTIME"),
     "slope": Tested("m/m", "slope", "HRU_SLP"),
+    "biomix": Tested("", "share of the topsoil that organisms mix each year", "BIOMIX"),
+    "tile_dep": Tested("mm", "depth of tile drains", "DDRAIN"),
+    "tile_dtime": Tested("h", "time to drain the soil to field capacity", "TDRAIN"),
     "snofall_tmp": Tested("°C", "temperature below which snow falls", "SFTMP"),
     "snomelt_tmp": Tested("°C", "temperature above which snow melts", "SMTMP"),
     "snomelt_max": Tested("mm/°C a day", "melt factor on 21 June", "SMFMX"),
@@ -51,6 +54,8 @@ TESTED = {
     "chd": Tested("m", "bankfull depth", "CH_D"),
     "chs": Tested("m/m", "slope of the channel", "CH_S2"),
     "chl": Tested("km", "length of the channel", "CH_L2"),
+    "k_res": Tested("mm/h", "conductivity of a reservoir's bed", "RES_K"),
+    "evrsv": Tested("", "reservoir evaporation as a share of PET", "EVRSV"),
 }
 FROM_SWAT2012 = {tested.swat2012: name for name, tested in TESTED.items() if tested.swat2012}
 
@@ -77,11 +82,27 @@ MISHANDLED = {
 }
 """What release 62.0.0 does in place of the change asked for."""
 
-IGNORED: frozenset[str] = frozenset()
+IGNORED = {
+    # SWAT+ has derived all that it needs from these before it reads calibration.cal, or has no code to change them.
+    *("ovn", "slope_len", "msk_co1", "msk_co2", "msk_x", "ffcb", "dorm_hr", "tb_adj", "p_updis", "chss", "fps", "fpn"),
+    *("dep_wt_init", "flo_init_mm", "cherod", "flood_sedfrac", "part_size", "chlar", "seccir"),
+    # Erosion and water quality.
+    *("usle_p", "usle_k", "rock", "silt", "sand", "ec", "cal", "ph", "lat_sed", "erorgn", "erorgp", "dis_stream"),
+    *("lat_orgn", "lat_orgp", "field_len", "field_wid", "field_ang", "adj_pkr", "prf", "spcon", "spexp", "percop"),
+    *("cov", "d50", "ch_clay", "carbon", "ch_bd", "hc_kh", "hc_hgt", "hc_ini", "wd_rto", "chseq", "bedldcoef"),
+    *("arc_len_fr", "ch_n_conc", "ch_p_conc", "ch_p_bio", "n_dep_enr", "p_dep_enr", "n_setl", "p_setl", "pk_rto"),
+    *("n_sol_part", "p_sol_part", "wash_bed_fr", "sed", "orgp", "orgn", "solp", "no3", "nh3", "no2", "nsed"),
+    *("psetlr1", "psetlr2", "nsetlr1", "nsetlr2", "sed_stlr", "velsetlr", "cbn_init", "hlife_n", "minp_init"),
+    *("no3_init", "aquifer_delay"),
+}
 """Names in cal_parms.cal that leave flow as it is."""
 IGNORED_TYPES = {"swq", "pst", "hlt", "gwf", "gwf_riv", "gwf_sgl"}
-UNSUPPORTED_TYPES = {"plt", "rdt", "cli"}
-"""Types whose rows need conditions or dates, which a name cannot carry."""
+SWITCHES = {
+    **dict.fromkeys(("plaps", "tlaps"), ("lapse", 14)),
+    **dict.fromkeys(("tile_rad", "tile_dist", "tile_pump"), ("tiledrain", 17)),
+    "crk": ("crack", 4),
+}
+"""Parameters that act only if an option of codes.bsn is 1, with its name and position."""
 
 DEFAULT_RANGES = {
     "r__cn2.hru": (-0.3, 0.1),

@@ -4,7 +4,8 @@ import difflib
 import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,7 @@ from suite.hydro.parameter_table import PARAMETERS
 from suite.hydro.parameters import _listed, changed
 from suite.hydro.swatplus import parameter_table as table
 from suite.hydro.swatplus.project import AQUIFER, CHANNEL, HRU, RESERVOIR, UNIT, PlusProject, receivers
-from suite.hydro.swatplus.text import read_rows, with_value
+from suite.hydro.swatplus.text import Row, read_rows, with_value
 
 _NAME = re.compile(
     r"(?:\d+:)?(?P<how>[var])__(?P<name>[a-z0-9]+(?:_[a-z0-9]+)*)(?:\((?P<layers>[^)]*)\))?"
@@ -45,10 +46,6 @@ class Names:
 
     def __init__(self, project: PlusProject) -> None:
         self.project = project
-        listing = project.index.require("cal_parms.cal")
-        rows = read_rows(listing)
-        self.known = {row.values[0]: row for row in reversed(rows[3:][: rows[1].integer(0, "the count")])}
-        self._hrus: pd.DataFrame | None = None
 
     def change(self, column: Any) -> Change:
         match = _NAME.fullmatch(str(column).strip())
@@ -107,8 +104,10 @@ class Names:
             raise InputError(f"A change of {name} leaves SWAT+'s flow as it is.", remedy=_SEE)
         if kind not in (*_OBJECTS, "bsn"):
             raise InputError(f"Parameters of the type '{kind}' are not supported.", remedy=_SEE)
-        if name in ("plaps", "tlaps") and self.project.lapse_mm_per_km is None:
-            raise InputError(f"SWAT+ ignores {name} in this project.", remedy="Set lapse to 1 in codes.bsn.")
+        if name in table.SWITCHES:
+            switch, position = table.SWITCHES[name]
+            if self.project.index.rows("codes.bsn")[0].integer(position, switch) != 1:
+                raise InputError(f"SWAT+ ignores {name} in this project.", remedy=f"Set {switch} to 1 in codes.bsn.")
         if name == "lat_ttime" and how != "v":
             problem = "SWAT+ would apply the change to a coefficient derived from lat_ttime, not to the days."
             raise InputError(problem, remedy="Use v__.")
@@ -143,22 +142,26 @@ class Names:
         rows = self.project.objects[UNIT]
         return {number for unit in units for kind, number in receivers(rows[unit - 1]) if kind == objects}
 
-    @property
+    @cached_property
     def hrus(self) -> pd.DataFrame:
         """What names select HRUs by, and whether each has tile drains."""
-        if self._hrus is None:
-            index, described = self.project.index, []
-            soils = {row.values[0]: row for row in index.rows("soils.sol")}
-            uses = {row.values[0]: row for row in index.rows("landuse.lum")}
-            for row in _property_rows(self.project, HRU, "hru-data.hru"):
-                soil, use = soils.get(row.word(4, "soil")), uses.get(row.word(5, "lu_mgt"))
-                group, texture = (soil.word(2, "hyd_grp"), soil.word(6, "texture")) if soil else ("", "")
-                described.append((group, texture, row.values[5], bool(use and use.word(9, "tile") != "null")))
-            self._hrus = pd.DataFrame(described, self.project.hrus.index, [*_QUALIFIERS[:3], "drained"])
-        return self._hrus
+        index, described = self.project.index, []
+        soils = {row.values[0]: row for row in index.rows("soils.sol")}
+        uses = {row.values[0]: row for row in index.rows("landuse.lum")}
+        for row in _property_rows(self.project, HRU, "hru-data.hru"):
+            soil, use = soils.get(row.word(4, "soil")), uses.get(row.word(5, "lu_mgt"))
+            group, texture = (soil.word(2, "hyd_grp"), soil.word(6, "texture")) if soil else ("", "")
+            described.append((group, texture, row.values[5], bool(use and use.word(9, "tile") != "null")))
+        return pd.DataFrame(described, self.project.hrus.index, [*_QUALIFIERS[:3], "drained"])
+
+    @cached_property
+    def known(self) -> dict[str, Row]:
+        """The rows of cal_parms.cal by name. SWAT+ takes the first of twins, and none beyond the stated count."""
+        rows = read_rows(self.project.index.require("cal_parms.cal"))
+        return {row.word(0, "name"): row for row in reversed(rows[3:][: rows[1].integer(0, "the count")])}
 
 
-def _property_rows(project: PlusProject, kind: str, file: str) -> list[Any]:
+def _property_rows(project: PlusProject, kind: str, file: str) -> list[Row]:
     """Return the row of another file that each object points to."""
     rows, found = project.index.rows(file), []
     for row in project.objects[kind]:
@@ -171,10 +174,8 @@ def _property_rows(project: PlusProject, kind: str, file: str) -> list[Any]:
 def check_parameters(project: PlusProject, names: Iterable[Any], source: Source = None) -> list[Change]:
     """Turn names into changes. A name that SWAT+ would ignore, misapply or overwrite is an InputError."""
     changes: list[Change] = []
-    names = list(names)
-    reader = Names(project) if names else None
+    reader = Names(project)
     for name in names:
-        assert reader is not None
         try:
             new = reader.change(name)
             for old in changes:
@@ -240,7 +241,7 @@ def parameter_files(project: PlusProject, changes: list[Change], values: Mapping
             whole = read_rows(project.index.require(file))
             lines = files.setdefault(file, [row.text for row in whole])
             for line in _lines_selected(project, change):
-                old = type(whole[line])(whole[line].path, whole[line].line, lines[line]).number(position, change.name)
+                old = replace(whole[line], text=lines[line]).number(position, change.name)
                 lines[line] = with_value(lines[line], position, f"{changed(old, change.how, value):.9g}")
         else:
             change_type, scale = _CHANGE_TYPES[change.how]

@@ -1,6 +1,7 @@
 """A SWAT+ project in memory: its period, its objects and how they connect, and its weather."""
 
 import calendar
+import logging
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,8 +15,8 @@ import pandas as pd
 from suite.errors import InputError
 from suite.hydro.executables.seam import Period
 from suite.hydro.swatplus.index import Index
-from suite.hydro.swatplus.text import Row, read_rows, require_listed
-from suite.hydro.swatplus.weather import Weather, read_weather
+from suite.hydro.swatplus.text import Row, require_listed
+from suite.hydro.swatplus.weather import YEARS, Weather, read_weather
 
 HRU, UNIT, AQUIFER, RESERVOIR, CHANNEL = "hru.con", "rout_unit.con", "aquifer.con", "reservoir.con", "chandeg.con"
 TYPES = {"hru": HRU, "ru": UNIT, "aqu": AQUIFER, "res": RESERVOIR, "sdc": CHANNEL}
@@ -34,7 +35,6 @@ _KINDS = {
     CHANNEL: (17, "channel-lte.cha hyd-sed-lte.cha"),
 }
 _UNSUPPORTED = {5: "HRUs of the kind hru-lte", 7: "the gwflow module", 9: "channels of the old kind, in channel.con"}
-YEARS = range(1700, 2251)
 # Results of an earlier run, which can be gigabytes, and would pass for a copy's own.
 _NOT_INPUT = re.compile(
     r".*_(sub)?(day|mon|yr|aa)\.(txt|csv)|.*\.(out|fin|exe|dll|sqlite)|(mgt_out|hydcon|yield)\.(txt|csv)|fort\.\d+",
@@ -73,12 +73,10 @@ class PlusProject:
         """The inputs other than weather records, by the name that SWAT+ opens."""
         index = self.index
         named = [name for row in index.cio[1:] for name in row.values[1:]]
-        if recall := index.find("recall.rec"):
-            named += [name for row in read_rows(recall, 0)[2:] for name in row.values[3:]]
+        named += [name for row in index.optional_rows("recall.rec") for name in row.values[3:]]
         spelt = {found: name for name in ["file.cio", *named] if (found := index.files.find(name))}
         skipped = {file.path for files in self.weather.files.values() for file in files.values()}
-        if printed := index.find("object.prt"):
-            skipped |= {self.folder / row.values[4] for row in read_rows(printed, 0)[2:] if len(row.values) > 4}
+        skipped |= {self.folder / name for row in index.optional_rows("object.prt") for name in row.values[4:5]}
         paths = [path for path in sorted(self.folder.iterdir()) if path not in skipped and path.is_file()]
         inputs = [path for path in paths if path.name in spelt or not _NOT_INPUT.fullmatch(path.name)]
         return {spelt.get(path.name, path.name): path for path in inputs}
@@ -142,6 +140,8 @@ def read_project(folder: str | PathLike[str]) -> PlusProject:
     objects = _read_objects(index, list(weather.stations))
     lapse = index.rows("codes.bsn")[0].integer(14, "lapse") == 1
     plaps = index.rows("parameters.bsn")[0].number(28, "plaps")
+    if index.name("calibration.cal") is None and index.files.find("calibration.cal"):
+        logging.getLogger(__name__).warning("file.cio does not name calibration.cal, so SWAT+ ignores that file.")
     warm_up = index.rows("print.prt")[0].integer(0, "nyskip")
     return PlusProject(index, period, warm_up, objects, _read_hrus(index, objects), weather, plaps if lapse else None)
 

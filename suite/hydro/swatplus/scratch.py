@@ -22,8 +22,6 @@ _DETAILED_ROWS = {1: "basin_wb y n n n", 5: "basin_aqu y n n n", 23: "hru_wb n n
 _PRINT_ROWS = 38
 _DETAILED_OUTPUT = ("basin_wb_day.txt", "basin_aqu_day.txt", "hru_wb_yr.txt")
 _WEATHER_NOT_FOUND = re.compile(r"(\S+)\s*file not found \((?:wgn|[ptshw]gage)\)")
-# SWAT+ prints thousandths of a millimetre, and adds up in single precision.
-_RAIN_TOLERANCE = {"atol": 0.01, "rtol": 2e-4}
 
 
 def print_prt(years: int, detailed: bool) -> list[str]:
@@ -53,7 +51,7 @@ class PlusScratch:
         self._applied = parameter_files(project, [], {})
         printing = {"print.prt": print_prt(self._years, detailed), "object.prt": object_prt(sorted(set(reaches)))}
         folder.mkdir(parents=True)
-        self._names = write_copy(project, folder, forcing, printing | self._applied)
+        self._names = write_copy(project, folder, forcing, printing | self._applied, lean=True)
 
     def reset(self, values: Mapping[str, float]) -> None:
         for name in ("success.fin", "diagnostics.out", *_DETAILED_OUTPUT, *map(flow_file, self.reaches)):
@@ -82,7 +80,8 @@ class PlusScratch:
         return output.read_revision(self.folder)
 
     def balance(self) -> pd.DataFrame:
-        return output.read_balance(self.folder, self.project.days, bool(self.project.objects[AQUIFER]))
+        summed = self.project.objects[AQUIFER] and self.project.index.optional_rows("aqu_catunit.ele")
+        return output.read_balance(self.folder, self.project.days, bool(summed))
 
     def prove_rain(self) -> None:
         """Compare the basin's rain on each day and each HRU's in each year. Every HRU's day would take gigabytes."""
@@ -92,11 +91,14 @@ class PlusScratch:
         rain, shares = hru_rain(project, self.forcing), project.hrus["basin_share"].to_numpy()
         yearly = output.read_yearly_rain(self.folder, self._years, len(shares))
         new_years = np.flatnonzero(np.diff(days.year, prepend=0))
+        # SWAT+ adds a month to the year's sum on the month's last day.
+        summed = days + pd.offsets.MonthEnd(0) <= days[-1]
         basin = np.zeros(len(days))
         for hru, share in enumerate(shares):
             meant = rain.of(hru)
             basin += share * meant
-            self._compare(f"HRU {hru + 1} in ", days.year[new_years], yearly[:, hru], np.add.reduceat(meant, new_years))
+            totals = np.add.reduceat(meant * summed, new_years)
+            self._compare(f"HRU {hru + 1} in ", days.year[new_years], yearly[:, hru], totals)
         used = output.read_daily(self.folder / "basin_wb_day.txt", ["precip"], days)["precip"].to_numpy()
         self._compare("the basin on ", days.date, used, basin)
         if rain.lapse_mm.any():
@@ -113,7 +115,8 @@ class PlusScratch:
     def _compare(
         self, place: str, times: Sequence[object], used: NDArray[np.float64], meant: NDArray[np.float64]
     ) -> None:
-        wrong = np.isfinite(meant) & ~np.isclose(used, meant, **_RAIN_TOLERANCE)
+        # SWAT+ prints thousandths of a millimetre, and adds up in single precision.
+        wrong = np.isfinite(meant) & ~np.isclose(used, meant, rtol=2e-4, atol=0.01)
         if wrong.any():
             at = wrong.argmax()
             problem = f"SWAT+ used {used[at]:.2f} mm of rain for {place}{times[at]}, but was given {meant[at]:.2f} mm."

@@ -24,6 +24,14 @@ def split(line: str) -> list[str]:
     return [value.strip("\"'") for value in _VALUE.findall(line)]
 
 
+def to_number(word: str) -> float:
+    """Read a number as Fortran writes it, or return NaN."""
+    try:
+        return float(word.lower().replace("d", "e"))
+    except ValueError:
+        return math.nan
+
+
 def with_value(line: str, position: int, value: str) -> str:
     """Return the line with one value replaced, or added if it comes just after the last."""
     found = list(_VALUE.finditer(line))
@@ -51,11 +59,8 @@ class Row:
 
     def number(self, position: int, name: str) -> float:
         word = self.word(position, name)
-        try:
-            if math.isfinite(number := float(word.lower().replace("d", "e"))):
-                return number
-        except ValueError:
-            pass
+        if math.isfinite(number := to_number(word)):
+            return number
         raise self.fault(f"{name} is '{word}', which is not a number.")
 
     def integer(self, position: int, name: str) -> int:

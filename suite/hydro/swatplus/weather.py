@@ -1,8 +1,8 @@
 """Stations and their daily weather files. SWAT+ makes up whatever it cannot find, so all of it is checked."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from suite.errors import InputError
 from suite.hydro.executables.seam import Period
 from suite.hydro.swatplus.index import Index
-from suite.hydro.swatplus.text import Row, read_lines, read_rows, require_listed
+from suite.hydro.swatplus.text import Row, read_lines, read_rows, require_listed, to_number
 from suite.hydro.txtinout.folder import Folder
 
 RAIN = "pcp"
@@ -20,12 +20,18 @@ VARIABLES = {RAIN: 2, "tmp": 3, "slr": 4, "hmd": 5, "wnd": 6, "pet": 7}
 """Each variable's position in a row of weather-sta.cli."""
 GENERATE_BELOW = -97.0
 LONGEST_NAME = 50
+YEARS = range(1700, 2251)
 _GENERATOR_ROWS = 14
 
 
 @dataclass(frozen=True)
 class Record:
-    """What a weather file holds. ``values`` has one row for each of ``days``, and two columns for temperature."""
+    """A weather file's rows. Real files have flaws, which matter only on days that are simulated.
+
+    Attributes:
+        days: The latest day so far at each row. A row that does not advance it is at fault.
+        values: One column, or two for temperature. NaN where there is no number.
+    """
 
     header: Row
     days: NDArray[np.datetime64]
@@ -42,47 +48,23 @@ class WeatherFile:
     @cached_property
     def record(self) -> Record:
         lines = read_lines(self.path)
-        filled = (number for number, text in enumerate(lines, 1) if text.strip())
-        top = [number for _, number in zip(range(4), filled, strict=False)]
+        top = list(islice((number for number, text in enumerate(lines, 1) if text.strip()), 4))
         if len(top) < 4:
             raise InputError("The file holds no day of weather.", self.path, None, "Restore it.")
         header = Row(self.path, top[2], lines[top[2] - 1])
         if header.integer(1, "tstep"):
             raise header.fault("The file is sub-daily.", "Give daily weather: sub-daily runs are not supported.")
-        width = 4 if self.variable == "tmp" else 3
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                table = np.loadtxt(lines[top[2] :], usecols=range(width), ndmin=2, comments=None)
-        except ValueError:
-            table = self._row_by_row(width)
-        if not np.isfinite(table).all():
-            table = self._row_by_row(width)
-        return Record(header, self._days(table[:, 0], table[:, 1]), table[:, 2:])
+        table = _numbers(lines[top[2] :], 4 if self.variable == "tmp" else 3)
+        years, numbers = np.nan_to_num(table[:, :2]).clip(0, 9999).astype(int).T
+        year = (years - 1970).astype("datetime64[Y]")
+        days = year.astype("datetime64[D]") + (numbers - 1)
+        dated = (days.astype(year.dtype) == year) & (years >= YEARS[0]) & (years <= YEARS[-1])
+        if not dated[0]:
+            raise self._fault(0, "The row does not start with a year and a day of that year.", "Correct the line.")
+        return Record(header, np.maximum.accumulate(np.where(dated, days, days[0])), table[:, 2:])
 
-    def _row_by_row(self, width: int) -> NDArray[np.float64]:
-        """Take commas and Fortran's exponents, and name the line at fault."""
-        names = ("The year", "The day", "The value", "The minimum")[:width]
-        try:
-            return np.array([[row.number(*column) for column in enumerate(names)] for row in self._rows()])
-        except InputError as error:
-            raise InputError(error.problem, error.file, error.place, "Write -99 for a missing value.") from None
-
-    def _rows(self) -> list[Row]:
-        return read_rows(self.path)[3:]
-
-    def _days(self, years: NDArray[np.float64], numbers: NDArray[np.float64]) -> NDArray[np.datetime64]:
-        year = (years.clip(1, 9999).astype(int) - 1970).astype("datetime64[Y]")
-        days = year.astype("datetime64[D]") + (numbers.clip(0, 367).astype(int) - 1)
-        faults = {
-            "The row does not start with a year and a day of that year.": (days.astype(year.dtype) != year)
-            | (years != years.clip(1700, 2250).round())
-            | (numbers % 1 != 0),
-            "The day does not come after the one above.": np.diff(days.astype(int), prepend=-(10**9)) <= 0,
-        }
-        for problem, faulty in faults.items():
-            if faulty.any():
-                raise self._rows()[faulty.argmax()].fault(problem)
-        return days
+    def _fault(self, row: int, problem: str, remedy: str) -> InputError:
+        return read_rows(self.path)[3 + row].fault(problem, remedy)
 
     @property
     def elevation_m(self) -> float:
@@ -91,29 +73,57 @@ class WeatherFile:
     def coverage(self) -> Period | None:
         """Return the first and last day with a measurement. Files are often padded with -99."""
         days = self.record.days[(self.record.values > GENERATE_BELOW).all(axis=1)]
-        return (pd.Timestamp(days[0]).as_unit("ns"), pd.Timestamp(days[-1]).as_unit("ns")) if len(days) else None
+        return (pd.Timestamp(str(days[0])), pd.Timestamp(str(days[-1]))) if len(days) else None
 
     def measured(self, days: pd.DatetimeIndex) -> NDArray[np.float64]:
         """Return the first value of each day, NaN where SWAT+ generates it. Refuse what it would misread."""
         record, wanted = self.record, days.to_numpy().astype("datetime64[D]")
         first, last = record.days[0], record.days[-1]
         rows = record.days.searchsorted(wanted).clip(max=len(record.days) - 1)
-        inside = (wanted >= first) & (wanted <= last)
-        if (skipped := inside & (record.days[rows] != wanted)).any():
-            problem = f"{wanted[skipped][0]} is left out, and SWAT+ would take it as 0 or shift the years after it."
-            raise self._rows()[rows[skipped][0]].fault(problem, "Give every day a row, with -99 for a missing value.")
+        inside, values = (wanted >= first) & (wanted <= last), record.values[rows]
+        stalled = 1 + np.flatnonzero(record.days[1:] == record.days[:-1])
+        for row in stalled[(record.days[stalled] >= wanted[0]) & (record.days[stalled] < min(wanted[-1], last))][:1]:
+            raise self._fault(
+                row, "The row does not start with a year and a day after those above.", "Correct the line."
+            )
+        faults = {
+            "is left out, and SWAT+ would take it as 0 or shift the years after it": record.days[rows] != wanted,
+            "has no number, and SWAT+ would take it as 0 or spoil the water balance": np.isnan(values).any(axis=1),
+            "has negative rain, which SWAT+ would take for a dry day": (self.variable == RAIN)
+            & (values[:, 0] < 0)
+            & (values[:, 0] > GENERATE_BELOW),
+        }
+        for problem, faulty in faults.items():
+            for day in np.flatnonzero(faulty & inside)[:1]:
+                remedy = "Give every day a row, with -99 for a missing value."
+                raise self._fault(rows[day], f"{wanted[day]} {problem}.", remedy)
         # SWAT+ reads on to the end of the file, into an array whose size comes from the header.
         years = last.item().year - max(first.item().year, days[0].year) + 1
         if (stated := record.header.integer(0, "nbyr")) < years:
             raise record.header.fault(f"nbyr is {stated}, but the file holds {years} years or more.")
-        values = np.where(inside & (record.values[rows] > GENERATE_BELOW).all(axis=1), record.values[rows, 0], np.nan)
-        if self.variable == RAIN:
-            if (negative := values < 0).any():
-                problem = f"SWAT+ would take {values[negative][0]:g} mm for a dry day."
-                raise self._rows()[rows[negative][0]].fault(problem, "Write -99 for a missing value.")
-            if first > wanted[0]:  # Rain is fetched a day ahead, when a late record has not yet begun.
-                values[wanted == first] = np.nan
-        return values
+        if self.variable == RAIN and first > wanted[0]:  # Rain is fetched a day ahead, before a late record has begun.
+            inside &= wanted != first
+        return np.where(inside & (values > GENERATE_BELOW).all(axis=1), values[:, 0], np.nan)
+
+    def lines_for(self, period: Period) -> list[str]:
+        """Return the file without the years that a run would read and not use, which can be a tenth of its time."""
+        lines = [line for line in read_lines(self.path) if line.strip()]
+        years = self.record.days.astype("datetime64[Y]").astype(int) + 1970
+        # Rain is fetched a day ahead, and what follows a record's end depends on its length.
+        if years[0] > period[0].year or years[-1] < period[1].year + (self.variable == RAIN):
+            return lines
+        first, end = years.searchsorted([period[0].year, period[1].year + 2])
+        return lines[:3] + lines[3 + first : 3 + end]
+
+
+def _numbers(lines: list[str], width: int) -> NDArray[np.float64]:
+    """Return the first values of each line that is not blank, with NaN for any that is not a finite number."""
+    try:
+        table = np.loadtxt(lines, usecols=range(width), ndmin=2, comments=None)
+    except ValueError:
+        rows = ((line.replace(",", " ") + " nan" * width).split()[:width] for line in lines if line.strip())
+        table = np.array([to_number(word) for row in rows for word in row]).reshape(-1, width)
+    return np.where(np.isfinite(table), table, np.nan)
 
 
 @dataclass(frozen=True)
@@ -153,9 +163,7 @@ def read_weather(index: Index) -> Weather:
 
 
 def _listed_files(index: Index, variable: str) -> dict[str, WeatherFile]:
-    listing = index.find(f"{variable}.cli")
-    rows = read_rows(listing, 0)[2:] if listing else []
-    if not rows:
+    if not (rows := index.optional_rows(f"{variable}.cli")):
         return {}
     base, folders, files = index.weather_folder(variable), {}, {}
     for row in rows:

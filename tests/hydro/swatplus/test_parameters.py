@@ -1,0 +1,180 @@
+"""Parameter names for SWAT+, and what the real program does with them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from suite.errors import InputError
+from suite.hydro.swatplus import KIND, read_project
+from suite.hydro.swatplus.parameter_table import DEFAULT_RANGES, TESTED
+from suite.hydro.swatplus.parameters import check_parameters, parameter_files
+from tests.conftest import ROOT
+from tests.hydro.swatplus.basin import edit, with_lapse
+
+
+def written(basin, values, file="calibration.cal"):
+    project = read_project(basin)
+    return parameter_files(project, check_parameters(project, values), values)[file]
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("r__cn2.hru", "cn2 pctchg 10 0"),
+        ("R__Cn2", "cn2 pctchg 10 0"),
+        ("r__CN2.mgt", "cn2 pctchg 10 0"),
+        ("a__cn3_swf", "cn3_swf abschg 0.1 0"),
+        ("r__SOL_K().sol", "k pctchg 10 0"),
+        ("v__SMTMP.bsn", "snomelt_tmp absval 0.1 0"),
+        ("v__SURLAG.hru", "surlag absval 0.1 0"),
+        ("v__alpha.aqu", "alpha absval 0.1 0"),
+        ("v__ALPHA_BF.gw", "alpha absval 0.1 3 1 2 3"),
+        ("v__esco.hru__C", "esco absval 0.1 3 2 4 6"),
+        ("v__esco____L", "esco absval 0.1 3 1 3 5"),
+        ("v__ESCO.hru______GRASS,drained_lum__2-3", "esco absval 0.1 2 4 6"),
+        ("v__chk.rte________2", "chk absval 0.1 1 3"),
+    ],
+)
+def test_a_name_becomes_a_row_of_calibration_cal(basin, name, row):
+    _, count, _, line = written(basin, {name: 0.1})
+    words = line.split()
+    assert (count, words[3:10]) == ("1", ["0"] * 7)
+    assert " ".join(words[:3] + words[10:]) == row
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("cn2", "not a parameter name"),
+        ("v__GW_DELAY.gw", "does not delay recharge"),
+        ("v__GWQMN.gw", "flo_min"),
+        ("v__PLAPS.sub", "mm a day per km"),
+        ("v__ALPHA_BNK.rte", "no counterpart of ALPHA_BNK"),
+        ("v__perko", "Did you mean perco"),
+        ("v__evrsv", "not in the project's cal_parms.cal"),
+        ("v__perco.sol", "Write perco.hru"),
+        ("v__nperco_lchtile.bsn", "changes msk_x instead"),  # U13
+        ("v__usle_p", "leaves SWAT.'s flow as it is"),
+        ("v__rs1", "leaves SWAT.'s flow as it is"),
+        ("v__lai_pot", "not supported"),
+        ("v__plaps.bsn", "Set lapse to 1"),
+        ("r__lat_ttime", "Use v__"),
+        ("r__SOL_AWC(1).sol", "layer numbers"),
+        ("v__perco______drained", "skip tile-drained"),
+        ("v__tile_dep______wood", "selects nothing"),
+        ("v__esco______rice", "wood_lum, grass_lum"),
+        ("v__esco________4", "no subbasin 4"),
+        ("v__esco__________0-5", "slope classes"),
+        ("v__surlag.bsn________1", "cannot be selected by subbasin"),
+    ],
+)
+def test_what_swatplus_would_ignore_or_misapply_is_refused(basin, name, message):
+    with pytest.raises(InputError, match=f"sets.csv, parameter '.*{message}"):
+        KIND.check_parameters(read_project(basin), [name], "sets.csv")
+
+
+def test_a_name_that_undoes_another_is_refused(basin):
+    with pytest.raises(InputError, match=r"would undo 'r__ESCO.hru__B'"):
+        KIND.check_parameters(read_project(basin), ["r__ESCO.hru__B", "v__esco"], None)
+
+
+@pytest.mark.parametrize("values", [{"v__cn2": 98}, {"v__chn": 0.02}, {"r__k": np.nan}])
+def test_u11_a_value_that_would_be_clipped_is_refused(basin, values):
+    with pytest.raises(InputError, match="outside"):
+        written(basin, values)
+
+
+def test_u11_channel_roughness_changes_one_value_in_its_file(basin):
+    before = (basin / "hyd-sed-lte.cha").read_text().splitlines()
+    after = written(basin, {"r__CH_N2.rte________2": 0.5, "a__chn": 0.01}, "hyd-sed-lte.cha")
+    assert after[2:] == [
+        line.replace(" 0.06 ", new) for line, new in zip(before[2:], (" 0.07 ",) * 2 + (" 0.1 ",), strict=True)
+    ]
+    edit(basin / "channel-lte.cha", "bed1", "bed3")
+    with pytest.raises(InputError, match="share a row"):
+        written(basin, {"v__chn________2": 0.1})
+
+
+def test_the_projects_own_changes_come_first(basin):
+    edit(basin / "file.cio", "cal_parms.cal null", "cal_parms.cal mine.cal")
+    own = ["esco absval 0.3 1 0 0 0 0 0 0 0", "hsg = 0 B"]
+    (basin / "mine.cal").write_text("\n".join(["title", "1", "header", *own, "k pctchg 5 0 0 0 0 0 0 0 0"]))
+    lines = written(basin, {"a__esco": 0.1})
+    assert (lines[1], lines[3:]) == ("2", [*own, "esco abschg 0.1 0 0 0 0 0 0 0 0"])
+
+
+def test_defaults_follow_the_projects_own_list_and_limits(basin):
+    assert KIND.default_ranges(read_project(basin)) == DEFAULT_RANGES
+    edit(basin / "cal_parms.cal", "latq_co", "other")
+    edit(basin / "cal_parms.cal", "canmx hru 0 100", "canmx hru 2 10")
+    ranges = KIND.default_ranges(read_project(basin))
+    assert "v__latq_co.hru" not in ranges
+    assert ranges["v__canmx.hru"] == (2, 10)
+
+
+def test_u13_untested_names_and_revisions_are_pointed_out(caplog):
+    KIND.check_revision("62.0.0", ["r__CN2.mgt", "v__perco"])
+    assert not caplog.text
+    KIND.check_revision("61.0.2.61", ["v__petco.hru"])
+    assert all(words in caplog.text for words in ("applies petco", "this is 61.0.2.61", "loses water"))
+
+
+def test_the_manual_lists_every_tested_parameter():
+    lines = [line.split() for line in (ROOT / "docs" / "swatplus.md").read_text("utf-8").splitlines()]
+    for name, tested in TESTED.items():
+        assert f"| `{name}` | {tested.swat2012} | {tested.unit} | {tested.meaning} |".split() in lines
+
+
+@pytest.fixture
+def flow(basin, run, start):
+    """Give the outlet's flow for some values, from one scratch copy that is used again and again."""
+    with_lapse(basin, 0.5)
+    edit(basin / "cal_parms.cal", "usle_p hru 0 1", "evrsv res 0 1")
+    edit(basin / "cal_parms.cal", "ovn hru 0.01 30", "k_res res 0 1")
+    edit(basin / "cal_parms.cal", "tile_latk hru 0.01 4", "tile_dtime hru 0 72")
+    scratch = run(read_project(basin))
+
+    def of(values):
+        scratch.reset(values)
+        start(scratch.folder)
+        return scratch.flow()
+
+    return of
+
+
+def test_u10_every_tested_parameter_changes_flow_and_leaves_no_trace(flow):
+    base = flow({})
+    special = {"lat_ttime": {"v__lat_ttime": 20}, "tlaps": {"v__tlaps": 6}, "sp_yld": {"v__sp_yld": 0.005}}
+    special |= {"deep_seep": {"v__deep_seep": 0.4}, "revap_co": {"v__revap_co": 0.2}, "revap_min": {"v__revap_min": 35}}
+    inert = [name for name in TESTED if np.array_equal(flow(special.get(name, {f"r__{name}": -0.4})), base)]
+    assert not inert
+    np.testing.assert_array_equal(flow({}), base)
+
+
+def test_u12_writing_back_the_same_value_changes_nothing(basin, flow):
+    base = flow({})
+    np.testing.assert_array_equal(flow({f"r__{name}": 0 for name in TESTED if name != "lat_ttime"}), base)
+    same = {"esco": 0.9, "epco": 0.8, "canmx": 1.5, "cn3_swf": 0.6, "perco": 0.6, "latq_co": 0.3, "lat_len": 50}
+    same |= {"slope": 0.08, "bd": 1.35, "surlag": 4, "chn": 0.06, "chk": 0.8, "plaps": 0.5, "snomelt_max": 4}
+    for name, value in same.items():
+        np.testing.assert_array_equal(flow({f"v__{name}": value}), base, name)
+
+
+def test_a_change_through_calibration_cal_equals_the_same_edit_by_hand(basin, run):
+    changed = run(read_project(basin), {"v__ALPHA_BF.gw________2": 0.4, "v__ESCO.hru__C": 0.3}).flow()
+    edit(basin / "aquifer.aqu", "2 aqu2 start 0.1 10 4 0 0 0.5 50 1 0.06", "2 aqu2 start 0.1 10 4 0 0 0.5 50 1 0.4")
+    edit(basin / "hydrology.hyd", "soak ", "dry 0 0 1.5 0.3 0.8 0 0 0.6 0.2 0.6 0 0 1 0.3\nsoak ")
+    for _ in range(3):
+        edit(basin / "hru-data.hru", "soak clay", "dry clay")
+    np.testing.assert_array_equal(changed, run(read_project(basin)).flow())
+
+
+@pytest.mark.parametrize("name", ["base", "s1", "s2", "s3", "s4"])
+def test_little_rivers_reference_flow(shared_data, plus_project, run, name):
+    source = shared_data / "swatplus" / "little_river"
+    values = {}
+    for row in pd.read_csv(source / "parameter_sets.csv").to_dict("records") if name != "base" else ():
+        relative = row["change_type"] == "pctchg"
+        values[f"{'r' if relative else 'v'}__{row['parameter']}"] = row[name] / (100 if relative else 1)
+    flow = run(read_project(plus_project("little_river")), values).flow()[:, 0]
+    np.testing.assert_allclose(flow, pd.read_csv(source / "reference" / "flow.csv.gz")[name], rtol=6e-7)

@@ -1,0 +1,165 @@
+"""Reading a SWAT+ project, and refusing what SWAT+ would silently get wrong."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from suite.errors import InputError
+from suite.hydro.swatplus import KIND, read_project
+from suite.hydro.swatplus.text import search_finds
+from tests.hydro.swatplus.basin import edit, gauge_rain
+
+
+def test_the_project_is_read_as_written(basin):
+    project = read_project(basin)
+    assert project.period == (pd.Timestamp("2019-01-01"), pd.Timestamp("2021-12-31"))
+    assert (project.reaches, project.outlet, project.warm_up_years) == ((1, 2, 3), 2, 1)
+    assert project.subbasins["area_km2"].to_dict() == {1: 8, 2: 10, 3: 12}
+    assert project.subbasins["gis_id"].tolist() == [10, 20, 40]
+    assert project.subbasins.loc[1, "elevation_m"] == (300 * 900 + 500 * 700) / 800
+    assert project.hrus["subbasin"].tolist() == [1, 1, 2, 2, 3, 3]
+
+
+def test_a_channel_above_a_lake_is_not_the_outlet_whatever_its_stated_area(basin):
+    edit(basin / "chandeg.con", "cha5 5 800", "cha5 5 9000")
+    assert read_project(basin).outlet == 2
+
+
+def test_days_of_the_year_bound_the_period(basin):
+    edit(basin / "time.sim", "0 2019 0 2021", "60 2020 366 2021")
+    assert read_project(basin).period == (pd.Timestamp("2020-02-29"), pd.Timestamp("2021-12-31"))
+
+
+def test_own_rain_is_the_mean_over_a_subbasins_hrus(basin):
+    edit(basin / "hill.pcp", f"2020 60 {gauge_rain('hill')['2020-02-29']}", "2020 60 -99")
+    rain, generated = KIND.own_rain(read_project(basin))
+    expected = (0.4 * gauge_rain("hill") + 0.6 * gauge_rain("vale"))["2019":].mask(generated[2])
+    np.testing.assert_allclose(rain[2], expected)
+    assert generated.sum().tolist() == [1, 1, 0]
+    assert generated.loc["2020-02-29", 1]
+
+
+def test_days_outside_a_record_and_stations_without_one_count_as_generated(basin):
+    edit(basin / "weather-sta.cli", "vale.pcp", "sim")
+    _, generated = KIND.own_rain(read_project(basin).with_period("2017-12-30", "2018-01-03"))
+    assert generated[1].tolist() == [True, True, True, False, False]  # a late record loses its first day
+    assert generated[3].all()
+
+
+def test_padding_does_not_count_as_weather(basin):
+    lines = (basin / "vale.tmp").read_text().splitlines()
+    lines[3:5] = ["2018 1 -99 -99", "2018 2 4 -99"]
+    (basin / "vale.tmp").write_text("\n".join(lines))
+    assert read_project(basin).weather_period() == (pd.Timestamp("2018-01-03"), pd.Timestamp("2021-12-31"))
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace(" ", "\t"),
+        lambda text: text.replace(" ", ", "),
+        lambda text: text.replace("\n", "  \n\n   "),
+        lambda text: "\ufeff" + text.rstrip(),
+    ],
+)
+def test_u7_any_layout_that_swatplus_accepts_gives_the_same_project(basin, rewrite):
+    clean = read_project(basin)
+    rain = KIND.own_rain(clean)[0]
+    for path in basin.iterdir():
+        path.write_bytes(rewrite(path.read_text()).encode())
+    project = read_project(basin)
+    assert (project.period, project.outlet) == (clean.period, clean.outlet)
+    pd.testing.assert_frame_equal(project.hrus, clean.hrus)
+    pd.testing.assert_frame_equal(KIND.own_rain(project)[0], rain)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("time.sim", "2019", "MMXIX", r"time.sim, line 3: yrc_start is 'MMXIX'"),
+        ("time.sim", "2021 0", "2018 0", "ends before it starts"),
+        ("time.sim", "2021 0", "2021 24", "sub-daily"),
+        ("file.cio", "hydrology.hyd", "null", "'null' in place of hydrology.hyd"),
+        ("file.cio", "aquifer.aqu", "gone.aqu", "line 13: It names 'gone.aqu'"),
+        ("file.cio", "pcp_path null", "pcp_path nowhere", "no folder 'nowhere'"),
+        ("object.cnt", "17 6 0", "17 7 0", "counts 7 objects, but hru.con has 6"),
+        ("object.cnt", "17 6 0 3 0", "17 6 0 3 9", "gwflow"),
+        ("hru.con", " hill ", " Hill ", "'Hill' is not in weather-sta.cli, so SWAT. would use another station"),
+        ("chandeg.con", "\n2 cha9", "\n9 cha9", "line 4: The id is not 2"),
+        ("chandeg.con", "sdc 2", "sdc 7", "id 7, which is not in chandeg.con"),
+        ("rout_unit.def", "5 -6", "5 -7", "no element 7"),
+        ("weather-sta.cli", "hill.pcp", "other.pcp", "'other.pcp' is not in pcp.cli"),
+        ("weather-sta.cli", "vale climate", "vale mars", "'mars' is not in weather-wgn.cli"),
+        ("weather-sta.cli", "vale climate", "hill climate", "two stations named 'hill'"),
+        ("pcp.cli", "hill.pcp\n", "hill.pcp\nlost.pcp\n", "pcp.cli, line 4: 'lost.pcp' is not in"),
+        ("hill.pcp", "\n2020 100 ", "\n2020 100 nan ", "hill.pcp, line 833: 2020-04-09 has no number"),
+        ("hill.pcp", "\n2020 100 ", "\n2020 100 NA ", "with -99 for a missing value"),
+        ("hill.pcp", "\n2020 100 ", "\n2020 100 -9 ", "negative rain"),
+        ("hill.pcp", "\n2020 100 ", "\n2020 99 ", "line 833: .* a day after those above"),
+        ("hill.pcp", "\n2019 365 ", "\n2019 366 ", "line 733: .* a year and a day"),
+        ("hill.pcp", "4 0 47", "2 0 47", "nbyr is 2"),
+        ("hill.pcp", "4 0 47", "4 60 47", "sub-daily"),
+    ],
+)
+def test_a_fault_is_named_before_anything_is_written(basin, tmp_path, file, old, new, message):
+    edit(basin / file, old, new)
+    with pytest.raises(InputError, match=message):
+        KIND.export_project(read_project(basin), tmp_path / "copy", None, None)
+    assert not (tmp_path / "copy").exists()
+
+
+def test_a_year_without_its_last_day_is_refused_only_if_it_is_simulated(basin, tmp_path):
+    lines = (basin / "vale.tmp").read_text().splitlines()
+    (basin / "vale.tmp").write_text("\n".join(line for line in lines if not line.startswith("2019 365")))
+    with pytest.raises(InputError, match=r"vale.tmp, line 733: 2019-12-31 is left out"):
+        KIND.export_project(read_project(basin), tmp_path / "copy", None, None)
+    KIND.export_project(read_project(basin).with_period("2020-01-01", "2020-12-31"), tmp_path / "copy", None, None)
+
+
+def test_flaws_outside_the_period_do_no_harm(basin):
+    rain = KIND.own_rain(read_project(basin))[0]
+    edit(basin / "hill.pcp", "\n2018 100 ", "\n2018 100 -- ")
+    edit(basin / "hill.pcp", "\n2018 200 ", "\n2018 199 ")
+    with (basin / "hill.pcp").open("a") as file:
+        file.write("\x1a")
+    pd.testing.assert_frame_equal(KIND.own_rain(read_project(basin))[0], rain)
+
+
+def test_an_unsorted_list_is_refused(basin):
+    (basin / "zone.pcp").write_bytes((basin / "hill.pcp").read_bytes())
+    edit(basin / "pcp.cli", "hill.pcp\nvale.pcp", "hill.pcp\nzone.pcp\nvale.pcp")
+    with pytest.raises(InputError, match=r"would not find 'vale.pcp', because pcp.cli is not sorted"):
+        read_project(basin)
+
+
+def test_a_name_that_swatplus_would_cut_is_refused(basin):
+    name = "h" * 47 + ".pcp"
+    (basin / "hill.pcp").rename(basin / name)
+    edit(basin / "pcp.cli", "hill.pcp", name)
+    with pytest.raises(InputError, match="cuts a name at 50"):
+        read_project(basin)
+
+
+@given(st.sets(st.text("aB1_", max_size=4), max_size=40), st.text("aB1_", max_size=4))
+def test_bisection_finds_exactly_what_a_sorted_list_holds(names, wanted):
+    assert all(search_finds(sorted(names), name) for name in names)
+    assert search_finds(sorted(names), wanted) == (wanted in names)
+
+
+def test_a_calibration_file_that_is_not_switched_on_is_pointed_out(basin, caplog):
+    (basin / "calibration.cal").write_text("title\n0\nheader\n")
+    read_project(basin)
+    assert "ignores that file" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "outlet", "area", "last"), [("little_river", 1, 22.0, "2012-12-31"), ("oulanka", 647, 1986, "2015-12-30")]
+)
+def test_real_projects(plus_project, name, outlet, area, last):
+    project = read_project(plus_project(name))
+    assert (project.outlet, project.period[1]) == (outlet, pd.Timestamp(last))
+    assert project.subbasins["area_km2"].sum() == pytest.approx(area, rel=0.002)
+    assert project.hrus["subbasin"].all()
