@@ -203,6 +203,7 @@ class TrainingSettings(LearnedSettings):
     days_after: ContextDays = 1
     epochs: int = Field(default=30, ge=1)
     sample_budget: int = Field(default=80_000, ge=1_000)
+    batch_size: int = Field(default=192, ge=24, le=4800)
     learning_rate: float = Field(default=0.002, gt=0, le=0.1)
     alpha: Share = 0.8
     ensemble: int = Field(default=1, ge=1, le=20)
@@ -213,6 +214,7 @@ class LstmSettings(TrainingSettings):
     """The Lushui paper's LSTM, on one cell's days."""
 
     method: Literal["lstm"] = "lstm"
+    days_after: ContextDays = 2
 
 
 class TransformerSettings(TrainingSettings):
@@ -222,6 +224,7 @@ class TransformerSettings(TrainingSettings):
     predictors: PredictorNames = ()
     days_before: ContextDays = 58
     sample_budget: int = Field(default=40_000, ge=1_000)
+    batch_size: int = Field(default=72, ge=24, le=4800)
 
 
 class ConvolutionSettings(TrainingSettings):

@@ -20,6 +20,14 @@ from suite.precip.corrector import corrector_class
 GAUGES, KRIGING = GaugesSettings(), GaugesSettings(interpolation="kriging")
 RAW, MERGE = RawSettings(products="SAT"), MergeSettings(products="SAT")
 NETWORK = NetworkSettings(products="SAT", sample_budget=1000)
+TREES, QUANTILES = precip.BoostingSettings(products="SAT"), precip.QuantileSettings(products="SAT")
+TRANSFORMER = precip.TransformerSettings(products="SAT", sample_budget=1000, days_before=5)
+OTHER_NETWORKS = (
+    precip.LstmSettings(products="SAT", sample_budget=1000, ensemble=2, predictors=["dem", "slope"]),
+    precip.CnnLstmSettings(products="SAT", sample_budget=1000, window=7),
+    NetworkSettings(products="SAT", sample_budget=1000, window=11, attention="equations"),
+    TRANSFORMER,
+)
 
 
 def each(*methods):
@@ -35,7 +43,7 @@ def rmse(result, basin):
     return np.sqrt(((result.held_out - basin.readings)["2001-10":].iloc[:, :9] ** 2).mean(axis=None))
 
 
-@each(KRIGING, MERGE, NETWORK)
+@each(KRIGING, MERGE, NETWORK, TREES, QUANTILES)
 def test_no_leak_from_a_held_out_station(basin, method):
     before = run(basin, method)
     basin.readings["S2"] = basin.readings["S2"].to_numpy()[::-1] * 3
@@ -44,7 +52,7 @@ def test_no_leak_from_a_held_out_station(basin, method):
     assert not before.held_out["S1"].equals(after.held_out["S1"])
 
 
-@each(KRIGING, MERGE, NETWORK)
+@each(KRIGING, MERGE, NETWORK, TREES, QUANTILES)
 def test_no_leak_from_validation_days(basin, method):
     before = run(basin, method)
     basin.readings.loc["2001-10":] += 40
@@ -53,7 +61,17 @@ def test_no_leak_from_validation_days(basin, method):
     pd.testing.assert_frame_equal(before.held_out[:"2001-09-29"], after.held_out[:"2001-09-29"], check_exact=True)
 
 
-@each(MERGE, NETWORK)
+def test_no_leak_from_an_unseen_fortnight(basin):
+    before = run(basin, TREES, training=None, unseen_days=True)
+    basin.readings.loc["2001-06-01"] += 80
+    after = run(basin, TREES, training=None, unseen_days=True)
+    assert before.unseen_days.loc["2001-06-01"].equals(after.unseen_days.loc["2001-06-01"])
+    changed = ((before.unseen_days - after.unseen_days).abs() > 0).any(axis=1)
+    assert changed.any() and not changed.iloc[151 % 42 :: 42].any()
+    assert after.unseen_days.iloc[:, :9].notna().all(axis=None)
+
+
+@each(MERGE, NETWORK, TRANSFORMER)
 def test_the_seed_matters_and_the_number_of_workers_does_not(basin, method):
     one, three = (run(basin, method, workers=workers) for workers in (1, 3))
     xr.testing.assert_identical(one.field, three.field)
@@ -69,7 +87,7 @@ def test_folds_give_the_same_in_another_process(basin):
             pd.testing.assert_frame_equal(here.held_out, there.held_out, check_exact=True)
 
 
-@each(GAUGES, KRIGING, RAW, MERGE, NETWORK)
+@each(GAUGES, KRIGING, RAW, MERGE, NETWORK, TREES, QUANTILES, *OTHER_NETWORKS)
 def test_a_saved_model_gives_the_same_field_again(basin, method, tmp_path):
     result = run(basin, method)
     precip.save_model(result.model, tmp_path / "model")
@@ -128,7 +146,9 @@ def test_a_station_off_the_product_is_not_scored_but_feeds_interpolation(basin, 
 
 
 @pytest.mark.parametrize(
-    ("method", "empty"), [(GAUGES, [10, 30]), (RAW, [20, 30]), (NETWORK, [20, 30]), (MERGE, [30])], ids=str
+    ("method", "empty"),
+    [(GAUGES, [10, 30]), (RAW, [20, 30]), (NETWORK, [20, 30]), (TREES, [20, 30]), (QUANTILES, [20, 30]), (MERGE, [30])],
+    ids=str,
 )
 def test_a_day_without_data_stays_empty(basin, method, empty):
     basin.readings.iloc[[10, 30]] = np.nan
@@ -163,18 +183,20 @@ def test_merge_turns_to_the_satellite_when_the_gauges_stop(basin):
     assert result.findings.query("subject == 'all stations'")["count"].item() == 92
 
 
-def test_the_network_learns_that_the_satellite_is_a_day_late(basin):
+@each(*(network.model_copy(update={"sample_budget": 20_000}) for network in (NETWORK, TRANSFORMER)), TREES)
+def test_a_model_learns_that_the_satellite_is_a_day_late(basin, method):
     basin.satellite = basin.satellite.roll(time=1)
-    result = run(basin, NetworkSettings(products="SAT", sample_budget=20_000))
+    result = run(basin, method)
     assert rmse(result, basin) < 0.6 * basin.readings["2001-10":].stack().std()
     wet = (result.held_out.iloc[:, :9] > 0).mean(axis=None) / (basin.readings.iloc[:, :9] > 0).mean(axis=None)
     assert 0.75 < wet < 1.25
 
 
-def test_the_network_gives_a_cell_the_same_rain_alone_as_in_a_field(basin):
+@each(NETWORK, TREES, *OTHER_NETWORKS)
+def test_a_cell_gets_the_same_rain_alone_as_in_a_field(basin, method):
     inputs = basin.inputs()
-    predictors, _ = inputs.predictors(NETWORK)
-    model = corrector_class("a-cnn-lstm").fit(NETWORK, inputs.gauges, predictors, 1)
+    predictors, _ = inputs.predictors(method)
+    model = corrector_class(method.method).fit(method, inputs.gauges, predictors, 1)
     centres, days = inputs.grid.centres, inputs.gauges.days[:40]
     field = model.predict(inputs.gauges, predictors, days, centres)
     alone = model.predict(inputs.gauges, predictors, days[7:], centres[[9]])
@@ -190,7 +212,44 @@ def test_a_single_gauge_makes_a_forcing_but_no_score(basin, method):
     assert result.held_out.isna().all(axis=None) and "not scored" in set(result.findings["action"])
 
 
-@each(KRIGING, MERGE, NETWORK)
+@each(TREES, QUANTILES, TRANSFORMER)
+def test_a_single_gauge_and_constant_predictors_give_the_gauges_volume(basin, method):
+    basin.stations, basin.readings = basin.stations.iloc[[2]], basin.readings[["S2"]]
+    basin.satellite[:], basin.elevation[:] = 2.0, 100.0
+    forcing = run(basin, method, training=None).forcing
+    assert list(forcing.sum()) == pytest.approx([basin.readings["S2"].sum()] * 2, rel=0.02)
+
+
+@each(GAUGES, KRIGING, MERGE, TREES)
+def test_coincident_gauges_and_a_dry_year_are_no_trouble(basin, method):
+    basin.stations.loc[[1, 2], ["lat", "lon"]] = basin.stations.loc[0, ["lat", "lon"]].to_numpy(float)
+    basin.readings = basin.readings.reindex(pd.date_range("2000", "2001-12-31", name="date"), fill_value=0.0)
+    basin.satellite = basin.satellite.reindex(time=basin.readings.index.rename("time"), fill_value=0.0)
+    forcing = run(basin, method, basin.inputs(predictors={}), training=None).forcing
+    assert forcing[:"2000-12-28"].max(axis=None) == 0
+    assert forcing.sum().mean() == pytest.approx(basin.readings.sum().mean(), rel=0.25)
+
+
+def test_quantile_mapping_undoes_a_distortion_that_changes_with_the_season(basin):
+    days = pd.date_range("1998", "2001-12-31", name="time")
+    truth = pd.Series(np.maximum(np.random.default_rng(1).normal(0, 15, len(days)), 0).round(1), days)
+    seen = (np.sqrt(truth) * np.where(days.month <= 6, 2, 9) + 0.3).to_numpy()[:, None, None]
+    basin.satellite = basin.satellite.reindex(time=days).copy(data=seen * np.ones((10, 10)))
+    basin.readings = pd.DataFrame(dict.fromkeys(basin.readings, truth)).rename_axis("date")
+    rain = run(basin, QUANTILES, training=None).forcing[1]
+    chosen = days.month.isin([3, 4, 9, 10]) & (truth < 30)
+    np.testing.assert_allclose(rain[chosen], truth[chosen], atol=0.5, rtol=0.03)
+
+
+def test_a_missing_gpu_and_a_window_too_small_are_named(basin, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    with pytest.raises(InputError, match="no CUDA device"):
+        run(basin, NetworkSettings(products="SAT", device="cuda"))
+    with pytest.raises(ValueError, match="needs padding"):
+        NetworkSettings(products="SAT", window=9, padding=False)
+
+
+@each(KRIGING, MERGE, NETWORK, TREES, QUANTILES)
 def test_a_dry_record_gives_no_rain(basin, method):
     basin.readings[:] = 0.0
     assert (run(basin, method).forcing == 0).all(axis=None)

@@ -24,8 +24,8 @@ from suite.precip.settings import ConvolutionSettings, NetworkSettings, Training
 CHECKED_SHARE = 6
 """One run of days in this many, at all stations alike, is kept out of fitting to decide when to stop."""
 
-MOST_CHECKED_RUNS = 600
-MOST_CALIBRATED_RUNS = 4000
+MOST_CHECKED_RUNS = 300
+MOST_CALIBRATED_RUNS = 2000
 SEQUENCE_DAYS_PER_BATCH = 4096
 WINDOWS_PER_BATCH = 512
 DAYS_PER_ENCODING = 8
@@ -54,7 +54,9 @@ class Network(Corrector):
 
         def run_windows(chosen: np.ndarray) -> torch.Tensor:
             picks = blocks[chosen, None] * RUN_DAYS + steps, rows[chosen, None], columns[chosen, None]
-            return _channels(predictors, state["scaling"], gauges.days[0], picks, (window, window)).to(settings.device)
+            return scaled_windows(predictors, state["scaling"], gauges.days[0], picks, (window, window)).to(
+                settings.device
+            )
 
         random = np.random.default_rng(seed)
         checked = np.unique(blocks, return_inverse=True)[1] % CHECKED_SHARE == 1
@@ -99,7 +101,7 @@ class Network(Corrector):
     ) -> torch.Tensor:
         """Return (place, day, feature): window by window for scattered places, by whole maps for dense ones."""
         window, device = network.window, _device(self.settings)
-        channels = partial(_channels, predictors, self.state["scaling"], days[0])
+        channels = partial(scaled_windows, predictors, self.state["scaling"], days[0])
         steps = np.arange(-self.settings.days_before, len(days) + self.settings.days_after)
         rows, columns = _window_corners(predictors, points, window)
         around = np.ptp(rows) + window, np.ptp(columns) + window
@@ -145,7 +147,7 @@ def _fit_scaling(predictors: Predictors, days: pd.DatetimeIndex, points: np.ndar
     return np.array(scaling, np.float32)
 
 
-def _channels(
+def scaled_windows(
     predictors: Predictors, scaling: np.ndarray, origin: pd.Timestamp, picks: tuple, shape: tuple[int, int]
 ) -> torch.Tensor:
     """Cut scaled inputs (..., channel, row, column) out of the predictors. Gaps take the training mean.

@@ -11,8 +11,8 @@ from torch import Tensor
 from suite.precip.methods.layers import Layers
 from suite.precip.settings import TrainingSettings
 
-RUN_DAYS = 12
-RUNS_PER_BATCH = 16
+RUN_DAYS = 24
+RUNS_PER_ESTIMATE = 8
 CHECKS = 12
 PATIENCE = 4
 L2_PENALTY = 1e-4
@@ -30,7 +30,7 @@ def masked_loss(estimated: Tensor, observed: Tensor, alpha: float, scale_mm: flo
 
 @torch.no_grad()
 def estimate_runs(network: Layers, windows: Windows, runs: np.ndarray) -> Tensor:
-    batches = np.array_split(runs, ceil(len(runs) / (4 * RUNS_PER_BATCH)))
+    batches = np.array_split(runs, ceil(len(runs) / RUNS_PER_ESTIMATE))
     return torch.cat([network.read(network.encode_windows(windows(batch))) for batch in batches])
 
 
@@ -54,7 +54,7 @@ def train(
         network, generator = network.to(observed.device), torch.Generator(observed.device).manual_seed(seed)
     run_count = min(settings.epochs * len(fitting), settings.sample_budget // RUN_DAYS)
     order = np.concatenate([random.permutation(fitting) for _ in range(ceil(run_count / len(fitting)))])[:run_count]
-    batches = np.array_split(order, ceil(run_count / RUNS_PER_BATCH))
+    batches = np.array_split(order, ceil(run_count / (settings.batch_size // RUN_DAYS)))
     penalised = network.penalised()
     others = [parameter for parameter in network.parameters() if all(parameter is not each for each in penalised)]
     groups: list[dict] = [{"params": penalised, "weight_decay": L2_PENALTY}, {"params": others}]
