@@ -85,6 +85,4 @@ def read_yearly_rain(folder: Path, years: int, hrus: int) -> NDArray[np.float64]
 def read_revision(folder: Path) -> str:
     with (folder / "simulation.out").open(encoding="latin-1") as file:
         found = re.search(r"Revision\s+(\S+)", file.read(1000))
-    if not found:
-        raise ValueError("simulation.out names no revision")
-    return found[1]
+    return found[1] if found else "unknown"

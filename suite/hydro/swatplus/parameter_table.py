@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-TESTED_REVISION = "62.0.0"
+TESTED_REVISIONS = ("62.0.0", "61.0.2.61")
 
 
 class Tested(NamedTuple):

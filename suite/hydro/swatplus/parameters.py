@@ -15,7 +15,7 @@ from suite.hydro.executables.seam import Source
 from suite.hydro.parameter_table import PARAMETERS
 from suite.hydro.parameters import _listed, changed
 from suite.hydro.swatplus import parameter_table as table
-from suite.hydro.swatplus.project import AQUIFER, CHANNEL, HRU, RESERVOIR, UNIT, PlusProject, receivers
+from suite.hydro.swatplus.project import AQUIFER, CHANNEL, HRU, RESERVOIR, PlusProject
 from suite.hydro.swatplus.text import Row, read_rows, with_value
 
 _NAME = re.compile(
@@ -98,7 +98,7 @@ class Names:
 
     def _refuse_ignored(self, name: str, kind: str, how: str) -> None:
         if name in table.MISHANDLED:
-            problem = f"Asked to change {name}, SWAT+ {table.TESTED_REVISION} {table.MISHANDLED[name]}."
+            problem = f"Asked to change {name}, SWAT+ {table.TESTED_REVISIONS[0]} {table.MISHANDLED[name]}."
             raise InputError(problem, remedy="Remove it.")
         if name in table.IGNORED or kind in table.IGNORED_TYPES:
             raise InputError(f"A change of {name} leaves SWAT+'s flow as it is.", remedy=_SEE)
@@ -129,7 +129,8 @@ class Names:
         if label == "subbasin":
             numbers = self.project.subbasins.index
             if not len(units := numbers[_listed(numbers.to_numpy(), item)]):
-                raise InputError(f"There is no subbasin {item}.", remedy=f"The routing units are 1 to {len(numbers)}.")
+                remedy = f"The project's routing units have the numbers {', '.join(map(str, numbers[:30]))}."
+                raise InputError(f"There is no subbasin {item}.", remedy=remedy)
             hrus = self.project.hrus
             return set(hrus.index[hrus["subbasin"].isin(units)]) if objects == HRU else self._receivers(objects, units)
         have = self.hrus[label].str.lower()
@@ -139,8 +140,7 @@ class Names:
         return set(have.index[found])
 
     def _receivers(self, objects: str, units: Iterable[int]) -> set[int]:
-        rows = self.project.objects[UNIT]
-        return {number for unit in units for kind, number in receivers(rows[unit - 1]) if kind == objects}
+        return {number for unit in units for number in self.project.receivers_of(unit, objects)}
 
     @cached_property
     def hrus(self) -> pd.DataFrame:
@@ -218,8 +218,9 @@ def check_revision(revision: str, names: Sequence[str]) -> None:
     ]
     if untested:
         log.warning("It has not been tested that SWAT+ applies %s as asked.", ", ".join(dict.fromkeys(untested)))
-    if names and revision != table.TESTED_REVISION:
-        log.warning("The parameters were tested with SWAT+ %s, and this is %s.", table.TESTED_REVISION, revision)
+    if names and revision not in table.TESTED_REVISIONS:
+        tested = " and ".join(table.TESTED_REVISIONS)
+        log.warning("The parameters were tested with SWAT+ %s, and this is %s.", tested, revision)
     if revision == "61.0.2.61":
         log.warning("SWAT+ 61.0.2.61 loses water in reservoirs that release over a number of days. Use 62.0.0.")
 

@@ -44,7 +44,7 @@ _NOT_INPUT = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class PlusProject:
-    """An unmodified SWAT+ TxtInOut. Its subbasins are the routing units, and its reaches the channels, each by id.
+    """An unmodified SWAT+ TxtInOut. Its reaches are the channels by id, and its subbasins the routing units.
 
     Attributes:
         objects: The rows of each .con file, by the file's usual name. Ids count the rows from 1.
@@ -105,11 +105,16 @@ class PlusProject:
 
     @cached_property
     def subbasins(self) -> pd.DataFrame:
-        """``area_km2``, ``latitude``, ``longitude``, ``elevation_m`` (the mean of its HRUs) and ``gis_id``."""
-        units = places(self.objects[UNIT]).rename_axis("subbasin")
+        """``area_km2``, ``latitude``, ``longitude``, ``elevation_m`` (the mean of its HRUs) and the unit's ``id``."""
+        units = places(self.objects[UNIT]).reset_index(names="id").set_axis(_numbers(self.objects[UNIT])).sort_index()
         weights = self.hrus["area_km2"].groupby(self.hrus["subbasin"]).sum()
         heights = (self.hrus["area_km2"] * self.hrus["elevation_m"]).groupby(self.hrus["subbasin"]).sum() / weights
         return units.assign(elevation_m=heights.reindex(units.index).fillna(units["elevation_m"]).round(3))
+
+    def receivers_of(self, subbasin: int, kind: str) -> list[int]:
+        """Return the ids of the aquifers, channels or reservoirs that a subbasin drains straight into."""
+        row = self.objects[UNIT][self.subbasins.at[subbasin, "id"] - 1]
+        return [number for to, number in receivers(row) if to == kind]
 
     def weather_period(self, rain: bool = False) -> Period:
         """Return the days that the measured weather covers. Rain is left out unless asked, as a forcing replaces it."""
@@ -151,7 +156,14 @@ def places(rows: list[Row]) -> pd.DataFrame:
     columns = {"area_km2": (3, "area"), "latitude": (4, "lat"), "longitude": (5, "lon"), "elevation_m": (6, "elev")}
     values = {name: [row.number(*place) for row in rows] for name, place in columns.items()}
     table = pd.DataFrame(values, pd.Index(np.arange(1, len(rows) + 1)))
-    return table.assign(area_km2=table["area_km2"] / 100, gis_id=[row.integer(2, "gis_id") for row in rows])
+    return table.assign(area_km2=table["area_km2"] / 100)
+
+
+def _numbers(units: list[Row]) -> pd.Index:
+    """Number routing units by gis_id, as their map does. Ids could pass for QSWAT+'s subbasins, in another order."""
+    numbers = pd.Index([row.integer(2, "gis_id") for row in units], name="subbasin")
+    mapped = len(numbers) > 1 and numbers.is_unique and numbers.min() > 0
+    return numbers if mapped else pd.Index(np.arange(1, len(units) + 1), name="subbasin")
 
 
 def receivers(row: Row) -> list[tuple[str, int]]:
@@ -213,7 +225,7 @@ def _read_hrus(index: Index, objects: dict[str, list[Row]]) -> pd.DataFrame:
         return number - 1
 
     units, shares = np.zeros(count, int), np.zeros(count)
-    for unit, row in enumerate(index.rows("rout_unit.def")[: len(objects[UNIT])], 1):
+    for unit, row in zip(_numbers(objects[UNIT]), index.rows("rout_unit.def"), strict=False):
         last = 0
         for position in range(3, 3 + row.integer(2, "elem_tot")):
             # A negative number closes a range.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from suite.hydro.swatplus.project import HRU, STATION, UNIT, PlusProject, places, receivers
+from suite.hydro.swatplus.project import HRU, STATION, UNIT, PlusProject, places
 from suite.hydro.swatplus.text import with_value
 from suite.hydro.swatplus.weather import RAIN, VARIABLES
 
@@ -34,7 +34,7 @@ def hru_rain(project: PlusProject, forcing: pd.DataFrame | None) -> HruRain:
         gauge_of = np.array([files[file] for file in of_station])
         elevations = np.array([file.elevation_m if file else 0.0 for file in files])
     else:
-        gauges, gauge_of = forcing.to_numpy(float), _subbasins_of(project, HRU) - 1
+        gauges, gauge_of = forcing.to_numpy(float), forcing.columns.get_indexer(_subbasins_of(project, HRU))
         elevations = project.subbasins["elevation_m"].to_numpy()
     above_km = (project.hrus["elevation_m"].to_numpy() - elevations[gauge_of]) / 1000
     return HruRain(gauges, gauge_of, (project.lapse_mm_per_km or 0.0) * above_km)
@@ -44,7 +44,8 @@ def own_rain(project: PlusProject) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return each subbasin's gauge rain [mm] as a mean over its HRUs, and where SWAT+ generates it. There it is NaN."""
     rain, numbers = hru_rain(project, None), project.subbasins.index
     weights = np.zeros((rain.gauges.shape[1], len(numbers)))
-    np.add.at(weights, (rain.gauge_of, _subbasins_of(project, HRU) - 1), project.hrus["area_km2"].clip(lower=1e-12))
+    subbasin_of = numbers.get_indexer(_subbasins_of(project, HRU))
+    np.add.at(weights, (rain.gauge_of, subbasin_of), project.hrus["area_km2"].clip(lower=1e-12))
     generated = (np.isnan(rain.gauges) @ weights > 0) | ~weights.any(axis=0)
     means = np.nan_to_num(rain.gauges) @ (weights / weights.sum(axis=0).clip(1e-12))
     generated_table = pd.DataFrame(generated, project.days, numbers)
@@ -60,7 +61,7 @@ def rain_file(project: PlusProject, subbasin: int, rain: pd.Series, stamps: list
     unit, years = project.subbasins.loc[subbasin], project.days[-1].year - project.days[0].year + 1
     place = f"{years} 0 {unit['latitude']:.5f} {unit['longitude']:.5f} {unit['elevation_m']:.3f}"
     days = (f"{stamp} {mm:.1f}" for stamp, mm in zip(stamps, rain.tolist(), strict=True))
-    return [f"Rain [mm] of routing unit {subbasin}, written by swatsuite", "nbyr tstep lat lon elev", place, *days]
+    return [f"Rain [mm] of subbasin {subbasin}, written by swatsuite", "nbyr tstep lat lon elev", place, *days]
 
 
 def split_stations(project: PlusProject, stations: dict[str, str]) -> tuple[list[str], dict[str, list[str]]]:
@@ -90,7 +91,7 @@ def split_stations(project: PlusProject, stations: dict[str, str]) -> tuple[list
             connections.setdefault(kind, []).append(row.text if name == old else with_value(row.text, STATION, name))
     # A station that nothing uses still draws random numbers, so it stays.
     for name in stations.keys() - rows.keys():
-        rows[name] = with_value(stations[name], VARIABLES[RAIN], rain_file_name(1))
+        rows[name] = with_value(stations[name], VARIABLES[RAIN], rain_file_name(project.subbasins.index[0]))
     return [rows[name] for name in sorted(rows)], connections
 
 
@@ -98,13 +99,13 @@ def _subbasins_of(project: PlusProject, kind: str) -> NDArray[np.intp]:
     """Return each object's subbasin: the one that holds it, else the largest that drains to it, else the nearest."""
     units = project.subbasins
     if kind == UNIT:
-        return units.index.to_numpy()
+        return units.sort_values("id").index.to_numpy()
     numbers = project.hrus["subbasin"].to_numpy().copy() if kind == HRU else np.zeros(len(project.objects[kind]), int)
     if kind != HRU:
         for unit in units["area_km2"].sort_values(kind="stable").index:
-            numbers[[number - 1 for to, number in receivers(project.objects[UNIT][unit - 1]) if to == kind]] = unit
+            numbers[[number - 1 for number in project.receivers_of(unit, kind)]] = unit
     latitudes, longitudes = units["latitude"].to_numpy(), units["longitude"].to_numpy()
     for position, place in places(project.objects[kind])[numbers == 0].iterrows():
         east = ((longitudes - place["longitude"] + 180) % 360 - 180) * np.cos(np.radians(place["latitude"]))
-        numbers[position - 1] = np.hypot(latitudes - place["latitude"], east).argmin() + 1
+        numbers[position - 1] = units.index[np.hypot(latitudes - place["latitude"], east).argmin()]
     return numbers

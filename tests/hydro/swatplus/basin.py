@@ -1,6 +1,7 @@
 """A synthetic SWAT+ basin of 30 km², with snow, tile drains, a lake and generated wind. Every number is made up.
 
-Routing unit 1 drains to channel 1 and on through the lake, unit 2 to channel 3, and all to channel 2, the outlet.
+Its routing units have the gis_ids 10, 40 and 20. The first drains to channel 1 and on through the lake, the second to
+channel 3, and all to channel 2, the outlet.
 
 Run this file with SWATPLUS_EXECUTABLE set, to record again what SWAT+ prints for `recorded_run`.
 """
@@ -106,7 +107,7 @@ def _connections():
         drains = "".join(f" {each} 1.0" for each in to)
         return f"{number} {name}{gis} {gis} {hectares} {place} {number} {station} 0 0 0 {len(to)}{drains}"
 
-    units = ((1, 10, 800, 780, "hill", 1), (2, 20, 1000, 590, "vale", 3), (3, 40, 1200, 340, "vale", 2))
+    units = ((1, 10, 800, 780, "hill", 1), (2, 40, 1000, 590, "vale", 3), (3, 20, 1200, 340, "vale", 2))
     hrus = zip(range(1, 7), HRU_HECTARES, HRU_METRES, HRU_STATIONS, strict=True)
     return {
         "hru.con": [row(n, "hru", n, *rest) for n, *rest in hrus],
@@ -223,7 +224,7 @@ def contents(folder):
 
 def three_rains(project):
     """Return a forcing in which each subbasin differs."""
-    rain = {1: gauge_rain("vale"), 2: gauge_rain("third"), 3: gauge_rain("hill")}
+    rain = {10: gauge_rain("vale"), 20: gauge_rain("hill"), 40: gauge_rain("third")}
     return pd.DataFrame(rain).loc[project.days]
 
 

@@ -66,8 +66,8 @@ def test_u4_temperature_is_written_as_tem_and_read_as_either(basin, tmp_path):
 
 def test_u5_a_faulty_forcing_leaves_nothing_behind(basin, tmp_path):
     forcing = three_rains(read_project(basin))
-    forcing.loc["2020-05-05", 3] = np.nan
-    with pytest.raises(InputError, match="2020-05-05, subbasin 3"):
+    forcing.loc["2020-05-05", 40] = np.nan
+    with pytest.raises(InputError, match="2020-05-05, subbasin 40"):
         export(basin, tmp_path / "copy", forcing)
     assert not (tmp_path / "copy").exists()
 
@@ -90,11 +90,11 @@ def test_each_object_gets_its_subbasins_rain_and_keeps_its_other_weather(basin, 
     np.testing.assert_allclose(KIND.own_rain(copy)[0], three_rains(project))
 
     def files(kind, variable):
-        return [copy.weather.file(row.values[8], variable).path.stem[-1] for row in copy.objects[kind]]
+        return [copy.weather.file(row.values[8], variable).path.stem[-2:] for row in copy.objects[kind]]
 
-    assert files("hru.con", "tmp") == list("llleee")  # hill and vale
-    assert files("chandeg.con", "pcp") == ["1", "3", "2"]
-    assert files("reservoir.con", "pcp") == ["2"]  # nothing drains straight into it, and this is the nearest
+    assert files("hru.con", "tmp") == ["ll"] * 3 + ["le"] * 3  # hill and vale
+    assert files("chandeg.con", "pcp") == ["10", "20", "40"]
+    assert files("reservoir.con", "pcp") == ["40"]  # nothing drains straight into it, and this is the nearest
 
 
 def test_stations_stay_findable_in_a_project_of_771_units(plus_project, tmp_path):
@@ -122,7 +122,7 @@ def test_u6_a_lean_run_equals_a_direct_run_of_the_users_folder(basin, run, start
 
 def test_an_export_run_by_hand_gives_the_same_flow(basin, run, start, tmp_path):
     project = read_project(basin).with_period("2019-08-10", "2020-03-04")
-    forcing, values = three_rains(project), {"r__CN2.mgt": -0.1, "v__CH_N2.rte": 0.2, "v__alpha.aqu________1": 0.5}
+    forcing, values = three_rains(project), {"r__CN2.mgt": -0.1, "v__CH_N2.rte": 0.2, "v__alpha.aqu________10": 0.5}
     copy = KIND.export_project(project, tmp_path / "copy", forcing, values)
     start(copy)
     by_hand = read_flow(copy / "channel_2.out", project.days)

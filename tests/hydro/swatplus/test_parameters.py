@@ -31,8 +31,8 @@ def written(basin, values, file="calibration.cal"):
         ("v__ALPHA_BF.gw", "alpha absval 0.1 3 1 2 3"),
         ("v__esco.hru__C", "esco absval 0.1 3 2 4 6"),
         ("v__esco____L", "esco absval 0.1 3 1 3 5"),
-        ("v__ESCO.hru______GRASS,drained_lum__2-3", "esco absval 0.1 2 4 6"),
-        ("v__chk.rte________2", "chk absval 0.1 1 3"),
+        ("v__ESCO.hru______GRASS,drained_lum__11-40", "esco absval 0.1 2 4 6"),
+        ("v__chk.rte________40", "chk absval 0.1 1 3"),
     ],
 )
 def test_a_name_becomes_a_row_of_calibration_cal(basin, name, row):
@@ -63,9 +63,9 @@ def test_a_name_becomes_a_row_of_calibration_cal(basin, name, row):
         ("v__perco______drained", "skip tile-drained"),
         ("v__tile_dep______wood", "selects nothing"),
         ("v__esco______rice", "wood_lum, grass_lum"),
-        ("v__esco________4", "no subbasin 4"),
+        ("v__esco________2", "no subbasin 2. .* 10, 20, 40"),
         ("v__esco__________0-5", "slope classes"),
-        ("v__surlag.bsn________1", "cannot be selected by subbasin"),
+        ("v__surlag.bsn________10", "cannot be selected by subbasin"),
     ],
 )
 def test_what_swatplus_would_ignore_or_misapply_is_refused(basin, name, message):
@@ -86,13 +86,13 @@ def test_u11_a_value_that_would_be_clipped_is_refused(basin, values):
 
 def test_u11_channel_roughness_changes_one_value_in_its_file(basin):
     before = (basin / "hyd-sed-lte.cha").read_text().splitlines()
-    after = written(basin, {"r__CH_N2.rte________2": 0.5, "a__chn": 0.01}, "hyd-sed-lte.cha")
+    after = written(basin, {"r__CH_N2.rte________40": 0.5, "a__chn": 0.01}, "hyd-sed-lte.cha")
     assert after[2:] == [
         line.replace(" 0.06 ", new) for line, new in zip(before[2:], (" 0.07 ",) * 2 + (" 0.1 ",), strict=True)
     ]
     edit(basin / "channel-lte.cha", "bed1", "bed3")
     with pytest.raises(InputError, match="share a row"):
-        written(basin, {"v__chn________2": 0.1})
+        written(basin, {"v__chn________40": 0.1})
 
 
 def test_the_projects_own_changes_come_first(basin):
@@ -115,8 +115,9 @@ def test_defaults_follow_the_projects_own_list_and_limits(basin):
 def test_u13_untested_names_and_revisions_are_pointed_out(caplog):
     KIND.check_revision("62.0.0", ["r__CN2.mgt", "v__perco"])
     assert not caplog.text
-    KIND.check_revision("61.0.2.61", ["v__petco.hru"])
-    assert all(words in caplog.text for words in ("applies petco", "this is 61.0.2.61", "loses water"))
+    KIND.check_revision("60.5.7", ["v__petco.hru"])
+    KIND.check_revision("61.0.2.61", [])
+    assert all(words in caplog.text for words in ("applies petco", "this is 60.5.7", "loses water"))
 
 
 def test_the_manual_lists_every_tested_parameter():
@@ -161,7 +162,7 @@ def test_u12_writing_back_the_same_value_changes_nothing(basin, flow):
 
 
 def test_a_change_through_calibration_cal_equals_the_same_edit_by_hand(basin, run):
-    changed = run(read_project(basin), {"v__ALPHA_BF.gw________2": 0.4, "v__ESCO.hru__C": 0.3}).flow()
+    changed = run(read_project(basin), {"v__ALPHA_BF.gw________40": 0.4, "v__ESCO.hru__C": 0.3}).flow()
     edit(basin / "aquifer.aqu", "2 aqu2 start 0.1 10 4 0 0 0.5 50 1 0.06", "2 aqu2 start 0.1 10 4 0 0 0.5 50 1 0.4")
     edit(basin / "hydrology.hyd", "soak ", "dry 0 0 1.5 0.3 0.8 0 0 0.6 0.2 0.6 0 0 1 0.3\nsoak ")
     for _ in range(3):

@@ -16,10 +16,15 @@ def test_the_project_is_read_as_written(basin):
     project = read_project(basin)
     assert project.period == (pd.Timestamp("2019-01-01"), pd.Timestamp("2021-12-31"))
     assert (project.reaches, project.outlet, project.warm_up_years) == ((1, 2, 3), 2, 1)
-    assert project.subbasins["area_km2"].to_dict() == {1: 8, 2: 10, 3: 12}
-    assert project.subbasins["gis_id"].tolist() == [10, 20, 40]
-    assert project.subbasins.loc[1, "elevation_m"] == (300 * 900 + 500 * 700) / 800
-    assert project.hrus["subbasin"].tolist() == [1, 1, 2, 2, 3, 3]
+    assert project.subbasins["area_km2"].to_dict() == {10: 8, 20: 12, 40: 10}
+    assert project.subbasins["id"].tolist() == [1, 3, 2]
+    assert project.subbasins.loc[10, "elevation_m"] == (300 * 900 + 500 * 700) / 800
+    assert project.hrus["subbasin"].tolist() == [10, 10, 40, 40, 20, 20]
+
+
+def test_units_without_distinct_gis_ids_are_numbered_by_id(basin):
+    edit(basin / "rout_unit.con", "rtu40 40", "rtu40 10")
+    assert read_project(basin).subbasins["area_km2"].to_dict() == {1: 8, 2: 10, 3: 12}
 
 
 def test_a_channel_above_a_lake_is_not_the_outlet_whatever_its_stated_area(basin):
@@ -35,17 +40,17 @@ def test_days_of_the_year_bound_the_period(basin):
 def test_own_rain_is_the_mean_over_a_subbasins_hrus(basin):
     edit(basin / "hill.pcp", f"2020 60 {gauge_rain('hill')['2020-02-29']}", "2020 60 -99")
     rain, generated = KIND.own_rain(read_project(basin))
-    expected = (0.4 * gauge_rain("hill") + 0.6 * gauge_rain("vale"))["2019":].mask(generated[2])
-    np.testing.assert_allclose(rain[2], expected)
-    assert generated.sum().tolist() == [1, 1, 0]
-    assert generated.loc["2020-02-29", 1]
+    expected = (0.4 * gauge_rain("hill") + 0.6 * gauge_rain("vale"))["2019":].mask(generated[40])
+    np.testing.assert_allclose(rain[40], expected)
+    assert generated.sum().tolist() == [1, 0, 1]
+    assert generated.loc["2020-02-29", 10]
 
 
 def test_days_outside_a_record_and_stations_without_one_count_as_generated(basin):
     edit(basin / "weather-sta.cli", "vale.pcp", "sim")
     _, generated = KIND.own_rain(read_project(basin).with_period("2017-12-30", "2018-01-03"))
-    assert generated[1].tolist() == [True, True, True, False, False]  # a late record loses its first day
-    assert generated[3].all()
+    assert generated[10].tolist() == [True, True, True, False, False]  # a late record loses its first day
+    assert generated[20].all()
 
 
 def test_padding_does_not_count_as_weather(basin):

@@ -30,7 +30,7 @@ def test_flow_is_read_in_cubic_metres_a_second(finished):
 
 def test_the_balance_holds_the_rain_given(finished):
     balance = finished.balance()
-    np.testing.assert_allclose(balance["precipitation"], finished.forcing @ np.array([8, 10, 12]) / 30, atol=1e-3)
+    np.testing.assert_allclose(balance["precipitation"], finished.forcing @ np.array([8, 12, 10]) / 30, atol=1e-3)
     parts = balance[["surface_runoff", "lateral_flow", "tile_flow", "groundwater_flow"]].sum().sum()
     assert balance["water_yield"].sum() == pytest.approx(parts, rel=0.05)
     assert 0 < balance["et"].sum() < balance["pet"].sum()
@@ -46,7 +46,7 @@ def test_pyswatplus_reads_the_same_balance(finished):
 
 def test_u1_rain_that_did_not_arrive_is_noticed(finished):
     given = finished.forcing
-    finished.forcing = given * [1, 1.5, 1]
+    finished.forcing = given * [1, 1, 1.5]
     with pytest.raises(InputError, match="of rain for HRU 3 in 2020, but was given"):
         finished.prove_rain()
     finished.forcing = given.copy()
@@ -119,7 +119,7 @@ def test_the_proof_holds_for_own_rain_with_generated_days_and_the_balance_closes
 def test_u3_lapse_is_reported_beside_the_rain_written(basin, run, caplog):
     with_lapse(basin, 10)
     project = read_project(basin)
-    scratch = run(project, forcing=three_rains(project) * 0 + [0, 0, 5], detailed=True)
+    scratch = run(project, forcing=three_rains(project) * 0 + [0, 5, 0], detailed=True)
     scratch.prove_rain()
     # The HRUs above their unit's mean get 1.25, 0.6 and 0.625 mm more. Only in the wet unit does the other get less.
     assert f"{2 * 365.25:.0f} mm a year into {(2 + 0.1 * 1.25 + 0.4 / 3 * 0.6) * 365.25:.0f}" in caplog.text
