@@ -1,25 +1,31 @@
 """Run the real SWAT2012 executable on a project, to compare the embedded engine with it."""
 
 import os
-import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from suite.hydro import export_project
+from suite.hydro import check_forcing, probe
+from suite.hydro.executables.bench import explain_exit
+from suite.hydro.executables.swat2012.output import read_daily
+from suite.hydro.executables.swat2012.scratch import PRINT_STEP_LINE, LeanCopy
+from suite.hydro.executables.warden import Warden
+from suite.hydro.export import write_lines
 from suite.hydro.txtinout.folder import ENCODING
 
 DAILY, YEARLY = 1, 2
+PATIENCE_SECONDS = 3600
 
 
 def prepare(project, folder, forcing=None, values=None, printing=DAILY):
-    """Write a copy that prints as little as SWAT allows: one variable of each list, for one HRU."""
-    folder = export_project(project, folder, forcing, values)
-    lines = (folder / "file.cio").read_text(ENCODING).split("\n")
-    lean = {59: str(printing), 60: "0", 61: "0", 62: "0", 65: "2" + " 0" * 19, 67: "1" + " 0" * 14}
-    lean |= dict.fromkeys((69, 71), "1" + " 0" * 19) | dict.fromkeys((74, 75, 76, *range(79, 86)), "0")
-    (folder / "file.cio").write_text("\n".join(lean.get(at, line) for at, line in enumerate(lines, 1)), ENCODING)
+    """Write the lean copy that the product runs."""
+    folder, forcing = Path(folder), None if forcing is None else check_forcing(forcing, project)
+    LeanCopy(project, folder, forcing, project.reaches, detailed=False).reset({} if values is None else dict(values))
+    lines = (folder / "file.cio").read_text(ENCODING).split("\n")[:-1]
+    lines[PRINT_STEP_LINE - 1] = str(printing)
+    write_lines(folder, "file.cio", lines)
     return folder
 
 
@@ -30,16 +36,16 @@ def execute(executable, folder, zeroed_memory=False):
     zeros, as a fresh process usually does by chance.
     """
     zeroed = {"GLIBC_TUNABLES": "glibc.malloc.perturb=255:glibc.malloc.tcache_count=0"} if zeroed_memory else {}
-    done = subprocess.run([executable], cwd=folder, env=os.environ | zeroed, capture_output=True, text=True)
-    if "successfully completed" not in done.stdout:
-        raise RuntimeError(f"SWAT failed in {folder}: {done.stdout[-300:]} {done.stderr[-600:]}")
+    with closing(Warden(environment=os.environ | zeroed)) as warden:
+        ending = warden.run(executable, folder, PATIENCE_SECONDS)
+    if "successfully completed" not in ending.console:
+        raise RuntimeError(f"SWAT failed in {folder}: {explain_exit(ending, PATIENCE_SECONDS)}")
 
 
 def read_flows(project, folder):
     """Return the daily flow [m³/s] of every reach from the output.rch of a lean run."""
-    rows = (Path(folder) / "output.rch").read_text(ENCODING).splitlines()[9:]
-    flows = np.array([row[37:49] for row in rows], float).reshape(len(project.days), -1)
-    return pd.DataFrame(flows, project.days, [int(row[6:10]) for row in rows[: flows.shape[1]]])
+    flows = read_daily(Path(folder) / "output.rch", project.days, project.reaches)
+    return pd.DataFrame(flows, project.days, list(project.reaches))
 
 
 def real_flows(executable, project, folder, forcing=None, values=None):
@@ -51,10 +57,5 @@ def real_flows(executable, project, folder, forcing=None, values=None):
 def agreement(simulated, reference):
     """Return NSE, NSE of log flow, and the difference in volume [%]."""
     simulated, reference = np.asarray(simulated, float), np.asarray(reference, float)
-    floor = reference.mean() / 100
-
-    def nse(first, second):
-        return 1 - np.sum((first - second) ** 2) / np.sum((second - second.mean()) ** 2)
-
-    logs = np.log(simulated + floor), np.log(reference + floor)
-    return nse(simulated, reference), nse(*logs), 100 * (simulated.sum() / reference.sum() - 1)
+    (nse, volume), floor = probe.agreement(simulated, reference), reference.mean() / 100
+    return nse, probe.agreement(np.log(simulated + floor), np.log(reference + floor))[0], volume

@@ -9,16 +9,24 @@ from typing import Any
 
 _HOMES = {
     "InputError": "suite.errors",
+    "apply_saved_model": "suite.precip",
+    "apply_undercatch": "suite.precip.undercatch",
     "build_project": "suite.hydro.build",
     "calibrate_study": "suite.study",
+    "check_study": "suite.study",
     "compare_study": "suite.study",
     "correct_study": "suite.study",
     "export_scenario": "suite.study",
+    "filter_bucket": "suite.precip.undercatch",
+    "fit_undercatch": "suite.precip.undercatch",
+    "init_study": "suite.study",
     "report_study": "suite.study",
+    "report_undercatch": "suite.report.undercatch",
     "run_demo": "suite.demo",
     "run_study": "suite.study",
     "simulate_project": "suite.hydro",
     "summarize_run": "suite.report",
+    "transfer_undercatch": "suite.precip.undercatch",
 }
 __all__ = list(_HOMES)
 

@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 import suite
+from suite.commands import undercatch
+from suite.commands.apply import apply
 from suite.commands.terminal import terminal
 
 app = typer.Typer(
@@ -32,6 +34,12 @@ RunFolder = Annotated[
 ]
 Target = Annotated[Path, typer.Option("--to", metavar="DIR", help="The folder to write.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many cores to use. By default all.")]
+Project = Annotated[Path, typer.Argument(metavar="TXTINOUT", help="A SWAT2012 or SWAT+ project's folder.")]
+Executable = Annotated[Path | None, typer.Option(metavar="PATH", help="A SWAT2012 or SWAT+ executable.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
+Timeout = Annotated[
+    int | None, typer.Option(metavar="SECONDS", min=1, help="When to give up on one run of an executable.")
+]
 
 
 @app.command()
@@ -45,43 +53,57 @@ def demo(
 
 
 @app.command()
-def run(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
-    """Correct, calibrate, compare and report."""
-    with terminal() as progress:
-        folder = suite.run_study(study, out, workers=workers, progress=progress)
-    _tell_answer(folder)
+def init(
+    txtinout: Project,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The study file to write.")] = Path("study.yaml"),
+    discharge: Annotated[
+        Path | None, typer.Option(metavar="FLOW.csv", help="Daily flow observed at the outlet, in m3/s.")
+    ] = None,
+) -> None:
+    """Write a commented study file for a project."""
+    with terminal():
+        file = suite.init_study(txtinout, out, discharge=discharge)
+    print(f"Study: {file}" + ("" if discharge else "\nName your observed flow in it, under 'discharge'."))
 
 
 @app.command()
-def correct(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
-    """Make and score each scenario's precipitation."""
+def check(study: StudyFile, executable: Executable = None) -> None:
+    """List every problem with a study's inputs."""
     with terminal() as progress:
-        folder = suite.correct_study(study, out, workers=workers, progress=progress)
-    print(f"Results: {folder}")
+        review = suite.check_study(study, executable=executable, progress=progress)
+    for problem in review.problems:
+        print(f"Error: {problem}", file=sys.stderr)
+    count = len(review.problems)
+    print(*review.facts, f"{count or 'No'} problem{'s' * (count != 1)} found.", sep="\n")
+    raise typer.Exit(2 if count else 0)
 
 
-@app.command()
-def calibrate(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
-    """Calibrate SWAT once, on one scenario's precipitation."""
-    with terminal() as progress:
-        folder = suite.calibrate_study(study, out, workers=workers, progress=progress)
-    print(f"Results: {folder}")
+def _add_stage(name: str, summary: str) -> None:
+    """The stages take the same options."""
+
+    @app.command(name, help=summary)
+    def stage(
+        study: StudyFile,
+        out: RunFolder = None,
+        workers: Workers = None,
+        executable: Executable = None,
+        scheduler: Scheduler = None,
+        timeout: Timeout = None,
+    ) -> None:
+        options = {"workers": workers, "executable": executable, "scheduler": scheduler, "timeout": timeout}
+        with terminal() as progress:
+            folder = getattr(suite, f"{name}_study")(study, out, progress=progress, **options)
+        if name in ("run", "report"):
+            _tell_answer(folder)
+        else:
+            print(f"Results: {folder}")
 
 
-@app.command()
-def compare(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
-    """Score the calibrated model's flow under each scenario."""
-    with terminal() as progress:
-        folder = suite.compare_study(study, out, workers=workers, progress=progress)
-    print(f"Results: {folder}")
-
-
-@app.command()
-def report(study: StudyFile, out: RunFolder = None, workers: Workers = None) -> None:
-    """Write report.html and the figures."""
-    with terminal() as progress:
-        folder = suite.report_study(study, out, workers=workers, progress=progress)
-    _tell_answer(folder)
+_add_stage("run", "Correct, calibrate, compare and report.")
+_add_stage("correct", "Make and score each scenario's precipitation.")
+_add_stage("calibrate", "Calibrate SWAT once, on one scenario's precipitation.")
+_add_stage("compare", "Score the calibrated model's flow under each scenario.")
+_add_stage("report", "Write report.html and the figures.")
 
 
 @app.command()
@@ -91,19 +113,31 @@ def export(
     to: Target,
     out: RunFolder = None,
     workers: Workers = None,
+    executable: Executable = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
 ) -> None:
     """Write a calibrated TxtInOut with a scenario's rain."""
     with terminal() as progress:
-        folder = suite.export_scenario(study, scenario, to, out, workers=workers, progress=progress)
+        folder = suite.export_scenario(
+            study,
+            scenario,
+            to,
+            out,
+            workers=workers,
+            executable=executable,
+            scheduler=scheduler,
+            timeout=timeout,
+            progress=progress,
+        )
     print(f"Project: {folder}")
 
 
 @app.command()
 def simulate(
-    txtinout: Annotated[Path, typer.Argument(metavar="TXTINOUT", help="A SWAT2012 project's folder.")],
+    txtinout: Project,
     out: Annotated[Path, typer.Option(metavar="FLOW.csv", help="The table of daily flow to write, in m3/s.")],
     engine: Annotated[Engine, typer.Option(help="What runs the model.")] = Engine.auto,
-    executable: Annotated[Path | None, typer.Option(metavar="PATH", help="A SWAT executable.")] = None,
     parameters: Annotated[
         Path | None, typer.Option(metavar="SETS.csv", help="A 'set' column, and one column per parameter.")
     ] = None,
@@ -112,10 +146,13 @@ def simulate(
     ] = None,
     reach: Annotated[int | None, typer.Option(metavar="N", help="The reach. By default the outlet.")] = None,
     workers: Workers = None,
+    executable: Executable = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
 ) -> None:
     """Run a SWAT project, and write its daily flow."""
     with terminal() as progress:
-        suite.simulate_project(
+        flow = suite.simulate_project(
             txtinout,
             out,
             engine=engine.value,
@@ -124,9 +161,11 @@ def simulate(
             precipitation=precipitation,
             reach=reach,
             workers=workers,
+            scheduler=scheduler,
+            timeout=timeout,
             progress=progress,
         )
-    print(f"Flow: {out}")
+    print(f"Engine: {flow.attrs['engine']}", f"Flow: {out}", sep="\n")
 
 
 @app.command()
@@ -137,6 +176,10 @@ def build(
     with terminal():
         folder = suite.build_project(basin, to)
     print(f"Project: {folder}")
+
+
+app.command()(apply)
+app.add_typer(undercatch.app, name="undercatch")
 
 
 def main() -> None:

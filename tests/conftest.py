@@ -10,6 +10,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parents[1]
+SWAT2012 = shutil.which(os.environ.get("SWAT2012_EXECUTABLE", "swat2012"))
 
 
 @pytest.fixture(scope="session")
@@ -37,9 +38,19 @@ def real_project(shared_data, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_executable_unless_asked():
+    """A command takes any executable that the environment offers, so a test that wants one names it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("SWAT2012_EXECUTABLE", raising=False)
+        if found := shutil.which("swat2012"):
+            folders = [each for each in os.get_exec_path() if Path(each) != Path(found).parent]
+            patch.setenv("PATH", os.pathsep.join(folders))
+        yield
+
+
 @pytest.fixture(scope="session")
 def swat_executable():
-    path = shutil.which(os.environ.get("SWAT2012_EXECUTABLE", "swat2012"))
-    if not path:
+    if not SWAT2012:
         pytest.skip("SWAT2012_EXECUTABLE does not name a SWAT2012 executable")
-    return Path(path)
+    return Path(SWAT2012).absolute()

@@ -1,8 +1,9 @@
 """Write a copy of a project with another forcing, other parameter values or another period."""
 
+import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import pandas as pd
 from suite.errors import InputError
 from suite.folders import new_folder, require_empty
 from suite.hydro.forcing import check_forcing, forcing_elevations
-from suite.hydro.parameters import apply_edits, check_parameters, check_sets
+from suite.hydro.parameters import Edit, apply_edits, check_parameters, check_sets
 from suite.hydro.project import MEASURED, Project
 from suite.hydro.txtinout import series
 from suite.hydro.txtinout.folder import ENCODING
@@ -25,30 +26,39 @@ from suite.hydro.txtinout.network import Code
 _OUTPUTS = re.compile(
     r"output[2b]?\..*|.*\.out|input\.std|fin\.fin|chan\.deg|swat\.qst|(watout|hru|rch|rsv|sub)\.dat|fort\.\d+", re.I
 )
+_OVERWRITE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
-class _Copy:
-    """The files that differ from the project's, as lines."""
+class Copy:
+    """The files that differ from the project's, as lines. A copy made ``over`` another holds only its own changes."""
 
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, over: "Copy | None" = None) -> None:
+        self.project, self.over = project, over
         self.lines: dict[str, list[str]] = {}
+        self._shipped: dict[str, list[str]] = {}
 
     def put(self, kind: str, position: int, name: str, value: Any) -> None:
         """Change one input, unless it already has this value."""
-        inputs, layout = self.project.inputs[kind], LAYOUTS[kind]
-        if np.array_equal(value, inputs[name][position]):
-            return
+        if not np.array_equal(value, self.project.inputs[kind][name][position]):
+            self.write(kind, position, name, value)
+
+    def write(self, kind: str, position: int, name: str, value: Any) -> None:
         try:
-            write_value(self.opened(kind, position), layout.fields[name], name, value)
+            write_value(self.opened(kind, position), LAYOUTS[kind].fields[name], name, value)
         except InputError as error:
             raise self.project.fault(kind, position, error.problem, "Choose a smaller change.", name) from None
 
     def opened(self, kind: str, position: int) -> list[str]:
-        file = self.project.inputs[kind].files[position]
-        if file.lower() not in self.lines:
-            self.lines[file.lower()] = numbered_lines(self.project.files.lines(file), LAYOUTS[kind])[0]
-        return self.lines[file.lower()]
+        file = self.project.inputs[kind].files[position].lower()
+        if file not in self.lines:
+            self.lines[file] = list((self.over or self).current(file, kind))
+        return self.lines[file]
+
+    def current(self, file: str, kind: str) -> list[str]:
+        """Return a file's lines as they stand, without marking it as changed."""
+        if file not in self.lines and file not in self._shipped:
+            self._shipped[file] = numbered_lines(self.project.files.lines(file), LAYOUTS[kind])[0]
+        return self.lines.get(file) or self._shipped[file]
 
 
 def export_project(
@@ -67,23 +77,42 @@ def export_project(
     require_empty(to)
     if project.folder.resolve() in to.resolve().parents:
         raise InputError("The copy would lie inside the project.", to, None, "Name a folder outside it.")
-    copy = _Copy(project)
-    _change_period(copy)
+    copy = copy_with(project, forcing)
     if values is not None:
-        _change_parameters(copy, pd.DataFrame([dict(values)]))
-    if forcing is not None:
-        _change_rain(copy, check_forcing(forcing, project))
+        one_set = pd.DataFrame([dict(values)])
+        check_sets(one_set)
+        change_parameters(copy, check_parameters(project, one_set.columns), one_set)
     with new_folder(to) as draft:
-        _write(copy, draft, keep_rain=forcing is None)
+        write_copy(copy, draft, keep_rain=forcing is None)
     return to
 
 
-def _change_period(copy: _Copy) -> None:
+def copy_with(project: Project, forcing: pd.DataFrame | None) -> Copy:
+    """Return the changes that every copy needs: its period and its rain."""
+    copy = Copy(project)
+    _change_period(copy)
+    if forcing is not None:
+        require_daily_rain(project)
+        _change_rain(copy, check_forcing(forcing, project))
+    return copy
+
+
+def require_daily_rain(project: Project) -> None:
+    """Refuse a project whose rain files have several rows a day."""
+    if project.inputs["bsn"].one("IEVENT") > 0:
+        problem = "The project runs on sub-daily rain, and swatsuite's scenarios are daily."
+        raise project.fault("bsn", 0, problem, "Set IEVENT to 0, and give the project daily rain.", "IEVENT")
+
+
+def _change_period(copy: Copy) -> None:
     project = copy.project
     first, last = project.period
     years = last.year - first.year + 1
     for name, value in {"NBYR": years, "IYR": first.year, "IDAF": first.day_of_year, "IDAL": last.day_of_year}.items():
         copy.put("cio", 0, name, value)
+    # SWAT prints nothing in the years that it skips, and holds monthly deposition at its first month.
+    if project.warm_up_years >= years or project.inputs["bsn"].one("IATMODEP") == 1:
+        copy.put("cio", 0, "NYSKIP", 0)
     # SWAT takes a file without dates to start with the run.
     for file in (file for files in project.weather.values() for file in files if not file.dated):
         if start := file.rows(project.days).start:
@@ -94,19 +123,35 @@ def _change_period(copy: _Copy) -> None:
             copy.lines[record.path.name.lower()] = record.lines[:1] + record.lines[1 + start :]
 
 
-def _change_parameters(copy: _Copy, one_set: pd.DataFrame) -> None:
-    check_sets(one_set)
+def change_parameters(copy: Copy, edits: Sequence[Edit], one_set: pd.DataFrame) -> None:
+    """Write the inputs that a set changes, and no others."""
     project = copy.project
-    for (kind, name), values in apply_edits(project, check_parameters(project, one_set.columns), one_set).items():
-        shared: dict[str, Any] = {}
-        for position, (file, value) in enumerate(zip(project.inputs[kind].files, values[..., 0], strict=True)):
-            if not np.array_equal(shared.setdefault(file.lower(), value), value):
-                problem = "Several places share this file, and the parameters give them different values."
-                raise project.fault(kind, position, problem, "Give each its own file.", name)
-            copy.put(kind, position, name, value)
+    for (kind, name), applied in apply_edits(project, edits, one_set).items():
+        inputs, values, lines = project.inputs[kind], applied[..., 0], LAYOUTS[kind].fields[name].lines
+        owners: dict[str, int] = {}
+        owner = [owners.setdefault(file.lower(), position) for position, file in enumerate(inputs.files)]
+        for position in _differing(values, values[owner]):
+            problem = "Several places share this file, and the parameters give them different values."
+            raise project.fault(kind, position, problem, "Give each its own file.", name)
+        # Most files repeat the same few lines and values, so each line is formatted once.
+        formatted: dict[tuple[bytes, str], str] = {}
+        for position in _differing(values, inputs[name]):
+            text = copy.opened(kind, position)
+            if len(lines) > 1 or len(text) < lines[0]:
+                copy.write(kind, position, name, values[position])
+            elif (key := (values[position].tobytes(), text[lines[0] - 1])) in formatted:
+                text[lines[0] - 1] = formatted[key]
+            else:
+                copy.write(kind, position, name, values[position])
+                formatted[key] = text[lines[0] - 1]
 
 
-def _change_rain(copy: _Copy, forcing: pd.DataFrame) -> None:
+def _differing(first: np.ndarray, second: np.ndarray) -> list[int]:
+    same = (first == second) | (np.isnan(first) & np.isnan(second))
+    return np.flatnonzero(~same.reshape(len(first), -1).all(axis=1)).tolist()
+
+
+def _change_rain(copy: Copy, forcing: pd.DataFrame) -> None:
     project = copy.project
     numbers = project.numbers(Code.SUBBASIN)
     rain = forcing[numbers].to_numpy()[..., None]
@@ -122,7 +167,8 @@ def _change_rain(copy: _Copy, forcing: pd.DataFrame) -> None:
         copy.opened("cio", 0)[line - 1] = "".join(name.ljust(13) for name in names[6 * row : 6 * row + 6]).rstrip()
 
 
-def _write(copy: _Copy, folder: Path, keep_rain: bool) -> None:
+def write_copy(copy: Copy, folder: Path, keep_rain: bool) -> None:
+    """Write every file of the copy into a folder."""
     project = copy.project
     replaced = set() if keep_rain else {file.path.name for file in project.weather.get("rain", ())}
     # SWAT lower-cases every name before it opens the file, except that of the deposition file.
@@ -133,4 +179,11 @@ def _write(copy: _Copy, folder: Path, keep_rain: bool) -> None:
         if source.is_file() and project.files.find(name) == name and not needless and name.lower() not in copy.lines:
             shutil.copyfile(source, folder / (deposition if name.lower() == deposition.lower() else name.lower()))
     for name, lines in copy.lines.items():
-        (folder / name).write_text("\n".join(lines) + "\n", ENCODING)
+        write_lines(folder, name, lines)
+
+
+def write_lines(folder: Path, name: str, lines: list[str]) -> None:
+    """Write one file. Overwriting in place spares the flush that file systems make of a file emptied first."""
+    with open(os.open(f"{folder}/{name}", _OVERWRITE, 0o666), "wb") as file:  # noqa: PTH123 (it opens a descriptor)
+        file.write((os.linesep.join(lines) + os.linesep).encode(ENCODING))
+        file.truncate()

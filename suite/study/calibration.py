@@ -1,21 +1,24 @@
 """The calibration step: hand the search a simulate function, and write what it finds."""
 
-import hashlib
-import time
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 import xarray as xr
 
-from suite.calibration import Calibration, Observation, Simulate, band_factors, sufi2
+from suite.calibration import Calibration, Observation, band_factors, sufi2
+from suite.errors import InputError
+from suite.hydro import OK
 from suite.study.correction import swat_forcing
+from suite.study.engines import search_engine
 from suite.study.folder import Facts
 from suite.study.plan import Plan
 from suite.tables import read_written, write_table
 
-CHECKPOINT_SECONDS = 10.0
-"""The most finished work that a killed calibration loses."""
+MOST_FAILURES_TOLD = 3
+
+log = logging.getLogger(__name__)
 
 
 def calibrated_values(folder: Path) -> pd.DataFrame:
@@ -27,13 +30,24 @@ def calibrate(plan: Plan, folder: Path, checkpoints: Path, to: Path) -> Facts:
     """Calibrate on the chosen forcing. Only the calibration period of the calibration gauges reaches the search."""
     settings, (first, last) = plan.study.calibration, plan.study.named_periods["calibration"]
     forcing = swat_forcing(plan, folder, str(settings.forcing))
-    reaches = [gauge.reach for gauge in plan.gauges]
+    engine, facts = search_engine(plan, forcing, checkpoints)
+    failures: dict[int, str] = {}
 
     def simulate(sets: pd.DataFrame) -> Iterator[xr.DataArray]:
-        return (block["flow"] for block in plan.simulator.simulate(forcing, sets, reaches))
+        failed: dict[int, str] = {}
+        for block in engine(sets):
+            ended = zip(block["set"].to_numpy().tolist(), block["status"].to_numpy(), strict=True)
+            failed |= {run: status for run, status in ended if status != OK}
+            yield block["flow"]
+        if len(failed) == len(sets):
+            problem = f"Every run of an iteration failed. In the first, {failed[min(failed)]}."
+            raise InputError(problem, plan.file, "key 'calibration.parameters'", "Check that the ranges are physical.")
+        for run in sorted(failed)[: max(MOST_FAILURES_TOLD - len(failures), 0)]:
+            log.warning("Run %d failed: %s. calibration/failures.csv has its parameters.", run, failed[run])
+        failures.update(failed)
 
     result = sufi2(
-        resumable(simulate, checkpoints),
+        simulate,
         [
             Observation(gauge.reach, gauge.flow[first:last], gauge.entry.weight)
             for gauge in plan.gauges
@@ -47,33 +61,10 @@ def calibrate(plan: Plan, folder: Path, checkpoints: Path, to: Path) -> Facts:
         progress=plan.progress,
     )
     _write(plan, result, to)
-    return {"engine": plan.simulator.name, "best_run": int(str(result.best.name)), "best_goal": result.best_goal}
-
-
-def resumable(simulate: Simulate, checkpoints: Path, every_seconds: float = CHECKPOINT_SECONDS) -> Simulate:
-    """Save finished runs now and then, and replay them when a restarted search asks for the same sets."""
-
-    def replaying(sets: pd.DataFrame) -> Iterator[xr.DataArray]:
-        batch = hashlib.sha256(sets.to_numpy().tobytes()).hexdigest()[:16]
-        for file in checkpoints.glob(f"{batch}-*.nc"):
-            saved = xr.load_dataarray(file)
-            sets = sets.drop(index=saved.indexes["set"])
-            yield saved
-        unsaved, since = [], time.monotonic()
-        for block in simulate(sets) if len(sets) else ():
-            unsaved.append(block)
-            if time.monotonic() - since >= every_seconds:
-                save(unsaved, batch)
-                unsaved, since = [], time.monotonic()
-            yield block
-        if unsaved:
-            save(unsaved, batch)
-
-    def save(blocks: list[xr.DataArray], batch: str) -> None:
-        xr.concat(blocks, "set").to_netcdf(checkpoints / "draft")
-        (checkpoints / "draft").replace(checkpoints / f"{batch}-{blocks[0].indexes['set'][0]}.nc")
-
-    return replaying
+    if failures:
+        lost = result.samples.loc[sorted(failures)].drop(columns="goal")
+        write_table(lost.assign(reason=pd.Series(failures)), to / "calibration" / "failures.csv", index=True)
+    return facts | {"best_run": int(str(result.best.name)), "best_goal": result.best_goal}
 
 
 def _write(plan: Plan, result: Calibration, to: Path) -> None:

@@ -1,55 +1,100 @@
 """The checks that take seconds, and so come before any training."""
 
 import logging
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 
 from suite import hydro
 from suite.errors import InputError
-from suite.study.discharge import check_gauge
+from suite.hydro.kinds import check_changes, describe_reaches
+from suite.study.discharge import check_gauge, read_gauges
 from suite.study.plan import Plan
 from suite.study.settings import FileSettings, span
 
+Check = Callable[[], object]
 
-def check_for_correction(plan: Plan) -> None:
-    """Open every scenario's inputs. The project's own rain is known only over days that SWAT can simulate."""
-    _ = plan.inputs.gauges, plan.inputs.subbasins, plan.coverage
+
+def correction_checks(plan: Plan) -> Iterator[Check]:
+    """Yield the checks that open every scenario's inputs. Each raises InputError, and none relies on another."""
+    yield lambda: plan.inputs.gauges
+    yield lambda: plan.inputs.subbasins
+    yield from (partial(plan.coverage_of, name) for name in plan.study.scenarios)
+    # The project's own rain is known only over days that SWAT can simulate.
     if any(map(plan.study.is_own_rain, plan.study.scenarios)):
-        _check_cover(plan)
+        yield partial(_check_cover, plan)
 
 
-def check_for_simulation(plan: Plan) -> None:
-    """Check all that calibration and comparison will need, the quickest first."""
-    study, project = plan.study, plan.shipped_project
-    if study.periods is None:
-        raise plan.fault("periods", "This stage needs periods.", "Add 'periods', with 'calibration' and 'validation'.")
-    if study.calibration.forcing is None:
-        remedy = f"Name one of: {', '.join(study.scenarios)}."
-        raise plan.fault("calibration.forcing", "There is no 'gauges' scenario to calibrate on.", remedy)
-    hydro.check_parameters(project, list(plan.ranges), plan.file)
-    _check_discharge(plan)
-    check_for_correction(plan)
-    _check_cover(plan)
-    _check_warm_up(plan)
-    _check_gaps(plan)
+def simulation_checks(plan: Plan) -> Iterator[Check]:
+    """Yield the checks of all that calibration and comparison will need, the quickest first."""
+    study = plan.study
+    yield lambda: plan.shipped_project
+    yield partial(_check_periods, plan)
+    yield partial(_check_forcing_is_named, plan)
+    yield from (partial(_check_parameter, plan, name) for name in study.calibration.parameters or ())
+    yield partial(_check_parameters, plan)
+    yield partial(_check_gauge_roles, plan)
+    for position in range(len(study.discharge)):
+        yield partial(_check_reach, plan, position)
+        yield partial(_check_discharge, plan, position)
+    yield from correction_checks(plan)
+    if study.periods:
+        yield partial(_check_cover, plan)
+        yield partial(_check_warm_up, plan)
+        yield from (partial(_check_gaps, plan, name) for name in study.scenarios)
+
+
+def check_engine(plan: Plan) -> None:
+    """Refuse a project that has no engine, unless all its runs have been made."""
     if plan.keys["comparison"] not in plan.finished:
-        _ = plan.simulator  # refuses the options that the engine lacks
+        plan.open_simulator(plan.swat.engine, plan.project)
 
 
-def _check_discharge(plan: Plan) -> None:
+def _check_periods(plan: Plan) -> None:
+    if plan.study.periods is None:
+        raise plan.fault("periods", "This stage needs periods.", "Add 'periods', with 'calibration' and 'validation'.")
+
+
+def _check_forcing_is_named(plan: Plan) -> None:
+    if plan.study.calibration.forcing is None:
+        remedy = f"Name one of: {', '.join(plan.study.scenarios)}."
+        raise plan.fault("calibration.forcing", "There is no 'gauges' scenario to calibrate on.", remedy)
+
+
+def _check_parameter(plan: Plan, name: str) -> None:
+    """Check one name by itself, so that a second misspelt one is found too."""
+    if isinstance(project := plan.shipped_project, hydro.Project):  # here one parameter can give effect to another
+        hydro.check_parameters(project, [name], plan.file)
+    else:
+        hydro.kind_of(project).check_parameters(project, [name], plan.file)
+
+
+def _check_parameters(plan: Plan) -> None:
+    check_changes(plan.shipped_project, pd.DataFrame(plan.ranges), plan.file)
+
+
+def _check_gauge_roles(plan: Plan) -> None:
     if not any(entry.role == "calibrate" for entry in plan.study.discharge):
         remedy = "Add an entry such as {file: flow.csv, reach: 3}, without 'role: validate'."
         raise plan.fault("discharge", "There is no observed flow to calibrate against.", remedy)
-    reaches, seen = plan.shipped_project.reaches, set()
-    for position, gauge in enumerate(plan.gauges):
-        key = f"discharge.{position}.reach"
-        if gauge.reach not in reaches:
-            listed = ", ".join(map(str, reaches[:30])) + (f" … {reaches[-1]}" if len(reaches) > 30 else "")
-            remedy = f"Reaches are numbered as in fig.fig: {listed}. The outlet is {plan.shipped_project.outlet}."
-            raise plan.fault(key, f"The project has no reach {gauge.reach}.", remedy)
-        if gauge.reach in seen:
-            raise plan.fault(key, f"Reach {gauge.reach} has two entries.", "Give each entry a reach of its own.")
-        seen.add(gauge.reach)
+
+
+def _check_reach(plan: Plan, position: int) -> None:
+    project, key = plan.shipped_project, f"discharge.{position}.reach"
+    *earlier, reach = (entry.reach or project.outlet for entry in plan.study.discharge[: position + 1])
+    if reach not in project.reaches:
+        raise plan.fault(key, f"The project has no reach {reach}.", describe_reaches(project))
+    if reach in earlier:
+        raise plan.fault(key, f"Reach {reach} has two entries.", "Give each entry a reach of its own.")
+
+
+def _check_discharge(plan: Plan, position: int) -> None:
+    try:
+        gauge = plan.gauges[position]
+    except (InputError, IndexError):  # The fault may be another entry's, or the project's.
+        [gauge] = read_gauges(plan.study.discharge[position : position + 1], 0)
+    if plan.study.periods:
         check_gauge(gauge, plan.study.named_periods)
 
 
@@ -85,19 +130,20 @@ def _check_warm_up(plan: Plan) -> None:
         logging.getLogger(__name__).warning(message, plan.period[0].date(), latest, days)
 
 
-def _check_gaps(plan: Plan) -> None:
-    for name, method in plan.study.scenarios.items():
-        gaps = plan.coverage[name].gaps.intersection(pd.date_range(*plan.period))
-        if isinstance(method, FileSettings):
-            hydro.check_forcing(plan.read_file_scenario(method), plan.project, method.path)
-        elif len(gaps):
-            sources = [plan.study.products[product].path for product in method.product_names]
-            file = sources[0] if len(sources) == 1 else plan.file
-            if not sources and plan.study.gauges:
-                file = plan.study.gauges.precipitation
-            raise InputError(
-                f"Scenario '{name}' has no data on {len(gaps):,} of the days to simulate, {span(plan.period)}.",
-                file,
-                f"{gaps[0]:%Y-%m-%d}",
-                "Fill those days, or use method 'merge', in which gauges and products stand in for each other.",
-            )
+def _check_gaps(plan: Plan, name: str) -> None:
+    method = plan.study.scenarios[name]
+    gaps = plan.coverage[name].gaps.intersection(pd.date_range(*plan.period))
+    if isinstance(method, FileSettings):
+        _check_cover(plan)
+        hydro.check_forcing(plan.read_file_scenario(method), plan.project, method.path)
+    elif len(gaps):
+        sources = [plan.study.products[product].path for product in method.product_names]
+        file = sources[0] if len(sources) == 1 else plan.file
+        if not sources and plan.study.gauges:
+            file = plan.study.gauges.precipitation
+        raise InputError(
+            f"Scenario '{name}' has no data on {len(gaps):,} of the days to simulate, {span(plan.period)}.",
+            file,
+            f"{gaps[0]:%Y-%m-%d}",
+            "Fill those days, or use method 'merge', in which gauges and products stand in for each other.",
+        )

@@ -9,10 +9,12 @@ import pandas as pd
 import xarray as xr
 
 from suite.errors import InputError
+from suite.hydro.simulation import tell_rain_adjustments
 from suite.hydro.simulator import OK, collect
 from suite.scores import flow_score_intervals, flow_scores, paired_nse_difference
 from suite.study.calibration import calibrated_values
 from suite.study.correction import forcing_file, swat_forcing
+from suite.study.engines import about_executable
 from suite.study.folder import Facts
 from suite.study.plan import Plan
 from suite.tables import read_written, write_table
@@ -71,11 +73,12 @@ def compare(plan: Plan, folder: Path, to: Path) -> Facts:
     for first, second in combinations(scenarios, 2):
         if flows[first, "calibrated"].equals(flows[second, "calibrated"]):
             log.warning("Scenarios '%s' and '%s' give identical flow. Do they hold the same rain?", first, second)
-    return {"engines": dict.fromkeys(scenarios, plan.simulator.name)}
+    return {"engines": dict.fromkeys(scenarios, plan.simulator.name)} | about_executable(plan.simulator)
 
 
 def _simulate(plan: Plan, folder: Path, name: str) -> tuple[xr.Dataset, xr.Dataset]:
     forcing, reaches = swat_forcing(plan, folder, name), [gauge.reach for gauge in plan.gauges]
+    tell_rain_adjustments(plan.project, forcing, f"scenario '{name}'")
     calibrated = collect(plan.simulator.simulate(forcing, calibrated_values(folder), reaches, True)).isel(set=0)
     if (status := calibrated["status"].item()) != OK:
         remedy = "Check that scenario's rain, and that the parameter ranges are physical."

@@ -1,14 +1,20 @@
 """A study with its inputs opened: the days to simulate, and the key of every step."""
 
-from dataclasses import dataclass
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from suite import hydro
 from suite.errors import InputError
+from suite.hydro.cluster import Cluster, open_cluster
+from suite.hydro.executables.runner import ExecutableEngine
+from suite.hydro.simulation import executable_for
 from suite.hydro.simulator import Simulator
 from suite.precip import CrossValidation, GaugesSettings, Inputs, Sources
 from suite.precip.corrector import corrector_class
@@ -37,6 +43,8 @@ class Coverage:
 class Plan:
     """What the stages work from. Nothing here trains, simulates or writes.
 
+    As a context manager, it ends the workers and the cluster that the stages have asked it for.
+
     Attributes:
         finished: The steps that the run folder already holds, by key.
     """
@@ -46,6 +54,14 @@ class Plan:
     finished: dict[str, Facts]
     workers: int | None
     progress: Progress
+    _coverages: dict[str, Coverage] = field(default_factory=dict)
+    _opened: ExitStack = field(default_factory=ExitStack)
+
+    def __enter__(self) -> "Plan":
+        return self
+
+    def __exit__(self, *fault: Any) -> None:
+        self._opened.__exit__(*fault)
 
     def fault(self, key: str, problem: str, remedy: str) -> InputError:
         return InputError(problem, self.file, f"key '{key}'", remedy)
@@ -57,17 +73,43 @@ class Plan:
         return self.study.swat
 
     @cached_property
-    def shipped_project(self) -> hydro.Project:
+    def shipped_project(self) -> Any:
+        """The project as it is, of either kind."""
         return hydro.read_project(self.swat.project)
 
     @cached_property
-    def project(self) -> hydro.Project:
+    def project(self) -> hydro.Basin:
         """The project over the study's days."""
         return self.shipped_project.with_period(*self.period)
 
     @cached_property
+    def executable(self) -> Path | None:
+        return executable_for(self.shipped_project, self.swat.engine, self.swat.executable)
+
+    @cached_property
+    def cluster(self) -> Cluster | None:
+        """The study's cluster, which starts when a step first needs it."""
+        if not (given := self.study.cluster):
+            return None
+        return self._opened.enter_context(open_cluster(given.scheduler, given.kind, given.jobs, given.job_options))
+
+    @property
+    def executor(self) -> Executor | None:
+        """Where the folds of a cross-validation run, if not on this machine."""
+        return self.cluster.executor if self.cluster else None
+
+    @cached_property
     def simulator(self) -> Simulator:
-        return hydro.open_simulator(self.project, self.swat.engine, self.swat.executable, self.workers)
+        """The engine that gives every reported flow."""
+        return self.open_simulator(self.swat.engine)
+
+    def open_simulator(self, engine: str, project: hydro.Basin | None = None) -> Simulator:
+        """Return an engine for the study's days, on its cluster. One for another project stays on this machine."""
+        where = (self.workers, None if project else self.cluster, self.swat.timeout_seconds)
+        simulator = hydro.open_simulator(project or self.project, engine, self.executable, *where)
+        if isinstance(simulator, ExecutableEngine):
+            self._opened.callback(simulator.close)
+        return simulator
 
     @cached_property
     def gauges(self) -> list[Gauge]:
@@ -75,7 +117,8 @@ class Plan:
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
-        return self.study.calibration.parameters or dict(hydro.DEFAULT_RANGES)
+        project = self.shipped_project
+        return self.study.calibration.parameters or dict(hydro.kind_of(project).default_ranges(project))
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -114,7 +157,12 @@ class Plan:
 
     @cached_property
     def coverage(self) -> dict[str, Coverage]:
-        return {name: self._coverage(name) for name in self.study.scenarios}
+        return {name: self.coverage_of(name) for name in self.study.scenarios}
+
+    def coverage_of(self, name: str) -> Coverage:
+        if name not in self._coverages:
+            self._coverages[name] = self._coverage(name)
+        return self._coverages[name]
 
     @cached_property
     def limits(self) -> dict[str, Period]:
@@ -134,6 +182,7 @@ class Plan:
         filled: dict[str, object] = {"cross_validation": self.cross_validation}
         if self.study.swat:
             filled["calibration"] = self.study.calibration.model_copy(update={"parameters": self.ranges})
+            filled["swat"] = self.swat.model_copy(update={"executable": self.executable})
             filled["discharge"] = tuple(
                 gauge.entry.model_copy(update={"reach": gauge.reach, "column": gauge.column}) for gauge in self.gauges
             )
@@ -151,7 +200,7 @@ class Plan:
         files["geometry"] = self.inputs.files(GaugesSettings())
         if study.swat:
             files["project"] = self.shipped_project.input_files
-            files["executable"] = [study.swat.executable] if study.swat.executable else []
+            files["executable"] = [self.executable] if self.executable else []
             files["discharge"] = [entry.file for entry in study.discharge]
         return {purpose: paths for purpose, paths in files.items() if paths}
 
@@ -195,7 +244,8 @@ class Plan:
         no_days = pd.DatetimeIndex([])
         if self.study.is_own_rain(name):
             return Coverage(self.shipped_project.weather_period(rain=True), no_days, [])
-        if step := self.finished.get(self._scenario_key(name)):  # spares a second run the reading of a large archive
+        # This spares a second run the reading of a large archive.
+        if self.finished and (step := self.finished.get(self._scenario_key(name))):
             return Coverage((pd.Timestamp(step["days"][0]), pd.Timestamp(step["days"][1])), no_days, [])
         with recorded_notices() as notices:
             days = self._days_with_data(name)

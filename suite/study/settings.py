@@ -1,8 +1,11 @@
 """The study file: its keys, their defaults, and the checks that need no other file."""
 
+import os
+import shutil
 import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import date
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -101,7 +104,43 @@ class Swat(Settings):
     subbasins: SubbasinSource | None = None
     engine: Literal["auto", "embedded", "executable"] = "auto"
     executable: UserPath | None = None
+    timeout_seconds: float | None = Field(default=None, gt=0)
     minimum_warm_up_days: int = Field(default=365, ge=0, le=36_500)
+
+
+class Cluster(Settings):
+    """A Dask scheduler that is running, or a job queue to start workers on. ``options`` go to dask-jobqueue."""
+
+    scheduler: str | None = None
+    kind: Literal["slurm", "pbs", "sge", "lsf", "oar", "moab", "htcondor"] | None = None
+    jobs: int = Field(default=1, ge=1, le=10_000)
+    cores: int | None = Field(default=None, ge=1)
+    memory: str | None = None
+    queue: str | None = None
+    account: str | None = None
+    walltime: str | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("walltime", mode="before")
+    @classmethod
+    def _not_a_number(cls, walltime: Any) -> Any:
+        if isinstance(walltime, int | float):  # YAML reads 12:00:00 as 43,200
+            raise ValueError('Put it in quotes, as in "12:00:00"')
+        return walltime
+
+    @model_validator(mode="after")
+    def _one_way(self) -> "Cluster":
+        if (self.scheduler is None) == (self.kind is None):
+            raise ValueError("Give either 'scheduler', an address, or 'kind', such as slurm")
+        if self.kind and not (self.cores and self.memory):
+            raise ValueError("Give each job's 'cores' and 'memory', such as 16 and 32GB")
+        return self
+
+    @property
+    def job_options(self) -> dict[str, Any]:
+        """The arguments of dask-jobqueue's cluster."""
+        named = {"cores", "memory", "queue", "account", "walltime"}
+        return self.model_dump(include=named, exclude_none=True) | self.options
 
 
 class Discharge(Settings):
@@ -143,6 +182,7 @@ class Study(Settings):
     swat: Swat | None = None
     discharge: tuple[Discharge, ...] = ()
     calibration: Calibration = Calibration()
+    cluster: Cluster | None = None
     seed: int = Field(default=1, ge=0, lt=2**32)
 
     @model_validator(mode="before")
@@ -202,18 +242,36 @@ class Study(Settings):
 
 
 def read_study(path: Path) -> Study:
-    """Read a study file, check that its parts refer to each other rightly, and choose the calibration's forcing."""
+    """Read a study file, and check that its parts refer to each other rightly."""
     study = read_settings(path, Study)
-    for key, problem, remedy in _faults(study):
+    for key, problem, remedy in study_faults(study):
         raise InputError(problem, path, f"key '{key}'", remedy)
+    return with_options(study)
+
+
+def with_options(
+    study: Study,
+    executable: str | PathLike[str] | None = None,
+    scheduler: str | None = None,
+    timeout: float | None = None,
+) -> Study:
+    """Choose the calibration's forcing, and let the command's options take the place of the file's."""
     candidates = [name for name, method in study.scenarios.items() if method.method == "gauges"]
     if len(study.scenarios) == 1:
         candidates = list(study.scenarios)
     forcing = study.calibration.forcing or next(iter(candidates), None)
-    return study.model_copy(update={"calibration": study.calibration.model_copy(update={"forcing": forcing})})
+    changes: dict[str, Any] = {"calibration": study.calibration.model_copy(update={"forcing": forcing})}
+    if study.swat:
+        program = executable and Path(shutil.which(os.fspath(executable)) or executable).absolute()
+        given = {"executable": program, "timeout_seconds": timeout}
+        changes["swat"] = study.swat.model_copy(update={key: value for key, value in given.items() if value})
+    if scheduler:
+        changes["cluster"] = Cluster(scheduler=scheduler)
+    return study.model_copy(update=changes)
 
 
-def _faults(study: Study) -> Iterator[tuple[str, str, str]]:
+def study_faults(study: Study) -> Iterator[tuple[str, str, str]]:
+    """Yield the key, the problem and the remedy of each part that refers to something absent."""
     for name, method in study.scenarios.items():
         key = f"scenarios.{name}"
         for product in method.product_names:

@@ -8,6 +8,7 @@ from functools import partial
 from importlib import metadata
 from os import PathLike
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from suite import hydro
 from suite.errors import InputError
@@ -15,64 +16,73 @@ from suite.folders import require_empty
 from suite.progress import Progress, silent
 from suite.report import write_report
 from suite.study.calibration import calibrate, calibrated_values
-from suite.study.checks import check_for_correction, check_for_simulation
+from suite.study.checks import check_engine, correction_checks, simulation_checks
 from suite.study.comparison import compare
 from suite.study.correction import make_scenario, score_scenarios, swat_forcing
 from suite.study.folder import Facts, RunFolder, check_run_folder, finished_steps, open_run_folder, recorded_notices
 from suite.study.plan import Plan
-from suite.study.settings import Study, read_study
+from suite.study.settings import Study, read_study, with_options
 
 Location = str | PathLike[str]
 
 
-def correct_study(
-    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
-) -> Path:
+class Options(TypedDict, total=False):
+    """What every stage takes besides the study and the run folder.
+
+    Attributes:
+        workers: How many cores to use, by default all. The results do not depend on it.
+        executable: A SWAT executable, in place of the study's.
+        scheduler: The address of a Dask scheduler, in place of the study's cluster.
+        timeout: The seconds after which a run of an executable counts as hung.
+    """
+
+    workers: int | None
+    executable: Location | None
+    scheduler: str | None
+    timeout: float | None
+    progress: Progress
+
+
+def correct_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Make each scenario's precipitation and score it at held-out stations. Return the run folder.
 
     Args:
         study: The study file.
         out: The run folder. By default ``NAME-run``, beside ``NAME.yaml``.
-        workers: How many cores to use, by default all. The results do not depend on it.
+        options: See `Options`.
     """
-    with _opened(study, read_study(Path(study)), out, workers, progress, simulates=False) as (plan, folder):
+    with _opened(study, read_study(Path(study)), out, options, simulates=False) as (plan, folder):
         _correct(plan, folder, simulates=False)
     return folder.path
 
 
-def calibrate_study(
-    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
-) -> Path:
+def calibrate_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Make the one scenario that calibration needs, and calibrate. The arguments are those of `correct_study`."""
-    with _opened(study, read_study(Path(study)), out, workers, progress, simulates=True) as (plan, folder):
+    with _opened(study, read_study(Path(study)), out, options, simulates=True) as (plan, folder):
         _calibrate(plan, folder)
     return folder.path
 
 
-def compare_study(
-    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
-) -> Path:
+def compare_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Correct, calibrate, and score every scenario's flow. The arguments are those of `correct_study`."""
-    with _opened(study, read_study(Path(study)), out, workers, progress, simulates=True) as (plan, folder):
+    with _opened(study, read_study(Path(study)), out, options, simulates=True) as (plan, folder):
         _compare(plan, folder)
     return folder.path
 
 
-def run_study(
-    study: Location, out: Location | None = None, *, workers: int | None = None, progress: Progress = silent
-) -> Path:
+def run_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Correct, calibrate, compare and report. A study with neither SWAT nor discharge gets the precipitation half.
 
     The arguments are those of `correct_study`.
     """
     settings = read_study(Path(study))
     simulates = bool(settings.swat or settings.discharge)
-    with _opened(study, settings, out, workers, progress, simulates) as (plan, folder):
+    with _opened(study, settings, out, options, simulates) as (plan, folder):
         if simulates:
             _compare(plan, folder)
         else:
             _correct(plan, folder, simulates)
-        folder.step("report", lambda to: write_report(folder.path, to, progress))
+        folder.step("report", lambda to: write_report(folder.path, to, plan.progress))
     return folder.path
 
 
@@ -84,9 +94,7 @@ def export_scenario(
     scenario: str,
     to: Location,
     out: Location | None = None,
-    *,
-    workers: int | None = None,
-    progress: Progress = silent,
+    **options: Unpack[Options],
 ) -> Path:
     """Write a TxtInOut with a scenario's rain and the calibrated values, over the study's days. Return `to`."""
     settings, to = read_study(Path(study)), Path(to)
@@ -94,7 +102,7 @@ def export_scenario(
         remedy = f"Choose one of: {', '.join(settings.scenarios)}."
         raise InputError(f"There is no scenario '{scenario}'.", study, "key 'scenarios'", remedy)
     require_empty(to)
-    with _opened(study, settings, out, workers, progress, simulates=True) as (plan, folder):
+    with _opened(study, settings, out, options, simulates=True) as (plan, folder):
         _make_scenarios(plan, folder, [scenario], simulates=True)
         _calibrate(plan, folder)
         values = calibrated_values(folder.path).iloc[0].to_dict()
@@ -104,19 +112,25 @@ def export_scenario(
 
 @contextmanager
 def _opened(
-    file: Location, study: Study, out: Location | None, workers: int | None, progress: Progress, simulates: bool
+    file: Location, study: Study, out: Location | None, options: Options, simulates: bool
 ) -> Iterator[tuple[Plan, RunFolder]]:
     """Check the inputs, and only then create the run folder or clear it of what no longer holds."""
+    for unknown in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"There is no option '{unknown}'.")
     file = Path(file)
+    study = with_options(study, options.get("executable"), options.get("scheduler"), options.get("timeout"))
     path = file.with_name(f"{file.stem}-run") if out is None else Path(out)
     check_run_folder(path, [file, *(named for _, named in study.named_paths())])
-    plan = Plan(file, study, finished_steps(path), workers, progress)
+    plan = Plan(file, study, finished_steps(path), options.get("workers"), options.get("progress", silent))
     with recorded_notices() as notices:
-        (check_for_simulation if simulates else check_for_correction)(plan)
+        for check in (simulation_checks if simulates else correction_checks)(plan):
+            check()
+        if simulates:
+            check_engine(plan)
         keys = plan.keys
     about = {"seed": study.seed, "synthetic": study.synthetic, "versions": _versions(), "inputs": plan.input_keys}
     simulated = [f"{day:%Y-%m-%d}" for day in plan.period] if study.swat else None
-    with open_run_folder(path) as folder:
+    with open_run_folder(path) as folder, plan:
         folder.begin(keys, about | {"simulated_period": simulated, "notices": notices})
         folder.step("study", partial(_write_study, plan))
         yield plan, folder

@@ -66,7 +66,7 @@ def test_a_folder_that_is_no_project(tmp_path):
     with pytest.raises(InputError, match=r"no file\.cio"):
         read_project(tmp_path)
     (tmp_path / "file.cio").write_text("file.cio: written by SWAT+ editor\n")
-    with pytest.raises(InputError, match=r"SWAT\+ project"):
+    with pytest.raises(InputError, match=r"SWAT\+ needs at least"):
         read_project(tmp_path)
 
 

@@ -5,7 +5,6 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
 
-import pandas as pd
 import pytest
 import xarray as xr
 from hypothesis import given
@@ -14,7 +13,6 @@ from hypothesis import strategies as st
 import suite
 from suite.errors import InputError
 from suite.study import claim_run_folder
-from suite.study.calibration import resumable
 from suite.study.folder import file_stem, open_run_folder
 from tests.study.small_basin import STUDY, write_study
 
@@ -85,7 +83,7 @@ def test_calibrate_makes_only_the_scenario_that_it_needs(basin, runs):
     assert [file.name for file in (out / "forcings").iterdir()] == ["OBS.csv"] and len(runs) == 80
 
 
-def test_a_killed_calibration_repeats_no_finished_iteration(basin, runs, tmp_path):
+def test_a_killed_calibration_repeats_no_finished_run(basin, runs, tmp_path):
     def kill(label, done, total):
         if label == "Calibrating" and done > 40:
             raise Killed
@@ -96,22 +94,9 @@ def test_a_killed_calibration_repeats_no_finished_iteration(basin, runs, tmp_pat
     assert not (basin / "small-run/calibration").exists()
     runs.clear()
     out = suite.calibrate_study(study)
-    assert sorted(runs) == list(range(41, 81))
+    assert sorted(runs) == list(range(41, 73))  # the block of 73 to 80 had come first
     assert redone(study) == {"Comparing"}
     assert tables(out) == tables(suite.compare_study(study, tmp_path / "unbroken"))
-
-
-def test_a_slow_batch_is_saved_as_it_goes(tmp_path):
-    asked = []
-
-    def simulate(sets):
-        asked.append(list(sets.index))
-        return (xr.DataArray([value], {"set": [label]}) for label, value in sets["x"].items())
-
-    sets = pd.DataFrame({"x": [0.1, 0.2, 0.3]}, [1, 2, 3])
-    next(iter(resumable(simulate, tmp_path, every_seconds=0)(sets)))
-    flows = xr.concat(list(resumable(simulate, tmp_path)(sets)), "set")
-    assert asked == [[1, 2, 3], [2, 3]] and flows.to_numpy().tolist() == [0.1, 0.2, 0.3]
 
 
 def test_a_kill_at_any_move_of_a_file_leaves_a_folder_that_any_next_study_can_finish(tmp_path, monkeypatch):

@@ -14,7 +14,10 @@ from suite.hydro.project import Project, hru_file
 from suite.hydro.txtinout.network import RECORDS, Code
 from suite.hydro.txtinout.schedule import Action, DatedChange, read_dated_changes
 
-_REMEDY = "Switch it off, or write the project with `swatsuite export` and run the SWAT executable on it."
+_REMEDY = (
+    "Switch it off, or name a SWAT2012 executable: with --executable, with 'executable' under 'swat' in a study, "
+    "or in SWAT2012_EXECUTABLE."
+)
 _COMMANDS = (Code.SUBBASIN, Code.ROUTE, Code.ROUTRES, Code.ADD, Code.SAVE, Code.SAVECONC, Code.STRUCTURE, *RECORDS)
 _SWITCHES = (
     ("bsn", "IEVENT", (0,), "sub-daily runs or Green-Ampt infiltration"),

@@ -103,11 +103,13 @@ class Kind(Generic[B]):
         check_parameters: ``(project, names, source)``. Raises an InputError for a name that is unknown, or that the
             project would ignore.
         own_rain: ``(project)``: mm by day and subbasin from the project's gauges, and where SWAT generates it.
-        export_project: ``(project, to, forcing, values)``. Writes a self-contained copy over the project's period, which
-            the bare executable and `read_project` both accept. It is also how a project travels to a cluster.
+        export_project: ``(project, to, forcing, values)``. Writes a self-contained copy over the project's period,
+            which the bare executable and `read_project` both accept. It is also how a project travels to a cluster.
         open_scratch: ``(project, folder, forcing, reaches, detailed)``. Writes a `Scratch` into a folder that does not
             exist yet. The forcing has been through `check_forcing`, or is None for the project's own rain. A detailed
             copy also prints what `Scratch.balance` and `Scratch.prove_rain` read.
+        neutral: ``(project, sets)``: the columns that give every value back as it is. They are let through even where
+            the project would ignore them.
         check_revision: ``(revision, names)``. Refuses, or warns of, parameters that this revision mishandles.
     """
 
@@ -122,3 +124,4 @@ class Kind(Generic[B]):
     export_project: Callable[[B, Path, pd.DataFrame | None, Mapping[str, float] | None], Path]
     open_scratch: Callable[[B, Path, pd.DataFrame | None, Sequence[int], bool], Scratch]
     check_revision: Callable[[str, Sequence[str]], None] = lambda revision, names: None
+    neutral: Callable[[B, pd.DataFrame], Iterable[str]] = lambda project, sets: ()

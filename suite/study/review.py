@@ -1,0 +1,109 @@
+"""The `check` command: every problem with a study's inputs, at once and before any long work."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from suite import hydro
+from suite.errors import InputError
+from suite.hydro.executables.runner import ExecutableEngine, how_to_name
+from suite.hydro.executables.swat2012.earlier import read_earlier_run
+from suite.hydro.probe import agreement, agrees
+from suite.progress import Progress, silent
+from suite.settings import read_settings
+from suite.study.checks import correction_checks, simulation_checks
+from suite.study.plan import Plan
+from suite.study.settings import Study, span, study_faults, with_options
+
+TRIAL_DAYS = 31
+_STEPS = {"D": "daily", "M": "monthly", "Y": "yearly"}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Review:
+    """What `check_study` found: the faults that would stop a run, and sentences on what a run would do."""
+
+    problems: list[InputError] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
+
+
+def check_study(
+    study: str | PathLike[str], *, executable: str | PathLike[str] | None = None, progress: Progress = silent
+) -> Review:
+    """Open all of a study's inputs, and return every problem. Nothing is written, and no cluster is started."""
+    file, review = Path(study), Review()
+    try:
+        settings = with_options(read_settings(file, Study), executable)
+    except InputError as error:
+        return Review([error])
+    faults = list(study_faults(settings))
+    review.problems = [InputError(problem, file, f"key '{key}'", remedy) for key, problem, remedy in faults]
+    absent = {path for _, path in settings.named_paths() if not path.exists()}
+    absent &= {path for key, path in settings.named_paths() if any(key == fault[0] for fault in faults)}
+
+    def attempt(check: Callable[[], object]) -> None:
+        """A check that needs a broken input meets the same fault again, which counts once."""
+        try:
+            check()
+        except InputError as error:
+            if Path(error.file or file) not in absent and str(error) not in map(str, review.problems):
+                review.problems.append(error)
+
+    with Plan(file, _without_faulty(settings, [key for key, _, _ in faults]), {}, None, progress) as plan:
+        for check in simulation_checks(plan) if settings.swat or settings.discharge else correction_checks(plan):
+            attempt(check)
+        if settings.swat:
+            attempt(lambda: review.facts.extend(_on_engine(plan)))
+            if not review.problems:
+                review.facts.insert(0, f"A run simulates {span(plan.period)}.")
+    return review
+
+
+def _without_faulty(study: Study, keys: list[str]) -> Study:
+    """Leave out the scenarios that cannot be opened, so that the others can be checked."""
+
+    def sound(name: str) -> bool:
+        placeless = "swat.subbasins" in keys and study.is_gridded(name)
+        return not placeless and not {f"scenarios.{name}", f"scenarios.{name}.products"} & set(keys)
+
+    scenarios = {name: method for name, method in study.scenarios.items() if sound(name)}
+    return study.model_copy(update={"scenarios": scenarios, "cluster": None})
+
+
+def _on_engine(plan: Plan) -> Iterator[str]:
+    project, kind = plan.shipped_project, hydro.kind_of(plan.shipped_project)
+    yield f"The project is {kind.name}, with {len(project.subbasins)} subbasins and its outlet at {project.outlet}."
+    if plan.executable:
+        first = project.period[0]
+        month = project.with_period(first, min(project.period[1], first + pd.Timedelta(days=TRIAL_DAYS - 1)))
+        simulator = plan.open_simulator("executable", month)
+        assert isinstance(simulator, ExecutableEngine)
+        simulator.prove(None, None)
+        kind.check_revision(simulator.revision, list(plan.ranges))
+        yield f"The {simulator.name} ({plan.executable}) ran {len(month.days)} days with the rain it was given."
+        return
+    simulator = plan.open_simulator(plan.swat.engine, project)
+    yield "The embedded engine supports it, and will make every run."
+    try:
+        earlier = read_earlier_run(project)
+    except InputError as error:
+        log.warning("The embedded engine was not compared with your earlier run. %s", error)
+        return
+    if earlier:
+        daily = hydro.collect(simulator.simulate())["flow"][0, :, 0].to_series()
+        periods = earlier.flow.index
+        nse, volume = agreement(daily.groupby(daily.index.to_period(periods.freq)).mean()[periods], earlier.flow)
+        yield (
+            f"Against the {_STEPS[periods.freqstr[0]]} flow of your own earlier run (output.rch, revision "
+            f"{earlier.revision}) it has NSE {nse:.4f} and {volume:+.1f}% volume."
+        )
+        if not agrees(nse, volume):
+            message = "The embedded engine follows revision 692 and does not match your earlier run, of revision %s. "
+            message += "Unless the project has changed since, use your own executable. %s"
+            log.warning(message, earlier.revision, how_to_name(kind))
