@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from os import PathLike
 from pathlib import Path
 
@@ -19,9 +19,10 @@ from suite.tables.dates import calendar_columns, date_columns, looks_like_date, 
 from suite.tables.names import find_column
 from suite.tables.numbers import SERIES_MISSING_CODES, holds_words, to_numbers
 from suite.tables.sheet import CELL, Sheet, read_sheet
-from suite.tables.times import clock_columns, plain_times, to_times
+from suite.tables.times import clock_columns, plain_times, stamp_columns, to_times
 
 _REMARK = re.compile(r"\s*(?:#|(?:sum|totals?|mean|average|min(?:imum)?|max(?:imum)?)\b)", re.IGNORECASE)
+_NUMERIC_CELL = re.compile(rf"(?:^|{CELL})\s*[-+−]?[.,]?\d")
 _CELLS_AT_ONCE = 2_000_000
 _MOST_CONFLICTS = 0.05
 """A logger repeats a few times. A larger share of rows means several gauges in one column, or no clock times."""
@@ -70,15 +71,17 @@ def read_record(
     positions = [sheet.names.index(_find(sheet, names, path)) for names in wanted]
     for position in {position for position in positions if positions.count(position) > 1}:
         raise InputError(f"The column '{sheet.names[position]}' is named twice.", path, None, "Give each one role.")
-    dated_by = _date_positions(sheet, path)
-    clock = [sheet.names.index(name) for name in clock_columns(sheet.names)]
+    sheet = _with_units(sheet)
+    stamps = stamp_columns(sheet)
+    dated_by = stamps or _date_positions(sheet, path)
+    clock = [] if stamps else [sheet.names.index(name) for name in clock_columns(sheet.names)]
     clock = [position for position in clock if position not in dated_by + positions]
-    sheet = _without_remarks(_without_logger_rows(sheet), dated_by[0])
+    sheet = _without_remarks(sheet, dated_by[0])
     if not sheet.blocks:
         raise InputError("The table has no rows of data.", path, None, "Add the data.")
     times = None if dated_by[1:] or clock else plain_times(sheet, dated_by[0])
     if times is None:
-        times = to_times(sheet.cells(dated_by), sheet.cells(clock), path)
+        times = to_times(sheet.cells(dated_by), sheet.cells(clock) if clock else None, path)
     values = _values(sheet, positions, path, drop_words=False)
     return _one_row_each(values.set_axis(times), sheet, path, "time", keep_first)
 
@@ -104,21 +107,25 @@ def _without_remarks(sheet: Sheet, dated_by: int) -> Sheet:
     )
 
 
-def _without_logger_rows(sheet: Sheet) -> Sheet:
-    """Move the units of a Campbell logger's file (TOA5) into the names, and drop its row of Avg, Smp and Tot."""
+def _with_units(sheet: Sheet) -> Sheet:
+    """Move a row of units into the names, where callers can check them. A Campbell logger adds a row of Avg and Smp."""
     rows = dict(islice(sheet.rows(), 2))
-    units = next(iter(rows.values())).split(CELL)
-    if units[0] != "TS":
+    labels = list(takewhile(lambda line: not _NUMERIC_CELL.search(rows[line]), rows))
+    if not labels:
         return sheet
-    names = [f"{name} ({unit})" if unit else name for name, unit in zip(sheet.names, units, strict=True)]
-    return replace(sheet, names=names).without(lambda line, row: line in rows and not row[:1].isdigit())
+    units = map(str.strip, rows[labels[0]].split(CELL))
+    names = [
+        f"{name} ({unit})" if unit and not calendar_columns([name]) and not clock_columns([name]) else name
+        for name, unit in zip(sheet.names, units, strict=True)
+    ]
+    return replace(sheet, names=names).without(lambda line, _: line in labels)
 
 
 def _date_positions(sheet: Sheet, path: str | PathLike[str]) -> list[int]:
     if named := date_columns(sheet.names):
         positions = [sheet.names.index(name) for name in named]
     else:
-        first_row = next(sheet.rows())[1].split(CELL)
+        first_row = next(sheet.rows(), (0, ""))[1].split(CELL)
         positions = [position for position, cell in enumerate(first_row) if looks_like_date(cell)][:1]
     if not positions:
         remedy = "Name one column 'date' or 'time', or three 'year', 'month' and 'day'."
@@ -127,7 +134,10 @@ def _date_positions(sheet: Sheet, path: str | PathLike[str]) -> list[int]:
 
 
 def _values(sheet: Sheet, positions: list[int], path: str | PathLike[str], drop_words: bool) -> pd.DataFrame:
-    if (plain := _plain_values(sheet, positions)) is not None:
+    plain = _plain_values(sheet, positions, ".")
+    if plain is None and sheet.separator == ";":
+        plain = _plain_values(sheet, positions, ",")
+    if plain is not None:
         plain[np.isin(plain, SERIES_MISSING_CODES)] = np.nan
         return pd.DataFrame(plain, columns=[sheet.names[position] for position in positions], copy=False)
     table = sheet.cells(positions)
@@ -137,7 +147,7 @@ def _values(sheet: Sheet, positions: list[int], path: str | PathLike[str], drop_
     return to_numbers(table, table.columns.drop(words), path, SERIES_MISSING_CODES)
 
 
-def _plain_values(sheet: Sheet, positions: list[int]) -> np.ndarray | None:
+def _plain_values(sheet: Sheet, positions: list[int], decimal_mark: str) -> np.ndarray | None:
     """Parse with pandas' fast reader if every cell is a plain number or plainly missing, as in most large files."""
     parts = []
     for text in _batches(sheet):
@@ -145,6 +155,7 @@ def _plain_values(sheet: Sheet, positions: list[int]) -> np.ndarray | None:
             part = pd.read_csv(
                 io.BytesIO(text.encode()),
                 sep=CELL,
+                decimal=decimal_mark,
                 header=None,
                 usecols=positions,
                 keep_default_na=False,

@@ -1,14 +1,16 @@
 """Cells of text to instants: the days of `to_dates`, plus the time on the clock."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count, islice
 from os import PathLike
 
 import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.tables.dates import to_dates
+from suite.tables.dates import looks_like_date, to_dates
 from suite.tables.names import find_column
 from suite.tables.sheet import CELL, Sheet
 
@@ -19,6 +21,18 @@ _AFTER_HOUR = re.compile(
 )
 _WRITE_ISO = "Write times as year-month-day and a 24-hour clock, such as 2001-01-31 18:30."
 _DAY_SECONDS = 86_400
+
+
+def stamp_columns(sheet: Sheet) -> list[int]:
+    """Return the position of a column that holds both day and clock, if any. Of a start and an end, it is the end."""
+    rows = [row.split(CELL) for _, row in islice(sheet.rows(), 3)]
+    found = []
+    for position, (name, *cells) in enumerate(zip(sheet.names, *rows, strict=True)):
+        spelled = any(looks_like_date(cell) and re.search(r"[1-9]\d?:|:\d?[1-9]", cell) for cell in cells)
+        numbered = any(re.fullmatch(r"\s*(?:\d{5}[.,]\d*[1-9]\d*|\d{12}|\d{14})\s*", cell) for cell in cells)
+        if spelled or (numbered and re.search("time|date|utc", name, re.IGNORECASE)):
+            found.append(position)
+    return [position for position in found if "end" in sheet.names[position].casefold()][:1] or found[:1]
 
 
 def clock_columns(names: Sequence[str]) -> list[str]:
@@ -43,18 +57,18 @@ def plain_times(sheet: Sheet, position: int) -> pd.DatetimeIndex | None:
     return pd.DatetimeIndex(np.concatenate(parts), name="time")
 
 
-def to_times(dates: pd.DataFrame, clock: pd.DataFrame, path: str | PathLike[str]) -> pd.DatetimeIndex:
+def to_times(dates: pd.DataFrame, clock: pd.DataFrame | None, path: str | PathLike[str]) -> pd.DatetimeIndex:
     """Convert the columns that give the day, and any that give the time of day, to instants without a zone.
 
     Times stay on the table's own clock. If their zones differ, as across summer time, all go to the first row's.
     """
-    if clock.columns.empty and len(dates.columns) == 1:
+    if clock is not None:
+        seconds = _split(_as_clock(clock), path, needs_clock=True)[1]
+    elif len(dates.columns) == 1:
         days, seconds = _split(dates.iloc[:, 0], path)
         dates = days.to_frame()
-    elif clock.columns.empty:
-        seconds = np.zeros(len(dates))
     else:
-        seconds = _split(_as_clock(clock), path, needs_clock=True)[1]
+        seconds = np.zeros(len(dates))
     codes = dates.groupby(list(dates.columns), sort=False).ngroup().to_numpy()
     days = to_dates(dates.iloc[np.unique(codes, return_index=True)[1]], list(dates.columns), path)
     return pd.DatetimeIndex(days.to_numpy("M8[s]")[codes] + np.rint(seconds).astype("m8[s]"), name="time")
@@ -78,10 +92,9 @@ def _split(cells: pd.Series, path: str | PathLike[str], needs_clock: bool = Fals
 
     What precedes the first colon and what follows it each repeat often, so each spelling is parsed once.
     """
-    head_codes, heads = pd.factorize(np.array([cell.partition(":")[0] for cell in cells.to_numpy()], object))
-    tail_codes, tails = pd.factorize(np.array([cell.partition(":")[2] for cell in cells.to_numpy()], object))
+    (head_codes, heads), (tail_codes, tails) = (_around_colon(cells.to_numpy(), side) for side in (0, 2))
     after_hour, half_day, zone = np.array([_after_hour(tail) for tail in tails])[tail_codes].T
-    timed = (tails != "")[tail_codes]
+    timed = np.array(list(map(bool, tails)))[tail_codes]
     readings = np.array([_day_and_hour(head) + _day_and_seconds(head) for head in heads], object)
     hours, bare_seconds = (readings[:, column].astype(float)[head_codes] for column in (1, 3))
     hours = np.where(np.isnan(half_day), hours, np.where(hours > 12, np.nan, hours % 12 + half_day))
@@ -93,6 +106,12 @@ def _split(cells: pd.Series, path: str | PathLike[str], needs_clock: bool = Fals
         seconds -= np.nan_to_num(zone - zone[~np.isnan(zone)][0])
     days = np.where(timed, readings[head_codes, 0], readings[head_codes, 2])
     return pd.Series(days, cells.index, object, cells.name), seconds
+
+
+def _around_colon(cells: np.ndarray, side: int) -> tuple[np.ndarray, list[str]]:
+    """Number the spellings on one side of the colon, without holding millions of copies of them."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    return np.fromiter((numbers[cell.partition(":")[side]] for cell in cells), np.int32), list(numbers)
 
 
 def _day_and_hour(head: str) -> tuple[str, float]:

@@ -35,6 +35,8 @@ def spelled(header, spelling):
         ("time,date", "%I:%M %p,%Y-%m-%d"),
         ("year,month,day,hour,minute", "%Y,%m,%d,%H,%M"),
         ("year,doy,hhmm", "%Y,%j,%H%M"),
+        ("TIMESTAMP_START,TIMESTAMP_END", "202001010000,%Y%m%d%H%M"),
+        ("stamp,year,month,day,hour", "%Y-%m-%d %H:%M,%Y,%m,%d,%H"),
         ("site,time", "Col,%Y-%m-%d %H:%M"),
     ],
 )
@@ -64,6 +66,11 @@ def test_a_campbell_logger_file_keeps_its_units(tmp_path):
     record = read(tmp_path, text, ["ws", "bucket"])
     assert list(record) == ["WS (km/h)", "Bucket (mm)"]
     np.testing.assert_array_equal(record, [[np.nan, 1.5], [7, 2]])
+
+
+def test_a_row_of_units_joins_the_names(tmp_path):
+    record = read(tmp_path, "time_utc,bucket\nUTC,inches\n44208.5,1\n")
+    assert record["bucket (inches)"].to_dict() == {pd.Timestamp("2021-01-12 12:00"): 1}
 
 
 def test_an_archive_file_with_a_block_of_description(tmp_path):
