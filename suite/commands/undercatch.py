@@ -7,7 +7,9 @@ import typer
 
 from suite.commands.terminal import terminal
 
-app = typer.Typer(help="Filter weighing gauges, and correct gauges for wind undercatch.", no_args_is_help=True)
+app = typer.Typer(
+    help="Filter weighing gauges, and correct gauges for wind undercatch.", no_args_is_help=True, rich_markup_mode=None
+)
 
 
 def _option(metavar: str, text: str, *names: str) -> Any:

@@ -11,21 +11,7 @@
       CORRECTED: {method: gauges}
       MERGED: {method: merge, products: [IMERG]}     # trained on the corrected gauges
 
-This module imports only ``suite.precip.quality`` from its parent, so ``settings.py`` can import it. The wiring:
-
-``settings.py``
-    ``GaugeSource.undercatch: Undercatch | None = None``, and ``MethodSettings.undercatch: bool = True``: whether the
-    scenario reads the corrected gauges, if the table names a correction. Naming one thus corrects every scenario
-    and every training target, and ``undercatch: false`` keeps a scenario on the readings as measured.
-``inputs.py``
-    ``Inputs.measured_gauges`` is what `read_gauges` gives. ``Inputs.gauges`` is the same without a correction, and
-    else ``Gauges(readings, measured.stations)`` from ``readings, findings = correct_gauges(measured.readings,
-    source.undercatch)``. The findings go through `announce`, which makes them the notices of the report, and join the
-    other findings of the gauges. ``Inputs.gauges_for(method)`` is ``gauges if method.undercatch else measured_gauges``.
-    ``Inputs.files`` adds ``source.undercatch.files``.
-``stage.py``
-    `correct` and `apply_model` fit and predict with ``inputs.gauges_for(method)``. Held-out scores of every scenario
-    are against ``inputs.gauges``, so that they share one truth.
+``suite.precip.settings`` imports this module, which therefore takes nothing from its parent but ``quality``.
 """
 
 from collections.abc import Callable

@@ -71,10 +71,11 @@ class Results:
             )
         if len(self.sites) > 1:
             rmse = scores["rmse"].unstack().query("trained_on != site and trained_on in @self.sites")
-            sentences.append(
+            sentences.insert(
+                0,
                 f"Moved to another site, XGBoost has a lower RMSE than the refitted function in"
                 f" {(rmse['xgboost'] < rmse['refit']).sum()} of {len(rmse)} pairs, and than the uncorrected gauge in"
-                f" {(rmse['xgboost'] < rmse['uncorrected']).sum()}."
+                f" {(rmse['xgboost'] < rmse['uncorrected']).sum()}.",
             )
         preferred = IN_A_SENTENCE[self.model["preferred"]]
         sentences.append(f"'apply' will use {preferred}, which had the lower cross-validated error in training.")

@@ -110,7 +110,7 @@ def test_transfer_scores_every_pair_and_reports_it(tmp_path):
 
     answer = report_undercatch(tmp_path / "results")
     page = (tmp_path / "results/report.html").read_text("utf-8")
-    assert "of 2 pairs" in answer[2] and "synthetic" in answer[-1]
+    assert "of 2 pairs" in answer[0] and "synthetic" in answer[-1]
     assert "calm &amp; cold" in page and "calm & cold" not in page and "validated on 2016-03-0" in page
     assert page.count("data:image/png") == len(list((tmp_path / "results/figures").iterdir())) == 5
 
