@@ -49,17 +49,14 @@ def plain(network, sequences):
     return network.output(network.compression(states[:, -1]).relu())[:, 0]
 
 
-def fastest(job, repeats):
-    """Return the job's least CPU time, and its result."""
-    times = []
-    for _ in range(repeats):
-        start, result = time.process_time(), job()
-        times.append(time.process_time() - start)
-    return min(times), result
-
-
 def compare(label, count, slow, fast, repeats):
-    (slow_s, expected), (fast_s, result) = fastest(slow, repeats), fastest(fast, repeats)
+    """Time the two in turn, so that a busy machine slows both alike, and keep each one's least time."""
+    times, results = np.empty((repeats, 2)), [None, None]
+    for repeat, side in np.ndindex(times.shape):
+        start = time.process_time()
+        results[side] = (slow, fast)[side]()
+        times[repeat, side] = time.process_time() - start
+    (slow_s, fast_s), (expected, result) = times.min(axis=0), results
     print(
         f"{label}: plain {slow_s / count * 1e6:.0f} µs, swatsuite {fast_s / count * 1e6:.1f} µs, "
         f"{slow_s / fast_s:.1f} times as fast; largest difference {np.abs(result - expected).max():.1e}"
@@ -102,7 +99,7 @@ def network():
         10 * len(samples),
         lambda: training(lambda copy: plain(copy, samples)),
         lambda: training(lambda copy: copy.read(copy.encode_windows(runs)), fused=True),
-        repeats=5,
+        repeats=10,
     )
 
     layers.output.bias.data += 5  # so that no output is cut off as dry

@@ -171,13 +171,13 @@ class CorrectionSettings(MethodSettings):
 
 
 class QuantileSettings(CorrectionSettings):
-    """Empirical quantile mapping of one product, by season where the record is long enough."""
+    """Empirical quantile mapping of one product. ``seasonal`` fits each month apart, where the record is long enough."""
 
     method: Literal["quantile-mapping"] = "quantile-mapping"
     products: OneProduct
     wet_day_ratio: float | None = Field(default=1.0, ge=0.5, le=10)
     heavy_rain: Share = 1.0
-    seasonal: bool = True
+    seasonal: bool = False
 
 
 class LearnedSettings(CorrectionSettings):
@@ -200,7 +200,7 @@ class TrainingSettings(LearnedSettings):
     """What the networks share. Training ends after ``epochs`` passes or ``sample_budget`` station-days."""
 
     days_before: ContextDays = 2
-    days_after: ContextDays = 1
+    days_after: ContextDays = 2
     epochs: int = Field(default=30, ge=1)
     sample_budget: int = Field(default=80_000, ge=1_000)
     batch_size: int = Field(default=192, ge=24, le=4800)
@@ -214,7 +214,6 @@ class LstmSettings(TrainingSettings):
     """The Lushui paper's LSTM, on one cell's days."""
 
     method: Literal["lstm"] = "lstm"
-    days_after: ContextDays = 2
 
 
 class TransformerSettings(TrainingSettings):
@@ -223,6 +222,7 @@ class TransformerSettings(TrainingSettings):
     method: Literal["transformer"] = "transformer"
     predictors: PredictorNames = ()
     days_before: ContextDays = 58
+    days_after: ContextDays = 1
     sample_budget: int = Field(default=40_000, ge=1_000)
     batch_size: int = Field(default=72, ge=24, le=4800)
 

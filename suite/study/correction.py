@@ -47,7 +47,7 @@ def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
             unseen_days=not plan.study.named_periods,
             seed=plan.study.seed,
             workers=plan.workers,
-            executor=getattr(plan, "executor", None),
+            executor=plan.executor,
             progress=plan.progress,
         )
         forcing, findings = result.forcing, result.findings

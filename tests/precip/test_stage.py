@@ -236,7 +236,7 @@ def test_quantile_mapping_undoes_a_distortion_that_changes_with_the_season(basin
     seen = (np.sqrt(truth) * np.where(days.month <= 6, 2, 9) + 0.3).to_numpy()[:, None, None]
     basin.satellite = basin.satellite.reindex(time=days).copy(data=seen * np.ones((10, 10)))
     basin.readings = pd.DataFrame(dict.fromkeys(basin.readings, truth)).rename_axis("date")
-    rain = run(basin, QUANTILES, training=None).forcing[1]
+    rain = run(basin, precip.QuantileSettings(products="SAT", seasonal=True), training=None).forcing[1]
     chosen = days.month.isin([3, 4, 9, 10]) & (truth < 30)
     np.testing.assert_allclose(rain[chosen], truth[chosen], atol=0.5, rtol=0.03)
 

@@ -12,9 +12,11 @@ from suite.precip.methods.finishing import finish, fit_finish, volume_factor
 from suite.precip.methods.windows import box_means, square
 from suite.precip.settings import BoostingSettings
 
+RIDGE = 0.05
+
 
 class Boosted(Corrector):
-    """The trees with their volume factor, dry-day cut and heavy-rain map."""
+    """The mean of the trees and a ridge regression on the same features, which is smooth where they step."""
 
     @classmethod
     def learn(cls, settings: BoostingSettings, gauges: Gauges, predictors: Predictors, seed: int) -> State:
@@ -28,17 +30,38 @@ class Boosted(Corrector):
             ]
         )
         observed = targets[chosen]
-        trees = fit_trees(features, observed, seed)
-        estimated = predict_trees(trees, features)
-        factor = volume_factor(estimated, observed)
-        return {"trees": trees, "factor": factor} | fit_finish(estimated * factor, observed, settings)
+        state = {"trees": fit_trees(features, observed, seed)} | _fit_ridge(features, observed)
+        estimated = _estimate(state, features)
+        state["factor"] = volume_factor(estimated, observed)
+        return state | fit_finish(estimated * state["factor"], observed, settings)
 
     def predict(self, gauges: Gauges, predictors: Predictors, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
         covered = predictors.cover(days, points)
         features = window_features(self.settings, predictors, days, points)[covered]
         estimated = np.full(covered.shape, np.nan)
-        estimated[covered] = predict_trees(self.state["trees"], features) * self.state["factor"]
+        estimated[covered] = _estimate(self.state, features) * self.state["factor"]
         return finish(estimated, self.state, self.settings)
+
+
+def _terms(features: np.ndarray) -> np.ndarray:
+    """Return each feature and its signed root. Only a gradient can be missing where there is data, and is then 0."""
+    features = np.nan_to_num(features)
+    return np.hstack([features, np.copysign(np.sqrt(np.abs(features)), features)])
+
+
+def _fit_ridge(features: np.ndarray, observed: np.ndarray) -> State:
+    terms = _terms(features).astype(float)
+    limits, means = np.array([terms.min(axis=0), terms.max(axis=0)], np.float32), terms.mean(axis=0)
+    terms -= means
+    products = terms.T @ terms
+    slopes = np.linalg.solve(products + np.diag(RIDGE * np.diag(products) + 1.0), terms.T @ observed)
+    return {"slopes": slopes, "intercept": np.array(observed.mean() - means @ slopes), "limits": limits}
+
+
+def _estimate(state: State, features: np.ndarray) -> np.ndarray:
+    # A slope found between the gauges' heights or depths says nothing of a peak or a storm far beyond them.
+    terms = np.clip(_terms(features), *state["limits"])
+    return (predict_trees(state["trees"], features) + terms @ state["slopes"] + state["intercept"]) / 2
 
 
 def window_features(

@@ -16,7 +16,7 @@ LEAST_SEASON_WET_READINGS = 200
 
 
 class QuantileMapping(Raw):
-    """One map for all stations, and where the record allows one for each month, fitted with the months beside it."""
+    """One map for all stations, and on request one for each month, fitted with the months beside it."""
 
     @classmethod
     def learn(cls, settings: QuantileSettings, gauges: Gauges, predictors: Predictors, seed: int) -> State:
