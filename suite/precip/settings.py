@@ -171,7 +171,7 @@ class CorrectionSettings(MethodSettings):
 
 
 class QuantileSettings(CorrectionSettings):
-    """Empirical quantile mapping of one product. ``seasonal`` fits each month apart, where the record is long enough."""
+    """Empirical quantile mapping of one product. ``seasonal`` fits each month apart, in a long record."""
 
     method: Literal["quantile-mapping"] = "quantile-mapping"
     products: OneProduct
@@ -200,7 +200,7 @@ class TrainingSettings(LearnedSettings):
     """What the networks share. Training ends after ``epochs`` passes or ``sample_budget`` station-days."""
 
     days_before: ContextDays = 2
-    days_after: ContextDays = 2
+    days_after: ContextDays = 1
     epochs: int = Field(default=30, ge=1)
     sample_budget: int = Field(default=80_000, ge=1_000)
     batch_size: int = Field(default=192, ge=24, le=4800)
@@ -214,6 +214,7 @@ class LstmSettings(TrainingSettings):
     """The Lushui paper's LSTM, on one cell's days."""
 
     method: Literal["lstm"] = "lstm"
+    days_after: ContextDays = 2
 
 
 class TransformerSettings(TrainingSettings):
@@ -222,7 +223,6 @@ class TransformerSettings(TrainingSettings):
     method: Literal["transformer"] = "transformer"
     predictors: PredictorNames = ()
     days_before: ContextDays = 58
-    days_after: ContextDays = 1
     sample_budget: int = Field(default=40_000, ge=1_000)
     batch_size: int = Field(default=72, ge=24, le=4800)
 

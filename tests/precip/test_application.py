@@ -66,7 +66,7 @@ def test_what_the_command_lacks_is_named(basin, command):
 
 
 def test_a_model_saved_without_the_newer_keys_still_runs_as_it_did(basin, command):
-    result = saved(basin, precip.NetworkSettings(products="SAT", sample_budget=1000, heavy_rain=0, days_after=1))
+    result = saved(basin, precip.NetworkSettings(products="SAT", sample_budget=1000, heavy_rain=0))
     settings = {"method": "a-cnn-lstm", "products": ["SAT"], "wet_day_ratio": 1.15, "days_before": 2, "days_after": 1}
     card = {"format": 1, "settings": settings, "resolution": 0.1, "predictors": ["dem", "evaporation"]}
     (basin.folder / "model/model.json").write_text(json.dumps(card))
