@@ -117,11 +117,15 @@ class PlusProject:
         return [number for to, number in receivers(row) if to == kind]
 
     def weather_period(self, rain: bool = False) -> Period:
-        """Return the days that the measured weather covers. Rain is left out unless asked, as a forcing replaces it."""
-        spans = [span for file in self.weather.used(rain) if (span := file.coverage())]
+        """Return the days on which some station measures each variable. Rain is left out unless asked."""
+        spans: dict[str, Period] = {}
+        for file in self.weather.used(rain):
+            if span := file.coverage():
+                first, last = spans.get(file.variable, span)
+                spans[file.variable] = min(first, span[0]), max(last, span[1])
         if not spans:
             return self.period if rain else (pd.Timestamp(YEARS[0], 1, 1), pd.Timestamp(YEARS[-1], 12, 31))
-        firsts, lasts = zip(*spans, strict=True)
+        firsts, lasts = zip(*spans.values(), strict=True)
         return max(firsts), min(lasts)
 
     def safe_start(self, first: pd.Timestamp) -> pd.Timestamp:

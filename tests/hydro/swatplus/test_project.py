@@ -53,10 +53,11 @@ def test_days_outside_a_record_and_stations_without_one_count_as_generated(basin
     assert generated[20].all()
 
 
-def test_padding_does_not_count_as_weather(basin):
-    lines = (basin / "vale.tmp").read_text().splitlines()
-    lines[3:5] = ["2018 1 -99 -99", "2018 2 4 -99"]
-    (basin / "vale.tmp").write_text("\n".join(lines))
+def test_weather_starts_with_the_first_measurement_at_any_station(basin):
+    for station, padded in (("vale", 2), ("hill", 300)):
+        lines = (basin / f"{station}.tmp").read_text().splitlines()
+        lines[3 : 3 + padded] = [f"2018 {day + 1} 4 -99" for day in range(padded)]
+        (basin / f"{station}.tmp").write_text("\n".join(lines))
     assert read_project(basin).weather_period() == (pd.Timestamp("2018-01-03"), pd.Timestamp("2021-12-31"))
 
 

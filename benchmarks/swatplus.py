@@ -1,0 +1,103 @@
+"""Time one SWAT+ run and the reading of its flow, through swatsuite and through pySWATPlus, side by side.
+
+    python benchmarks/swatplus.py TXTINOUT [--executable PATH] [--repeats N]
+
+Both apply the same parameters. pySWATPlus prints only daily channel_sd, the least from which it can read flow.
+Times are CPU seconds, of Python and of the executable. Windows does not report the executable's.
+"""
+
+import argparse
+import logging
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pySWATPlus
+
+from suite import hydro
+from suite.hydro.executables.runner import find_executable
+from suite.hydro.swatplus import KIND
+
+PERCENT = {"cn2": -10, "awc": 15, "k": -30}
+VALUES = {"esco": 0.7, "alpha": 0.2, "perco": 0.7, "latq_co": 0.2, "surlag": 1}
+
+
+def clocks():
+    """Return the CPU seconds so far of this process and of its finished children, and the wall clock."""
+    spent = os.times()
+    return np.array([time.process_time(), spent.children_user + spent.children_system, time.perf_counter()])
+
+
+def through_swatsuite(project, executable, repeats):
+    """Return the flow, the cost of a run, and that of what a batch does once: copies, checks and the trial."""
+    values = {f"r__{name}": change / 100 for name, change in PERCENT.items()}
+    values |= {f"v__{name}": value for name, value in VALUES.items()}
+
+    def batch(runs):
+        """Make one run, which pays for the set-up, and then so many more."""
+        start = clocks()
+        simulator = hydro.open_simulator(KIND.read_project(project.folder), "executable", executable, workers=1)
+        flow = hydro.collect(simulator.simulate(None, pd.DataFrame([values]))).flow[0, :, 0].to_series()
+        ready = clocks()
+        if runs:
+            hydro.collect(simulator.simulate(None, pd.DataFrame([values] * runs)))
+        later = clocks() - ready
+        simulator.close()
+        return flow, later, clocks() - start
+
+    (flow, _, short), (_, later, long) = batch(0), batch(repeats)
+    later[1] = long[1] - short[1]  # A worker's CPU time is known only once it has ended.
+    return flow, later / repeats, short - later / repeats
+
+
+def through_pyswatplus(project, executable, repeats):
+    """Return the flow after the warm-up, and the cost of a run."""
+    changes = [{"name": name, "change_type": "pctchg", "value": change} for name, change in PERCENT.items()]
+    changes += [{"name": name, "change_type": "absval", "value": value} for name, value in VALUES.items()]
+    with tempfile.TemporaryDirectory() as temporary:
+        source = shutil.copytree(project.folder, Path(temporary, "project"), copy_function=shutil.copyfile)
+        shutil.copy(executable, source)
+        reader = pySWATPlus.TxtinoutReader(source)
+        reader.enable_object_in_print_prt(None, daily=False, monthly=False, yearly=False, avann=False)
+        reader.enable_object_in_print_prt("channel_sd", daily=True, monthly=False, yearly=False, avann=False)
+        start = clocks()
+        for _ in range(repeats):
+            with tempfile.TemporaryDirectory() as folder:
+                table = pySWATPlus.DataManager().simulated_timeseries_df(
+                    reader.run_swat(folder, changes) / "channel_sd_day.txt",
+                    has_units=True,
+                    apply_filter={"unit": [project.outlet]},
+                    usecols=["flo_out"],
+                )
+        each = (clocks() - start) / repeats
+    return pd.Series(table["flo_out"].to_numpy(), pd.to_datetime(table["date"])), each
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("txtinout", type=Path)
+    parser.add_argument("--executable", type=Path)
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    logging.disable(logging.INFO)
+    project, executable = KIND.read_project(arguments.txtinout), find_executable(KIND, arguments.executable)
+    if executable is None:
+        parser.error(f"name the SWAT+ program with --executable or {KIND.variable}")
+
+    flow, ours, once = through_swatsuite(project, executable, arguments.repeats)
+    reference, theirs = through_pyswatplus(project, executable, arguments.repeats)
+    costs = {"swatsuite, a run": ours, "swatsuite, once a batch": once, "pySWATPlus, a run": theirs}
+    print(pd.DataFrame(costs, ["Python CPU s", "SWAT+ CPU s", "wall s"]).T.round(3))
+    print(f"swatsuite is {theirs[:2].sum() / ours[:2].sum():.1f} times as fast by CPU time.")
+    if ours[1]:
+        print(f"Its own share is {ours[0] / ours[1]:.1%} of the executable's time.")
+    difference = (flow[reference.index] - reference).abs().max() / reference.max()
+    print(f"The flows differ by at most {difference:.1e} of the peak.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""The commands on a SWAT+ project, with the real executable."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import suite
+from suite.errors import InputError
+from suite.hydro import simulate_project
+from suite.hydro.swatplus import read_project
+from suite.hydro.swatplus.output import read_flow
+from tests.hydro.swatplus.basin import contents, edit, three_rains
+
+STUDY = """
+name: Synthetic SWAT+ basin
+periods:
+  calibration: [2020-01-01, 2020-12-31]
+  validation: [2021-01-01, 2021-12-31]
+scenarios:
+  OBS: {method: gauges}
+  MINE: {method: file, path: forcing.csv}
+swat: {project: TxtInOut}
+discharge:
+  - {file: observed.csv}
+calibration: {forcing: OBS, runs: 20, iterations: 1}
+"""
+
+
+def test_the_embedded_engine_is_refused_by_name(basin):
+    with pytest.raises(InputError, match=r"does not run SWAT\+"):
+        simulate_project(basin, engine="embedded")
+
+
+def test_an_exported_study_run_by_hand_gives_the_reported_flow(basin, swatplus, start, monkeypatch):
+    monkeypatch.setenv("SWATPLUS_EXECUTABLE", swatplus)
+    home = basin.parent
+    edit(basin / "hill.pcp", "\n2020 100 ", "\n2020 100 -99 ")
+    before = contents(basin)
+    simulate_project(basin, home / "observed.csv")
+    three_rains(read_project(basin)).to_csv(home / "forcing.csv", index_label="date")
+    (home / "study.yaml").write_text(STUDY)
+    suite.run_study(home / "study.yaml", home / "run")
+    reported = pd.read_csv(home / "run" / "flows.csv", index_col="date", parse_dates=True)
+    for scenario in ("OBS", "MINE"):
+        copy = suite.export_scenario(home / "study.yaml", scenario, home / scenario, home / "run")
+        start(copy)
+        days = read_project(copy).days
+        by_hand = pd.Series(read_flow(copy / "channel_2.out", days), days)
+        np.testing.assert_allclose(
+            reported.loc[reported["scenario"] == scenario, "simulated"], by_hand, rtol=1e-5, atol=1e-9
+        )
+    assert contents(basin) == before
