@@ -20,6 +20,16 @@ from suite import simulate_project
 from suite.study.keys import content_hash
 
 
+def parameter_sets(data):
+    """Read the reference sets. Those of SWAT+ have a row for each parameter, with calibration.cal's kind of change."""
+    sets = pd.read_csv(data / "parameter_sets.csv", index_col=0)
+    if "change_type" not in sets:
+        return sets
+    kinds = sets.pop("change_type")
+    sets.index = kinds.map({"absval": "v__", "abschg": "a__", "pctchg": "r__"}) + sets.index
+    return sets.T / np.where(kinds == "pctchg", 100, 1)
+
+
 def measure(data, scratch):
     txtinout = data / "TxtInOut"
     if not txtinout.is_dir():
@@ -32,8 +42,9 @@ def measure(data, scratch):
 
     before, stamps = contents(), []
     base = simulate_project(txtinout, engine="executable", workers=1).set_axis(["base"], axis=1)
+    parameter_sets(data).to_csv(scratch / "sets.csv", index_label="set")
     start, children = time.process_time(), os.times()
-    options = {"parameters": data / "parameter_sets.csv", "progress": lambda *_: stamps.append(time.process_time())}
+    options = {"parameters": scratch / "sets.csv", "progress": lambda *_: stamps.append(time.process_time())}
     flow = simulate_project(txtinout, scratch / "flow.csv", engine="executable", workers=1, **options)
     whole, after = time.process_time() - start, os.times()
     swat = after.children_user + after.children_system - children.children_user - children.children_system

@@ -46,10 +46,10 @@ def _store(block: xr.Dataset, rows: np.ndarray, file: Path) -> None:
     status = block["status"].to_numpy().astype(str)
     if any(each.startswith(DISK_FULL) for each in status):
         return  # it deserves another try
-    labels = {"rows": rows, "days": block["time"].to_numpy(), "reaches": block["reach"].to_numpy()}
+    flow, days, reaches = (block[name].to_numpy() for name in ("flow", "time", "reach"))
     try:
         with (draft := file.with_name("draft")).open("wb") as stream:
-            np.savez(stream, flow=block["flow"].to_numpy(), status=status, **labels)
+            np.savez(stream, rows=rows, flow=flow, status=status, days=days, reaches=reaches)
         draft.replace(file)
     except OSError as error:
         message = "Finished runs cannot be stored in %s (%s), so a restart would repeat them."

@@ -79,7 +79,7 @@ def open_cluster(
                 settings["scheduler_options"] = {"dashboard_address": None, **settings.get("scheduler_options", {})}
                 target = stack.enter_context(getattr(dask_jobqueue, QUEUES[str(queue)])(**settings))
                 target.scale(jobs=jobs)
-                target.sync(target._correct_state)  # A queue that refuses the jobs would otherwise leave us waiting.
+                target.sync(_submitted, target)
             client = stack.enter_context(distributed.Client(target, set_as_default=False))
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             if scheduler is None:
@@ -99,6 +99,20 @@ def open_cluster(
             with suppress(Exception):  # the scheduler may be gone
                 if client.status == "running":
                     client.unforward_logging("suite")
+
+
+async def _submitted(cluster: Any) -> None:
+    """Raise the queue's refusal of a job. Dask only logs it, which would leave us waiting for workers."""
+    from distributed import Status
+
+    try:
+        await cluster
+        for job in list(cluster.workers.values()):
+            await job
+    except (OSError, RuntimeError):
+        for job in cluster.workers.values():
+            job.status = Status.failed  # Dask cannot close a job that never started
+        raise
 
 
 @dataclass(frozen=True, eq=False)

@@ -149,7 +149,7 @@ def _check_names(project: Basin, sets: pd.DataFrame, source: File, strict: bool)
 def _gather(
     simulate: Simulate, sets: pd.DataFrame, project: Basin, source: File | None, progress: Progress
 ) -> pd.DataFrame:
-    flow, failures, done = np.empty((len(project.days), len(sets)), np.float32), {}, 0
+    flow, failures, done = np.empty((len(project.days), len(sets)), np.float32), dict[int, str](), 0
     progress("Simulating", done, len(sets))
     for block in simulate(sets):
         rows = sets.index.get_indexer(block["set"].to_numpy())

@@ -38,7 +38,7 @@ def search_engine(plan: Plan, forcing: pd.DataFrame | None, checkpoints: Path) -
         plan.progress("Trial run", 0, 1)
         simulator.prove(forcing, reaches)
         plan.progress("Trial run", 1, 1)
-    facts = {"engine": simulator.name} | about_executable(simulator)
+    facts: Facts = {"engine": simulator.name} | about_executable(simulator)
     if not (
         isinstance(simulator, ExecutableEngine)
         and plan.swat.engine == "auto"

@@ -78,7 +78,8 @@ def _without_faulty(study: Study, keys: list[str]) -> Study:
 
 def _on_engine(plan: Plan) -> Iterator[str]:
     project, kind = plan.shipped_project, hydro.kind_of(plan.shipped_project)
-    yield f"The project is {kind.name}, with {len(project.subbasins)} subbasins and its outlet at {project.outlet}."
+    subbasins = f"{len(project.subbasins)} subbasin{'s' * (len(project.subbasins) > 1)}"
+    yield f"The project is {kind.name}, with {subbasins} and its outlet at reach {project.outlet}."
     if plan.executable:
         first = project.period[0]
         month = project.with_period(first, min(project.period[1], first + pd.Timedelta(days=TRIAL_DAYS - 1)))

@@ -25,7 +25,7 @@ name: {name}
 periods:
 {periods}
 
-# {kind}, with {subbasins} subbasins.
+# A {kind} project. Subbasins: {subbasins}.
 swat:
   project: {project}
   {polygons}    # polygons, or a table of points; gridded scenarios need them

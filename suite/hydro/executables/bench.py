@@ -108,24 +108,31 @@ class Bench:
         self.project, self.executable, self.workers = project, executable, workers or cores
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
+        self._batches: dict[int, dict[Future[Outcome], int]] = {}
         self._lock = threading.Lock()
         weakref.finalize(self, _close_all, self._idle)
 
     def close(self) -> None:
+        """Stop the runs under way, and delete the scratch copies."""
+        self._stop([future for batch in self._batches.values() for future in batch])
         _close_all(self._idle)
 
     def run_all(self, job: Job, tasks: Iterable[Task]) -> Iterator[tuple[int, Outcome]]:
         """Yield each task's position and outcome as it ends. Leaving the loop stops the runs under way."""
         pending: dict[Future[Outcome], int] = {}
+        self._batches[id(pending)] = pending
         with ThreadPoolExecutor(self.workers) as pool:
             try:
                 yield from as_finished((pool.submit(self.run, job, task) for task in tasks), 2 * self.workers, pending)
             finally:
-                while running := [future for future in pending if not future.cancel() and not future.done()]:
-                    for worker in list(self._busy):
-                        worker.warden.interrupt()
-                        self._busy.discard(worker)
-                    wait(running, 0.1)
+                self._stop(self._batches.pop(id(pending)))
+
+    def _stop(self, batch: Iterable[Future[Outcome]]) -> None:
+        while running := [future for future in batch if not future.cancel() and not future.done()]:
+            for worker in list(self._busy):
+                self._busy.discard(worker)
+                worker.warden.interrupt()
+            wait(running, 0.1)
 
     def run(self, job: Job, task: Task) -> Outcome:
         """Make one run, on a worker that is free. Only a trial raises for a fault of the project."""

@@ -47,6 +47,10 @@ def read_earlier_run(project: Project) -> EarlierRun | None:
     kept = [
         row for row in rows if len(row) > width + column and row[0].isdigit() and (step != "M" or int(row[0]) <= 12)
     ]
+    if cio.one("IDAL") > project.period[1].day_of_year:  # With IDAL 366 in a common year, SWAT runs a day too many.
+        kept = kept[:-1]
     if not wanted or [row[:width] for row in kept] != wanted:
         raise InputError("Its dates are not those that file.cio now gives.", file, None, remedy)
-    return EarlierRun(read_revision(file), pd.Series([number(row[width + column]) for row in kept], periods))
+    flow = pd.Series([number(row[width + column]) for row in kept], periods)
+    # Revision 692 divides a common year's February by 27 days.
+    return EarlierRun(read_revision(file), flow[(step != "M") | (periods.month != 2) | periods.is_leap_year])
