@@ -2,7 +2,6 @@
 
 import io
 import logging
-import shutil
 import tempfile
 import threading
 import warnings
@@ -25,15 +24,15 @@ from suite.hydro.engine.embedded import EmbeddedEngine
 from suite.hydro.engine.lanes import LANES
 from suite.hydro.executables.bench import Bench, Job, Outcome, Task
 from suite.hydro.executables.seam import Basin
+from suite.hydro.executables.warden import Warden
 from suite.hydro.kinds import export_project, read_project
 from suite.hydro.project import Project
 from suite.hydro.simulator import as_finished
+from suite.progress import Progress, silent
 
 QUEUES = {name.lower(): f"{name}Cluster" for name in ("SLURM", "PBS", "SGE", "LSF", "OAR", "Moab", "HTCondor")}
 AHEAD = 2000
 """The most tasks that the scheduler holds for us at a time."""
-
-log = logging.getLogger(__name__)
 
 
 class Cluster:
@@ -63,7 +62,11 @@ class Cluster:
 
 @contextmanager
 def open_cluster(
-    scheduler: str | None = None, queue: str | None = None, jobs: int = 1, options: Mapping[str, Any] | None = None
+    scheduler: str | None = None,
+    queue: str | None = None,
+    jobs: int = 1,
+    options: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
 ) -> Iterator[Cluster]:
     """Connect to a scheduler, or start one here and submit `jobs` workers to a queue, with dask-jobqueue's options."""
     try:
@@ -88,7 +91,9 @@ def open_cluster(
             remedy = "Start `dask scheduler`, and give the address that it prints."
             raise InputError(f"No Dask scheduler answers at '{scheduler}'.", remedy=remedy) from error
         if not client.nthreads():
-            log.warning("The cluster has no worker yet. The work starts when one joins.")
+            progress("Waiting for a worker", 0, 1)
+            client.wait_for_workers(1)
+            progress("Waiting for a worker", 1, 1)
         client.forward_logging("suite", logging.WARNING)
         try:
             yield Cluster(client)
@@ -157,7 +162,7 @@ def _engine_of(parcel: Parcel) -> Any:
                 problem = f"A worker has swatsuite {version}, and this machine {parcel.version}."
                 raise InputError(problem, remedy="Install the same version on all.")
             root = Path(tempfile.mkdtemp(prefix="swatsuite-"))
-            weakref.finalize(parcel, shutil.rmtree, root, ignore_errors=True)
+            weakref.finalize(parcel, Warden(root).close)  # a queue ends its workers without warning
             with zipfile.ZipFile(io.BytesIO(parcel.project)) as archive:
                 archive.extractall(root / "TxtInOut")
             project = read_project(root / "TxtInOut")

@@ -115,7 +115,7 @@ def simulate_project(
         tell_rain_adjustments(project, forcing, f"the rain of {Path(precipitation).name}")
 
     with ExitStack() as stack:
-        cluster = stack.enter_context(open_cluster(scheduler)) if scheduler else None
+        cluster = stack.enter_context(open_cluster(scheduler, progress=progress)) if scheduler else None
         simulator = open_simulator(project, engine, program, workers, cluster, timeout)
         simulate: Simulate = partial(simulator.simulate, forcing, reaches=reaches)
         if isinstance(simulator, ExecutableEngine):

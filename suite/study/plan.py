@@ -91,7 +91,8 @@ class Plan:
         """The study's cluster, which starts when a step first needs it."""
         if not (given := self.study.cluster):
             return None
-        return self._opened.enter_context(open_cluster(given.scheduler, given.kind, given.jobs, given.job_options))
+        opening = open_cluster(given.scheduler, given.kind, given.jobs, given.job_options, self.progress)
+        return self._opened.enter_context(opening)
 
     @property
     def executor(self) -> Executor | None:

@@ -7,7 +7,6 @@ import shutil
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ from suite.hydro import read_project
 from suite.hydro.executables.swat2012.earlier import read_earlier_run
 from tests.hydro.conftest import DEMO
 from tests.hydro.executables.stand_in import install
-from tests.hydro.executables.test_runner import eventually, gone
+from tests.hydro.executables.test_runner import eventually
 from tests.hydro.executables.test_swat2012 import RECORDED
 from tests.study.small_basin import STUDY, write_study
 from tests.study.test_commands import swatsuite
@@ -90,7 +89,9 @@ def dask(tmp_path):
     with distributed.LocalCluster(n_workers=0, processes=True, host="127.0.0.1", dashboard_address=None) as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--host=127.0.0.1"]
         command += ["--nthreads=1", "--no-nanny", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-        workers = [subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) for _ in range(2)]
+        (own := tmp_path / "workers").mkdir()
+        apart = {"cwd": own, "env": os.environ | {"TMPDIR": str(own)}, "stderr": subprocess.DEVNULL}
+        workers = [subprocess.Popen(command, **apart) for _ in range(2)]
         try:
             eventually(lambda: len(cluster.scheduler.workers) == 2)
             yield cluster, workers
@@ -122,7 +123,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_tables_of_a_local_run(basin, da
     swat.misbehave({"0.2": "crash"})
     options = {"executable": script, "parameters": tmp_path / "sets.csv", "precipitation": basin / "forcing.csv"}
     flow = suite.simulate_project(basin / "TxtInOut", scheduler=cluster.scheduler_address, **options)
-    eventually(lambda: all(gone(pid) and not Path(folder).exists() for pid, _, folder in swat.starts))
+    eventually(lambda: not list(tmp_path.glob("workers/swatsuite-*")))  # not even the killed worker's copy
     assert flow.equals(suite.simulate_project(basin / "TxtInOut", **options)) and flow["b"].isna().all()
 
 
