@@ -15,6 +15,10 @@ GAP_RISE_MM = 0.2
 SEGMENT_STEP = np.timedelta64(8, "h")
 HOUR = np.timedelta64(1, "h")
 DROPOUT_MM = 50.0
+DRAINING_MM = 0.5
+"""Evaporation does not take this much in an hour."""
+
+OVERRANGE_CODES = (999.0, 999.9, 999.99, 6999.0, 7999.0, 9999.0, 9999.9, 9999.99, 99999.0)
 _UNITS_PER_MM = 1_000_000
 
 
@@ -27,6 +31,7 @@ class Increments:
     after_gap: np.ndarray
     emptied: np.ndarray
     refilled: np.ndarray
+    sunk: np.ndarray
     spikes: int
 
 
@@ -35,6 +40,8 @@ def increments(bucket_mm: pd.Series, step: pd.Timedelta, most_rise_mm: float | N
 
     That is a spike, a drop of over 10 mm, a rise of over 10 mm within the hour after one (antifreeze), and a rise
     above `most_rise_mm` or the world record for its duration. A gap is over an hour, and over a step and a half.
+    A pump takes many readings to empty a bucket, so a run of small drops is an emptying too if it comes to over 50 mm,
+    or over 10 mm beside a large drop. Another run of over 10 mm may be noise: it stays, and ``sunk`` marks its end.
     """
     valid = bucket_mm.dropna()
     times, content = valid.index.to_numpy(), valid.to_numpy()
@@ -43,14 +50,20 @@ def increments(bucket_mm: pd.Series, step: pd.Timedelta, most_rise_mm: float | N
     change = np.diff(content, prepend=content[0]).round(6)
     hours = np.diff(times, prepend=times[0]) / HOUR
     after_gap = hours > max(1, 1.5 * (step / HOUR))
-    emptied, refilled = change < -EMPTYING_MM, np.zeros(len(change), bool)
+    emptied, (refilled, sunk) = change < -EMPTYING_MM, np.zeros((2, len(change)), bool)
+    draining = np.flatnonzero((change < -DRAINING_MM) & (hours <= 1))
+    run = np.cumsum(np.diff(draining, prepend=-2) > 1)
+    drained = -np.bincount(run, change[draining] * ~emptied[draining])[run]
+    beside_emptying = np.isin(run, run[emptied[draining]])
+    emptied[draining] |= drained > np.where(beside_emptying, EMPTYING_MM, DROPOUT_MM)
+    sunk[draining] = (drained > EMPTYING_MM) & ~emptied[draining] & (np.diff(run, append=-1) != 0)
     if most_rise_mm is not None:
         refilled = (change > most_rise_mm) & ~after_gap
     jumps, emptyings = np.flatnonzero(change > EMPTYING_MM), times[emptied]
     serviced = emptyings.searchsorted(times[jumps]) > emptyings.searchsorted(times[jumps] - HOUR)
     refilled[jumps] |= serviced | (change[jumps] > world_record_mm(hours[jumps]))
     change[emptied | refilled] = 0
-    return Increments(times, change, after_gap, emptied, refilled, int(spiked.sum()))
+    return Increments(times, change, after_gap, emptied, refilled, sunk, int(spiked.sum()))
 
 
 def world_record_mm(hours: np.ndarray | float) -> np.ndarray:
@@ -97,6 +110,7 @@ def _spikes(times: np.ndarray, content: np.ndarray) -> np.ndarray:
     """Mark the readings between a jump and the jump that undoes it. Else one false 0 would add a bucketful of rain.
 
     It must be undone within an hour, or be a drop of over 50 mm that comes back within an hour, however much later.
+    A logger's code for a fault, or the 0 of a dead sensor, may also end in a gap or last a long step.
     """
     change, spiked = np.diff(content, prepend=content[0]), np.zeros(len(content), bool)
     undone = 0
@@ -104,6 +118,9 @@ def _spikes(times: np.ndarray, content: np.ndarray) -> np.ndarray:
         brief = times[back] - times[away] <= HOUR
         dropout = change[away] < -DROPOUT_MM and times[back] - times[back - 1] <= HOUR
         left_over = change[away] + change[back]
+        dead = change[away] < -DROPOUT_MM and content[away] <= 0 and left_over < -change[away]
+        coded = content[away] in OVERRANGE_CODES and change[away] > 0 > change[back]
+        dropout = dropout or ((dead or coded) and (content[away:back] == content[away]).all())
         # What fell during a dropout comes back with the rest.
         cancels = abs(left_over) <= max(2, 0.05 * abs(change[away])) or (dropout and left_over > 0)
         if away != undone and cancels and (brief or dropout):

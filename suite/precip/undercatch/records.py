@@ -19,7 +19,13 @@ from suite.precip.undercatch.settings import DAY, RecordSettings, StationSetting
 from suite.tables import read_record
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".gz")
-_OTHER_DEPTH_UNIT = re.compile(r"(?:[(\[_](?:in|cm|k?g)|inch(?:es)?)[)\]]?\s*$", re.IGNORECASE)
+IN_GAPS = "measured in gaps"
+"""With a filter and wind, a record's column of the mm that a gap left at its end."""
+
+_OTHER_DEPTH_UNIT = re.compile(
+    r"(?:[(\[_](?:in\.?|cm|k?g)|[(\[]m|inch(?:es)?|(?:0[.,]1|1/10) ?mm)[)\]]?\s*$", re.IGNORECASE
+)
+_RATE = re.compile(r"(?<![a-z])mm(?:[/_ ]|[_ ]per[_ ])(min|h|d)(?:r|our|ay)?(?![a-z])", re.IGNORECASE)
 
 
 class Notices(list[str]):
@@ -101,12 +107,17 @@ def load_record(
     for role in (*gauges, *satellites):
         if _OTHER_DEPTH_UNIT.search(str(columns[role].name)):
             raise InputError("By its name, this is not in mm.", path, f"column '{columns[role].name}'", "Convert it.")
+        rate = _RATE.search(str(columns[role].name))
+        if rate and role in gauges and step != pd.Timedelta(1, rate[1].lower().replace("d", "D")):
+            problem = f"By its name, this is a rate, and not the mm in a step of {spelled(step)}."
+            raise InputError(problem, path, f"column '{columns[role].name}'", "Convert it, or rename it.")
         if role in satellites or not settings.filter:
             columns[role] = _amounts(columns[role], DAY if role in satellites else step, path, notices)
             continue
         columns[role], after_gaps = _filtered(columns[role], step, settings, path, notices)
         if "wind" in columns:  # the wind at the end of a gap says nothing of the weather in it
             columns["wind"] = columns["wind"].mask(raw.index.isin(after_gaps))
+            columns[IN_GAPS] = columns["measured"].where(raw.index.isin(after_gaps))
         if "reference" in columns:  # nor can a gap's total be paired with one step of the other gauge
             columns[role] = columns[role].mask(raw.index.isin(after_gaps))
     values = pd.DataFrame({role: column.to_numpy() for role, column in columns.items()}, raw.index, copy=False)
@@ -142,9 +153,19 @@ def _amounts(column: pd.Series, step: pd.Timedelta, path: Path, notices: Notices
     if steady and (level > 20 or values.head(len(values) // 2).max() < values.tail(10).min()):
         remedy = "Add --filter naf, or name a column of mm per step."
         raise InputError("The values hardly change from row to row, like a bucket's content.", path, place, remedy)
-    possible = column.where(column.between(0, filters.world_record_mm(step / pd.Timedelta(hours=1))))
+    wet_changes = values.where(values > 0).diff()  # amounts fall as often as they rise
+    if (wet_changes > 0).sum() > max(30, 5 * (wet_changes < 0).sum()):
+        problem = "The values rise and seldom fall, like a total since midnight or another reset."
+        raise InputError(problem, path, place, "Name a column of mm per step.")
+    most_mm = filters.world_record_mm(step / pd.Timedelta(hours=1))
+    possible = column.where(column.between(0, most_mm) & ~column.isin(filters.OVERRANGE_CODES))
     if lost := len(values) - possible.count():
         notices.tell(f"{path.name}, '{column.name}': {lost:,} negative or impossible amounts are taken as missing.")
+    if (noise := -values[values.between(-1, 0)].sum()) > 0.02 * possible.sum():
+        notices.tell(
+            f"{path.name}, '{column.name}': small negative amounts add up to {noise:.1f} mm. If they are a bucket's"
+            " noise, the total is too high by as much: name the bucket's content, and add --filter naf."
+        )
     return possible
 
 
@@ -172,12 +193,15 @@ def _filtered(
         elif marked.any():
             tell(f"{notice}: {listed(np.datetime_as_string(found.times[marked], 'm'), 5)}")
 
-    tell("drops of over 10 mm are taken as emptyings", found.emptied)
+    tell("drops of over 10 mm are taken as emptyings", found.emptied & ~np.roll(found.emptied, 1))
+    tell("the bucket was emptied in a gap, so what fell in that gap is lost", found.emptied & found.after_gap)
+    tell("runs of small drops, over 10 mm in all, are taken as evaporation and not as emptyings", found.sunk)
     tell("rises that cannot be precipitation are left out", found.refilled)
     if step <= filters.HOUR:
         sudden = (found.mm > filters.EMPTYING_MM) & ~found.after_gap
         tell("rises of over 10 mm are kept (if they are antifreeze, set --most-rise)", sudden)
-    tell(f"{rain[found.after_gap].sum():.1f} mm fell in gaps, and is put at their ends", found.after_gap)
+    bridged = found.after_gap & ~found.emptied
+    tell(f"{rain[bridged].sum():.1f} mm fell in gaps, and is put at their ends", bridged)
     if found.spikes:
         tell(f"{found.spikes:,} readings in spikes and dropouts are taken as missing")
     if settings.filter == "naf" and not rain.any() and found.mm.any():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from suite.errors import InputError
 from suite.precip.undercatch.functions import PUBLISHED, adjust
-from suite.precip.undercatch.records import Notices, Record, load_record, spelled
+from suite.precip.undercatch.records import IN_GAPS, Notices, Record, load_record, spelled
 from suite.precip.undercatch.settings import ApplySettings, RecordSettings
 from suite.precip.undercatch.weather import Weather
 
@@ -72,7 +72,10 @@ def _by_model(path: Path, settings: ApplySettings, notices: Notices) -> tuple[Re
         remedy = "The record's step must divide the model's, and --step be a multiple of it. Fit again with --step."
         raise InputError(problem, path, None, remedy)
     record = logged.summed(step, settings.day_starts)
-    amounts, left = model.correct(steps := record.values, using)
+    steps = record.values
+    if IN_GAPS in steps:  # the wind in the rest of a longer step says nothing of the gap either
+        steps = steps.assign(wind=steps["wind"].mask(steps[IN_GAPS] > 0))
+    amounts, left = model.correct(steps, using)
     if not settings.using:
         notices.tell(f"The model's '{using}' correction is used: it had the lower cross-validated error in training.")
     if fitted.synthetic:

@@ -18,7 +18,11 @@ PLAUSIBLE_MEAN_WIND_MS = 9.0
 """Few gauges stand in a stronger mean wind, but 9 km/h is a light one."""
 
 PLAUSIBLE_MEAN_TEMPERATURE_C = 32.0
-_OTHER_WIND_UNIT = re.compile(r"(?<![a-z])(?:km[/_ ]?hr?|kph|mph|knots?|kts?)(?![a-z])", re.IGNORECASE)
+_OTHER_WIND_UNIT = re.compile(
+    r"(?<![a-z])(?:km[/_ ]?(?:hr?|hour)|km?ph|mph|mi/hr?|miles?|kilomet(?:er|re)s?|knots?|kts?|(?:ft|cm)[/_ ]s)"
+    r"(?![a-z])",
+    re.IGNORECASE,
+)
 _OTHER_TEMPERATURE_UNIT = re.compile(
     r"kelvin|fahrenheit|(?:[(\[°]|deg_? ?|(?:temp[a-z]*|air)[_ ])[kf]\W*$", re.IGNORECASE
 )
@@ -42,6 +46,8 @@ class Weather(Settings):
         heights = [height for height in (self.wind_height, self.gauge_height) if height is not None]
         if len(heights) == 1:
             raise ValueError("Give both the wind height and the gauge height, in metres")
+        if not heights and (self.snow_depth or self.roughness != Weather.model_fields["roughness"].default):
+            raise ValueError("Roughness and snow depth only scale the wind. Give the wind height and gauge height too")
         if heights and min(heights) <= self.snow_depth + self.roughness:
             raise ValueError("The gauge and the anemometer must stand above the snow depth plus the roughness length")
         return self

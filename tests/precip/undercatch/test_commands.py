@@ -54,13 +54,39 @@ def test_daily_data_gets_a_notice(tmp_path):
         (RECORD.replace(",5,", ",18,"), SHIELD, "km/h"),
         (RECORD.replace("wind", "wind (km/h)"), SHIELD, "no column 'wind'"),
         (pairs(days=5).assign(rain=300).to_csv(), SHIELD, "--filter naf"),
+        (RECORD, [*SHIELD, "--snow-depth", "1"], "only scale the wind"),
+        (
+            pairs(days=60).assign(rain=lambda hours: hours["gauge"].groupby(hours.index.date).cumsum()).to_csv(),
+            SHIELD,
+            "since midnight",
+        ),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_bad_input_gets_one_message(record, tmp_path, text, options, message):
     record.write_text(text)
     result = run("apply", record, *APPLY, *options, "--out", tmp_path / "r.csv")
     assert result.exit_code == 2 and message in result.stderr and not (tmp_path / "r.csv").exists()
+
+
+@pytest.mark.parametrize("name", ["rain (mm/h)", "rain_mm_hr", "rain (in.)", "rain [0.1 mm]", "rain (m)"])
+def test_a_column_named_for_another_unit_is_refused(record, tmp_path, name):
+    record.write_text(RECORD.replace("rain", name))
+    result = run("apply", record, "--column", name, *APPLY[2:], *SHIELD, "--out", tmp_path / "r.csv")
+    assert result.exit_code == 2 and "By its name" in result.stderr
+
+
+@pytest.mark.parametrize(("name", "freq"), [("rain (mm/h)", "h"), ("rain (mm/day)", "D")])
+def test_a_rate_per_step_is_an_amount(record, tmp_path, name, freq):
+    times = pd.date_range("2020-01-01", periods=3, freq=freq, name="time")
+    pd.DataFrame({name: [1, 999.9, 2], "wind": 0, "air": 0}, times).to_csv(record)
+    result = run("apply", record, "--column", name, *APPLY[2:], *SHIELD, "--out", tmp_path / "r.csv")
+    assert "3.00 mm measured" in result.stdout
+
+
+def test_differences_of_a_noisy_bucket_get_a_notice(record, tmp_path):
+    record.write_text(RECORD.replace(",0,", ",-0.2,"))
+    assert "add up to 0.4 mm" in run("apply", record, *APPLY, *SHIELD, "--out", tmp_path / "r.csv").stderr
 
 
 def test_the_input_is_never_written_to(record):
@@ -78,6 +104,13 @@ def test_fit_then_apply(tmp_path):
     assert run("apply", table, *APPLY, "--model", tmp_path / "fit", "--out", tmp_path / "r.csv").exit_code == 0
     total = pd.read_csv(tmp_path / "r.csv")["precipitation"].sum()
     assert total == pytest.approx(pairs(days=200)["reference"].sum(), rel=0.05)
+
+    # A gap's total is not corrected with the wind of the few minutes after it.
+    times = pd.date_range("2020-01-01", periods=20, freq="15min", name="time")
+    bucket = pd.DataFrame({"rain": [100] * 10 + [109] * 10, "wind": 6, "air": -9}, times)
+    bucket.drop(times[4:14]).to_csv(table)
+    options = ["--model", tmp_path / "fit", "--using", "refit", "--filter", "naf", "--out", tmp_path / "r.csv"]
+    assert "9.00 mm measured, 9.00 mm corrected" in run("apply", table, *APPLY, *options).stdout
 
 
 def test_fortress_from_raw_bucket_to_corrected_days(shared_data, tmp_path):

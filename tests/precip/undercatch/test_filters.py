@@ -60,6 +60,12 @@ def test_evaporation_is_lost_by_naf_and_mostly_not_by_naf_seg(tmp_path):
         ([500, 501, 0, 60, 62], [0, 1, 0, 0, 2]),  # and then antifreeze
         ([100, 0, 101, 101], [0, np.nan, 1, 0]),  # one false zero
         ([100, *[0] * 8, 130], [0, *[np.nan] * 8, 30]),  # a dead sensor in the rain
+        ([300, 0, *[np.nan] * 8, 304], [0, *[np.nan] * 9, 4]),  # a last false zero as the power fails
+        ([60, 0, *[np.nan] * 8, 200], [0, 0, *[np.nan] * 8, 200]),  # but this one was a reset
+        ([700, *[999.9] * 8, 708], [0, *[np.nan] * 8, 8]),  # a logger's code
+        ([999, 999.9, 999.9, 100], [0, 0.9, 0, 0]),  # and the same number as a reading
+        ([200, 205, *range(199, 100, -6), 105], [0, 5, *[0] * 17, 2]),  # a pump
+        ([500, 505, 498, 100, 96, 97], [0, 5, 0, 0, 0, 1]),  # an emptying that reaches into its neighbours
         ([100, 140, 100, 101], [0, np.nan, 0, 1]),  # a bird
         ([100, 400, 401], [0, 0, 1]),  # more than ever fell in 15 minutes
         ([100, 125, 125], [0, 25, 0]),  # a cloudburst
@@ -69,6 +75,22 @@ def test_evaporation_is_lost_by_naf_and_mostly_not_by_naf_seg(tmp_path):
 )
 def test_servicing_faults_and_gaps(tmp_path, method, content, expected):
     np.testing.assert_allclose(filtered(tmp_path, content, method=method), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("freq", ["3h", "D"])
+def test_a_false_zero_in_a_record_of_long_steps_adds_no_bucketful(tmp_path, freq):
+    assert filtered(tmp_path, [300, 301, 0, 305, 306], freq).sum() == 6
+
+
+def test_losses_that_the_filter_cannot_mend_are_told(tmp_path, caplog):
+    assert filtered(tmp_path, [100, 109, 118, 112, 106, 106, *[np.nan] * 8, 20]).sum() == 6
+    assert "not as emptyings: 2020-01-01T01:00." in caplog.text
+    assert "that gap is lost: 2020-01-01T03:30" in caplog.text and "fell in gaps" not in caplog.text
+
+
+def test_a_negative_start_gives_local_dates_east_of_greenwich(tmp_path):
+    days = filtered(tmp_path, np.arange(25.0), "h", "2019-12-31 16:00", step="1d", day_starts=-8)
+    assert days.to_dict() == {pd.Timestamp("2020-01-01"): 24}
 
 
 def test_a_stated_largest_rise_takes_out_antifreeze(tmp_path, caplog):

@@ -52,6 +52,8 @@ def test_units_heights_and_local_coefficients(tmp_path):
     [
         ({"wind": {"u": 18.0}}, "wind.csv, column 'u'.*km/h"),
         ({"wind": {"Wind (km/h)": 4.0}}, "not in m/s"),
+        ({"wind": {"WS (miles/hour)": 4.0}}, "not in m/s"),
+        ({"wind": {"WS (kilometers/hour)": 4.0}}, "not in m/s"),
         ({"wind": {"u10": [-3.0, 2, -1, 4]}}, "not wind speeds"),
         ({"wind": {"x": 1.0, "y": 2.0}}, "No column bears the id"),
         ({"temperature": {"t": 268.0}}, "air.csv.*kelvin"),
