@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pySWATPlus
 
 from suite import hydro
@@ -27,31 +28,25 @@ VALUES = {"esco": 0.7, "alpha": 0.2, "perco": 0.7, "latq_co": 0.2, "surlag": 1}
 
 
 def clocks():
-    """Return the CPU seconds so far of this process and of its finished children, and the wall clock."""
-    spent = os.times()
-    return np.array([time.process_time(), spent.children_user + spent.children_system, time.perf_counter()])
+    """Return the CPU seconds so far of Python and of the executables that have ended, and the wall clock."""
+    workers = [process.cpu_times() for process in psutil.Process().children()]
+    python = time.process_time() + sum(spent.user + spent.system for spent in workers)
+    executables = sum(spent.children_user + spent.children_system for spent in [os.times(), *workers])
+    return np.array([python, executables, time.perf_counter()])
 
 
 def through_swatsuite(project, executable, repeats):
     """Return the flow, the cost of a run, and that of what a batch does once: copies, checks and the trial."""
     values = {f"r__{name}": change / 100 for name, change in PERCENT.items()}
     values |= {f"v__{name}": value for name, value in VALUES.items()}
-
-    def batch(runs):
-        """Make one run, which pays for the set-up, and then so many more."""
-        start = clocks()
-        simulator = hydro.open_simulator(KIND.read_project(project.folder), "executable", executable, workers=1)
-        flow = hydro.collect(simulator.simulate(None, pd.DataFrame([values]))).flow[0, :, 0].to_series()
-        ready = clocks()
-        if runs:
-            hydro.collect(simulator.simulate(None, pd.DataFrame([values] * runs)))
-        later = clocks() - ready
-        simulator.close()
-        return flow, later, clocks() - start
-
-    (flow, _, short), (_, later, long) = batch(0), batch(repeats)
-    later[1] = long[1] - short[1]  # A worker's CPU time is known only once it has ended.
-    return flow, later / repeats, short - later / repeats
+    simulator = hydro.open_simulator(project, "executable", executable, workers=1)
+    start = clocks()
+    hydro.collect(simulator.simulate(None, pd.DataFrame([values])))
+    ready = clocks()
+    flow = hydro.collect(simulator.simulate(None, pd.DataFrame([values] * repeats))).flow[0, :, 0].to_series()
+    each = (clocks() - ready) / repeats
+    simulator.close()
+    return flow, each, ready - start - each
 
 
 def through_pyswatplus(project, executable, repeats):
