@@ -36,6 +36,12 @@ class Copy:
         self.project, self.over = project, over
         self.lines: dict[str, list[str]] = {}
         self._shipped: dict[str, list[str]] = {}
+        spelt = (project.inputs["cio"].one("ATMOFILE"), *project.inputs["sno"].files)
+        self._spelt: dict[str, str] = {name.lower(): name for name in spelt}
+
+    def as_named(self, file: str) -> str:
+        """SWAT lower-cases every name before it opens the file, except those of the deposition and snow files."""
+        return self._spelt.get(file.lower(), file.lower())
 
     def put(self, kind: str, position: int, name: str, value: Any) -> None:
         """Change one input, unless it already has this value."""
@@ -44,7 +50,7 @@ class Copy:
 
     def write(self, kind: str, position: int, name: str, value: Any) -> None:
         try:
-            write_value(self.opened(kind, position), LAYOUTS[kind].fields[name], name, value)
+            write_value(self.opened(kind, position), LAYOUTS[kind], name, value)
         except InputError as error:
             raise self.project.fault(kind, position, error.problem, "Choose a smaller change.", name) from None
 
@@ -118,9 +124,15 @@ def _change_period(copy: Copy) -> None:
         if start := file.rows(project.days).start:
             copy.lines[file.path.name.lower()] = file.lines[: file.form.header] + file.lines[file.form.header + start :]
     for record in project.records.values():
-        if record.step.endswith("release") and (start := record.rows_before(first)):
+        if (start := record.rows_before(first)) and not record.dated:
             record.read(project.days)
-            copy.lines[record.path.name.lower()] = record.lines[:1] + record.lines[1 + start :]
+            header = series.RECORD_FORMATS[record.step][0]
+            copy.lines[record.path.name.lower()] = record.lines[:header] + record.lines[header + start :]
+    if first.year != project.inputs["cio"].one("IYR"):
+        fixed_part = LAYOUTS["mgt"].required
+        for hru, (name, lines) in enumerate(zip(project.inputs["mgt"].files, project.schedule_lines, strict=True)):
+            if tuple(copy.current(name.lower(), "mgt")[fixed_part:]) != lines:
+                copy.opened("mgt", hru)[fixed_part:] = lines
 
 
 def change_parameters(copy: Copy, edits: Sequence[Edit], one_set: pd.DataFrame) -> None:
@@ -171,15 +183,13 @@ def write_copy(copy: Copy, folder: Path, keep_rain: bool) -> None:
     """Write every file of the copy into a folder."""
     project = copy.project
     replaced = set() if keep_rain else {file.path.name for file in project.weather.get("rain", ())}
-    # SWAT lower-cases every name before it opens the file, except that of the deposition file.
-    deposition = project.inputs["cio"].one("ATMOFILE")
     for source in project.folder.iterdir():
         name = source.name
         needless = name in replaced or (_OUTPUTS.fullmatch(name) and name not in project.files.used)
         if source.is_file() and project.files.find(name) == name and not needless and name.lower() not in copy.lines:
-            shutil.copyfile(source, folder / (deposition if name.lower() == deposition.lower() else name.lower()))
+            shutil.copyfile(source, folder / copy.as_named(name))
     for name, lines in copy.lines.items():
-        write_lines(folder, name, lines)
+        write_lines(folder, copy.as_named(name), lines)
 
 
 def write_lines(folder: Path, name: str, lines: list[str]) -> None:

@@ -83,6 +83,22 @@ def check_parameters(project: Project, names: Iterable[Any], source: Source = No
     return edits
 
 
+def check_ranges(project: Project, ranges: pd.DataFrame, source: Source = None) -> None:
+    """Refuse a range that is nowhere near physical values, as when ``r__`` and ``v__`` are mixed up."""
+    for edit in check_parameters(project, ranges.columns, source):
+        limits = PARAMETERS.get((edit.name, edit.file))
+        values = apply_edits(project, [edit], ranges)[edit.file, edit.name][edit.selected]
+        if not limits or not values.any():
+            continue
+        if values.max() < min(limits.low / 2, 3 * limits.low) or values.min() > 3 * limits.high:
+            problem = (
+                f"Its range gives {edit.name} from {values.min():.4g} to {values.max():.4g}, "
+                f"but physical values are {limits.low:g} to {limits.high:g}."
+            )
+            remedy = "v__ sets the value, a__ adds to it, and r__ multiplies it by one plus the number."
+            raise InputError(problem, source, f"parameter '{edit.column}'", remedy)
+
+
 def _edits(project: Project, column: Any) -> Iterator[Edit]:
     match = _NAME.fullmatch(str(column).strip())
     if not match:
@@ -91,7 +107,7 @@ def _edits(project: Project, column: Any) -> Iterator[Edit]:
     if (name, file) not in PARAMETERS or match["braces"]:
         known = [f"{name}.{file}" for name, file in PARAMETERS]
         close = [each for each in known if each.startswith(f"{name}.")]
-        close = close or difflib.get_close_matches(f"{name}.{file}", known, 3, 0.7)
+        close = close or difflib.get_close_matches(f"{name}.{file}", known, 3, 0.8)
         remedy = f"Did you mean {' or '.join(close)}?" if close else "docs/parameters.md lists those that can."
         problem = f"{name}{match['braces'] or ''}.{file} is not among the flow parameters that can be changed."
         raise InputError(problem, remedy=remedy)
@@ -173,4 +189,6 @@ def read_parameter_sets(path: str | PathLike[str]) -> pd.DataFrame:
     sets = to_numbers(table, [column for column in table if column != "set"], Path(path), missing_codes=())
     sets.index = pd.Index(table["set"].tolist(), name="set")
     check_sets(sets, path)
+    if "date" in sets.index:
+        raise InputError("A set cannot be named 'date', as the flow table's first column is.", path, None, "Rename it.")
     return sets

@@ -16,7 +16,7 @@ from suite.hydro.txtinout import databases, series
 from suite.hydro.txtinout.folder import Folder
 from suite.hydro.txtinout.inputs import Inputs, read_inputs
 from suite.hydro.txtinout.network import Code, Command, read_network
-from suite.hydro.txtinout.schedule import Operation, read_schedule
+from suite.hydro.txtinout.schedule import Operation, read_schedule, rotated, year_starts
 from suite.hydro.txtinout.series import FlowRecord, Period, Step, WeatherFile
 
 MAX_YEARS = 1000
@@ -43,6 +43,7 @@ class Project:
         inputs: Values by kind of file: ``inputs["gw"]["ALPHA_BF"]`` has one for each HRU.
         hru_subbasin: For each HRU, the position of its subbasin.
         hru_lines: For each HRU, its line in the .sub file.
+        schedule_lines: For each HRU, the lines of its operations, in the order of this period.
         weather: The files of each variable that is measured.
         records: Inflows and reservoir releases, by the position of their command.
     """
@@ -53,6 +54,7 @@ class Project:
     inputs: dict[str, Inputs]
     hru_subbasin: NDArray[np.intp]
     hru_lines: tuple[str, ...]
+    schedule_lines: tuple[tuple[str, ...], ...]
     schedules: tuple[tuple[Operation, ...], ...]
     plants: dict[int, databases.Plant]
     fertilisers: dict[int, databases.Fertiliser]
@@ -123,21 +125,35 @@ class Project:
             return self.period if rain else (pd.Timestamp(1901, 1, 1), pd.Timestamp(2099, 12, 31))
         return max(first for first, _ in spans), min(last for _, last in spans)
 
+    def record_periods(self) -> dict[str, Period]:
+        """Return the days that each file of inflows or releases covers, by its name."""
+        return {record.path.name: span for record in self.records.values() if (span := record.coverage())}
+
     def safe_start(self, first: pd.Timestamp) -> pd.Timestamp:
         """Return the first day, from this one on, on which a run keeps its management.
 
         In the north, SWAT never starts a schedule's second year in a run that begins after `LAST_CALENDAR_START`.
+        And it waits a year for an operation whose date has passed, which puts a rotation out of step for good.
         """
+        own = self.period[0]
+        if any(len(year_starts(operations)) > 1 for operations in set(self.schedules)):
+            anniversaries = (own + pd.DateOffset(years=year - own.year) for year in (first.year, first.year + 1))
+            return next(day for day in anniversaries if day >= first)
         northern = self.inputs["sub"]["SUB_LAT"][self.hru_subbasin] >= 0
         managed = any(north and len(operations) > 1 for north, operations in zip(northern, self.schedules, strict=True))
-        late = first.day_of_year > LAST_CALENDAR_START >= self.period[0].day_of_year
+        late = first.day_of_year > LAST_CALENDAR_START >= own.day_of_year
         return pd.Timestamp(first.year + 1, 1, 1) if late and managed else first
 
     def with_period(self, first: Any, last: Any) -> "Project":
-        """Return the same project over other days. Rotations start again with the first year, as in SWAT."""
+        """Return the same project over other days. Every calendar year keeps its place in the rotations."""
         period = pd.Timestamp(first), pd.Timestamp(last)
         _check_period(period, self.files)
-        return replace(self, period=period)
+        years = period[0].year - self.period[0].year
+        distinct = dict(zip(self.schedule_lines, self.schedules, strict=True))
+        moved = {lines: rotated(lines, operations, years) for lines, operations in distinct.items()}
+        lines = tuple(moved[each] for each in self.schedule_lines)
+        schedules = _schedules(self.files, self.inputs["mgt"], lines)
+        return replace(self, period=period, schedule_lines=lines, schedules=schedules)
 
     def fault(
         self, kind: str, position: int | np.integer, problem: str, remedy: str, name: str | None = None
@@ -185,10 +201,7 @@ def read_project(txtinout: str | PathLike[str]) -> Project:
     for kind in ("hru", "mgt", "sol", "chm", "gw", "sep"):
         pairs = [(hru_file(line, kind), sub.files[at]) for line, at in zip(hru_lines, hru_subbasin, strict=True)]
         inputs[kind] = read_inputs(folder, kind, pairs, operations if kind == "mgt" else None)
-    schedules: dict[tuple[str, ...], tuple[Operation, ...]] = {}
-    for name, lines in zip(inputs["mgt"].files, operations, strict=True):
-        if tuple(lines) not in schedules:
-            schedules[tuple(lines)] = read_schedule(folder, name, lines)
+    schedule_lines = tuple(map(tuple, operations))
     for line, at in zip(hru_lines, hru_subbasin, strict=True):
         if name := hru_file(line, "ops"):
             folder.lines(name, sub.files[at])
@@ -204,7 +217,8 @@ def read_project(txtinout: str | PathLike[str]) -> Project:
         inputs=inputs,
         hru_subbasin=hru_subbasin,
         hru_lines=hru_lines,
-        schedules=tuple(schedules[tuple(lines)] for lines in operations),
+        schedule_lines=schedule_lines,
+        schedules=_schedules(folder, inputs["mgt"], schedule_lines),
         plants=databases.read_plants(folder, cio.one("PLANTDB")),
         fertilisers=databases.read_fertilisers(folder, cio.one("FERTDB")),
         tillages=databases.read_tillages(folder, cio.one("TILLDB")),
@@ -213,6 +227,13 @@ def read_project(txtinout: str | PathLike[str]) -> Project:
         weather=_weather_files(folder, cio, inputs["bsn"], period[0]),
         records=_flow_records(folder, commands, inputs["res"], network, period[0]),
     )
+
+
+def _schedules(folder: Folder, mgt: Inputs, lines: tuple[tuple[str, ...], ...]) -> tuple[tuple[Operation, ...], ...]:
+    """Most HRUs share a few schedules, so each is read once."""
+    first_file = dict(zip(reversed(lines), reversed(mgt.files), strict=True))
+    read = {each: read_schedule(folder, name, each) for each, name in first_file.items()}
+    return tuple(read[each] for each in lines)
 
 
 def _period(cio: Inputs, folder: Folder) -> Period:

@@ -103,8 +103,10 @@ def simulate_project(
     project = read_project(txtinout)
     program = executable_for(project, engine, executable)
     given = [Path(file) for file in (parameters, precipitation, program) if file is not None]
-    if out is not None and Path(out).exists() and any(map(Path(out).samefile, given + project.input_files)):
-        raise InputError("This file is one of the inputs.", out, None, "Name another file for the flow.")
+    if out is not None and (old := Path(out).resolve()).exists():
+        of_project = old.parent.samefile(project.folder) and old.suffix.lower() != ".csv"
+        if of_project or any(map(old.samefile, given + project.input_files)):
+            raise InputError("This file is one of the inputs.", out, None, "Name another file for the flow.")
     reaches = check_reaches(project, None if reach is None else [reach])
     sets, forcing = pd.DataFrame(index=pd.Index(["flow"], name="set")), None
     if parameters is not None:

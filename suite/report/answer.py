@@ -8,6 +8,8 @@ from suite.report.run import Run
 
 SATISFACTORY_NSE = 0.5
 """The customary threshold of a satisfactory flow model."""
+ADEQUATE_P_FACTOR = 0.7
+"""The share of observations that SUFI-2 aims to bracket."""
 
 SYNTHETIC = "The data is synthetic: these scores show how the software works, not the skill of any product or method."
 
@@ -68,6 +70,7 @@ def _on_flow(run: Run) -> Iterator[str]:
             yield f"{name} gives the best {where}, with {score}."
         yield from _on_leads(lead)
         yield from _on_parameters(run, best)
+    yield from _on_band(run, best)
     if period != "validation":
         yield "No validation days were scored, so this rests on the days that chose the parameters."
     if best["nse"] <= SATISFACTORY_NSE:
@@ -99,9 +102,20 @@ def _on_parameters(run: Run, best: pd.Series) -> Iterator[str]:
         f"All scenarios share the parameters calibrated on {run.study['calibration']['forcing']}, which favours it."
     )
     if len(uncalibrated):
-        first = uncalibrated.loc[uncalibrated["nse"].idxmax(), "scenario"]
-        sentence += f" Without calibration {first} {'also ' if first == best['scenario'] else ''}comes first."
+        first, *level = uncalibrated.nlargest(len(uncalibrated), "nse").query("nse > nse.max() - 0.01")["scenario"]
+        if level:
+            sentence += f" Without calibration {_joined([first, *level])} are within 0.01 of each other at the top."
+        else:
+            sentence += f" Without calibration {first} {'also ' if first == best['scenario'] else ''}comes first."
     yield sentence
+
+
+def _on_band(run: Run, best: pd.Series) -> Iterator[str]:
+    bands = run.table("tables/uncertainty")
+    for band in bands.to_dict("records"):
+        if (band["period"], band["reach"]) == (best["period"], best["reach"]) and band["p_factor"] < ADEQUATE_P_FACTOR:
+            share = f"{band['p_factor']:.0%}"
+            yield f"The parameters' 95% band holds only {share} of the observed days, so it understates the error."
 
 
 def _on_precipitation(run: Run) -> Iterator[str]:

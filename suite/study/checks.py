@@ -9,6 +9,7 @@ import pandas as pd
 from suite import hydro
 from suite.errors import InputError
 from suite.hydro.kinds import check_changes, describe_reaches
+from suite.hydro.parameters import check_ranges
 from suite.study.discharge import check_gauge, read_gauges
 from suite.study.plan import Plan
 from suite.study.settings import FileSettings, span
@@ -72,6 +73,8 @@ def _check_parameter(plan: Plan, name: str) -> None:
 
 def _check_parameters(plan: Plan) -> None:
     check_changes(plan.shipped_project, pd.DataFrame(plan.ranges), plan.file)
+    if isinstance(plan.shipped_project, hydro.Project) and plan.study.calibration.parameters:
+        check_ranges(plan.shipped_project, pd.DataFrame(plan.ranges), plan.file)
 
 
 def _check_gauge_roles(plan: Plan) -> None:
@@ -120,7 +123,7 @@ def _check_warm_up(plan: Plan) -> None:
             f"It leaves {max(days, 0)} days of warm-up, because {latest} starts on {plan.limits[latest][0]:%Y-%m-%d}."
         )
         if plan.period[0] > plan.limits[latest][0]:
-            problem += " SWAT mismanages crops in a run that starts after June, so the run waits for 1 January."
+            problem += f" SWAT would mismanage the crops from that day, so the run starts on {plan.period[0]:%Y-%m-%d}."
         start = plan.period[0] + pd.Timedelta(days=needed)
         remedy = f"Start it on {start:%Y-%m-%d} or later"
         remedy += f", or set 'minimum_warm_up_days: {days}' under 'swat'." if days >= 0 else "."

@@ -27,7 +27,7 @@ from suite.study.settings import FileSettings, Period, Study, Swat
 from suite.tables import read_series
 
 DAY = pd.Timedelta(days=1)
-EARLIEST = pd.Timestamp(1800, 1, 1)
+EARLIEST, LATEST = pd.Timestamp(1800, 1, 1), pd.Timestamp(2199, 12, 31)
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,10 @@ class Plan:
     def limits(self) -> dict[str, Period]:
         """Whatever bounds the simulation, by the words that name it in a message."""
         scenarios = {f"scenario '{name}'": coverage.days for name, coverage in self.coverage.items()}
-        return {"the project's weather": self.shipped_project.weather_period(), **scenarios}
+        project = self.shipped_project
+        records = project.record_periods() if isinstance(project, hydro.Project) else {}
+        asked = {"'swat.start'": (pd.Timestamp(self.swat.start), LATEST)} if self.swat.start else {}
+        return {"the project's weather": project.weather_period(), **records, **scenarios, **asked}
 
     @cached_property
     def period(self) -> Period:

@@ -47,6 +47,10 @@ def _whole_years(ends: Any) -> Any:
     return [date(end, *day) if type(end) is int else end for end, day in zip(ends, ((1, 1), (12, 31)), strict=True)]
 
 
+def _new_year(start: Any) -> Any:
+    return date(start, 1, 1) if type(start) is int else start
+
+
 def _in_order(ends: tuple[date, date]) -> tuple[date, date]:
     if ends[0] > ends[1]:
         raise ValueError("The period ends before it starts. Give the first day, then the last")
@@ -105,6 +109,7 @@ class Swat(Settings):
     engine: Literal["auto", "embedded", "executable"] = "auto"
     executable: UserPath | None = None
     timeout_seconds: float | None = Field(default=None, gt=0)
+    start: Annotated[date, BeforeValidator(_new_year), Field(ge=date(1700, 1, 1), le=date(2199, 1, 1))] | None = None
     minimum_warm_up_days: int = Field(default=365, ge=0, le=36_500)
 
 

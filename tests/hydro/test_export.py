@@ -37,6 +37,18 @@ def test_a_short_file_grows_to_take_a_value(copy, tmp_path):
     assert (exported.inputs["hru"]["SURLAG"] == 0.7).all()
 
 
+def test_lines_that_a_short_file_lacks_keep_swats_defaults(copy, tmp_path):
+    copy.write("basins.bsn", copy.lines("basins.bsn")[:80])
+    exported = read_project(export_project(copy.read(), tmp_path / "out", values={"v__DRAIN_CO_BSN.bsn": 20}))
+    assert copy.read().inputs["bsn"].one("DORM_HR") == exported.inputs["bsn"].one("DORM_HR") == -1
+
+
+def test_a_snow_file_keeps_the_case_that_swat_asks_for(copy, tmp_path):
+    copy.write("BANDS.SNO", ["title"])
+    copy.put("000010000.sub", 34, "BANDS.SNO")
+    assert "BANDS.SNO" in contents(export_project(copy.read(), tmp_path / "out"))
+
+
 @pytest.fixture(params=range(200, 208))
 def changed(request, tmp_path, monkeypatch):
     """A random basin with a later start, other rain over several files, and other parameters."""

@@ -7,7 +7,7 @@ import pytest
 
 from suite.errors import InputError
 from suite.hydro import PARAMETERS, check_parameters, collect, open_simulator, read_parameter_sets
-from suite.hydro.parameters import apply_edits
+from suite.hydro.parameters import apply_edits, check_ranges
 
 
 def applied(project, **changes):
@@ -94,3 +94,10 @@ def test_bad_sets(tmp_path, rows, message):
 def test_the_manual_lists_every_parameter():
     page = (Path(__file__).parents[2] / "docs" / "parameters.md").read_text("utf-8")
     assert set(re.findall(r"^\| `([A-Z]\w+)\.(\w+)` \|", page, re.MULTILINE)) == set(PARAMETERS)
+
+
+@pytest.mark.parametrize(("name", "ends"), [("r__CN2.mgt", [35, 98]), ("v__CN2.mgt", [-0.2, 0.2])])
+def test_a_range_far_from_physical_values_is_refused(demo, name, ends):
+    check_ranges(demo, pd.DataFrame({"r__CN2.mgt": [-0.5, 0.5], "v__GW_DELAY.gw": [600, 900]}))
+    with pytest.raises(InputError, match="physical values are 35 to 98"):
+        check_ranges(demo, pd.DataFrame({name: ends}))

@@ -53,6 +53,10 @@ def test_line_ends_letter_case_alignment_and_blank_lines_change_nothing(copy, de
         ("000020000.sub", 53, "40", r"line 53: HRUTOT is 40"),
         ("000010001.mgt", 31, "plant in May", r"000010001.mgt, line 31"),
         ("fig.fig", 13, "route          2     7     1    77", r"line 13: Hydrograph 77"),
+        ("pcp1.pcp", 20, "         nan", r"pcp1.pcp, line 20: Gauge 1 reads '  nan'"),
+        ("000020000.rte", 6, "NaN | CH_N2", r"000020000.rte, line 6: CH_N2 must be a number"),
+        ("000030002.hru", 44, "NaN | SURLAG", r"000030002.hru, line 44: SURLAG must be a number"),
+        ("000030002.sol", 8, " " * 27 + "".join(f"{100.0 * n:12.2f}" for n in range(1, 12)), "more than ten layers"),
         ("pcp1.pcp", 20, "       1.5xx", r"pcp1.pcp, line 20: Gauge 1 reads '1.5xx'"),
     ],
 )
@@ -76,3 +80,18 @@ def test_a_lost_weather_row_is_reported_and_read_as_swat_reads_it(copy, demo, ca
     rain, _ = own_rain(copy.read())
     np.testing.assert_array_equal(rain.iloc[100:-1], own_rain(demo)[0].iloc[101:])
     assert "pcp1.pcp, line 105" in caplog.text
+
+
+def test_the_flow_table_never_replaces_a_file_of_the_project(copy):
+    copy.write("000010000.swq", ["water quality"])
+    with pytest.raises(InputError, match="one of the inputs"):
+        simulate_project(copy.folder, copy.folder / "000010000.swq")
+    assert copy.lines("000010000.swq") == ["water quality"]
+
+
+def test_a_salt_operation_hides_no_later_one(copy):
+    salt = ["  1  2     2013 11    1", *["  0  0        0  0    0"] * 3]
+    copy.write("a.ops", ["title", *salt, "  6  1     2014  6    0"])
+    copy.put("000010000.sub", 62, copy.lines("000010000.sub")[61].ljust(65)[:65] + "a.ops")
+    with pytest.raises(InputError, match=r"a\.ops, line 6: .* fire"):
+        simulate_project(copy.folder)

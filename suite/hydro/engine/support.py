@@ -174,9 +174,13 @@ def _dated_changes(project: Project) -> Iterator[InputError]:
 
 
 def _values(project: Project) -> Iterator[InputError]:
-    """Find what SWAT itself cannot run."""
+    """Find what SWAT itself cannot run, or misreads."""
     for kind, name in (("sub", "SUB_KM"), ("rte", "CH_W2"), ("rte", "CH_D")):
         for position in np.flatnonzero(~(project.inputs[kind][name] > 0)):
             yield project.fault(kind, position, "The value must be above zero.", "Correct it.", name)
+    for position in np.flatnonzero(project.inputs["sol"]["SOL_Z11"] > 0):
+        yield project.fault("sol", position, _lacks("soils of more than ten layers"), _REMEDY, "line 8")
+    for inputs in project.inputs.values():
+        yield from inputs.misread
     for position in np.flatnonzero(layering(project.inputs["sol"]["SOL_Z"])[0] < 2):
         yield project.fault("sol", position, "The soil must be deeper than 10 mm.", "Correct its depths.", "line 8")

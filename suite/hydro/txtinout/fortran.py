@@ -1,4 +1,4 @@
-"""Numbers as Fortran reads them. A reader raises ValueError where Fortran would report an error."""
+"""Numbers as Fortran reads them. A reader raises ValueError where Fortran would report an error, and for NaN."""
 
 import re
 from functools import lru_cache
@@ -23,8 +23,6 @@ def real(text: str, decimals: int = 0) -> float:
     text = "".join(text.split())
     if text in ("", ".", "-", "+"):
         return 0.0
-    if text.lower() == "nan":
-        return float("nan")
     match = _REAL.fullmatch(text)
     if not match:
         raise ValueError(text)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from suite.errors import InputError
 from suite.hydro.txtinout.folder import Folder
 from suite.hydro.txtinout.fortran import fixed, fixed_row, free_row, words
 from suite.hydro.txtinout.layout import LAYOUTS, Field, Layout
@@ -14,11 +15,16 @@ from suite.hydro.txtinout.layout import LAYOUTS, Field, Layout
 
 @dataclass(frozen=True)
 class Inputs:
-    """Values by SWAT's names. The first axis is the file; rows, such as layers or months, add a second."""
+    """Values by SWAT's names. The first axis is the file; rows, such as layers or months, add a second.
+
+    Attributes:
+        misread: Rows that SWAT would stumble through, in a way that only an executable repeats.
+    """
 
     kind: str
     files: tuple[str, ...]
     values: dict[str, NDArray[Any]]
+    misread: tuple[InputError, ...] = ()
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.values[name]
@@ -69,7 +75,7 @@ def read_inputs(
         files.append(lines + [""] * (length - len(lines)))
         numbers.append(at)
 
-    values = {}
+    values, misread = {}, []
     for name, field in layout.fields.items():
         parts = []
         for line in field.lines:
@@ -80,15 +86,18 @@ def read_inputs(
                 try:
                     parsed[text] = _parse(text, field)
                 except ValueError:
-                    if line <= layout.required:
-                        file = column.index(text)
-                        expected = "a whole number" if field.kind == "integer" else "a number"
-                        problem = f"{name} must be {expected}, but the line reads '{text.strip()[:40]}'."
-                        raise folder.fault(names[file][0], numbers[file][line - 1], problem) from None
+                    file = column.index(text)
+                    expected = {"integer": "a whole number", "free row": "six numbers"}.get(field.kind, "a number")
+                    problem = f"{name} must be {expected}, but the line reads '{text.strip()[:40]}'."
+                    fault = folder.fault(names[file][0], numbers[file][line - 1], problem)
+                    if line <= layout.required or words(text)[0].lower() == "nan":
+                        raise fault from None
+                    if field.kind.endswith("row"):
+                        misread.append(fault)
                     parsed[text] = _parse("", field)  # SWAT passes over a fault in an optional line
             parts.append([parsed[text] for text in column])
         values[name] = _as_array(parts, field)
-    return Inputs(kind, tuple(name for name, _ in names), values)
+    return Inputs(kind, tuple(name for name, _ in names), values, tuple(misread))
 
 
 def _parse(line: str, field: Field) -> Any:
@@ -103,7 +112,7 @@ def _parse(line: str, field: Field) -> Any:
         row = fixed_row(line, field.columns)
     else:
         count = 1 if field.kind == "real" else 6
-        row = free_row(line, count) if line else (0.0,) * count
+        row = free_row(line, count) if line else (field.default,) * count
     return row[0] if len(row) == 1 else row
 
 
@@ -116,9 +125,12 @@ def _as_array(parts: list[list[Any]], field: Field) -> NDArray[Any]:
     return np.hstack([np.array(part, float).reshape(-1, field.size // len(parts)) for part in parts])
 
 
-def write_value(lines: list[str], field: Field, name: str, value: Any) -> None:
-    """Put a value into lines from `numbered_lines`, keeping the label. A short file grows by lines of zeros."""
-    lines.extend(f"{0:16}" for _ in range(max(field.lines) - len(lines)))
+def write_value(lines: list[str], layout: Layout, name: str, value: Any) -> None:
+    """Put a value into lines from `numbered_lines`, keeping the label. A short file grows by lines of defaults."""
+    field = layout.fields[name]
+    for line in range(len(lines) + 1, max(field.lines) + 1):
+        absent = next((each for each in layout.fields.values() if line in each.lines), Field(()))
+        lines.append(f"{absent.default:16g}" * (6 if absent.kind == "free row" else 1))
     if field.kind in ("real", "integer"):
         _, bar, label = lines[field.lines[0] - 1].partition("|")
         number = f"{round(value):16d}" if field.kind == "integer" else f"{float(value):#16.10g}"

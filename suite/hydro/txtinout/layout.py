@@ -17,6 +17,7 @@ class Field:
     kind: Literal["real", "integer", "free row", "fixed row", "text"] = "real"
     columns: tuple[tuple[int, int, int], ...] = ()
     text: tuple[int, int] = (0, 13)
+    default: float = 0.0
 
     @property
     def size(self) -> int:
@@ -30,7 +31,7 @@ class Layout:
 
     Attributes:
         fields: The inputs that can change flow, by SWAT's names.
-        required: The file may stop after this line; what is left out reads as 0.
+        required: The file may stop after this line; what is left out takes its default.
         literal: Lines that SWAT reads as they come. Before any other line it skips blank ones.
     """
 
@@ -83,11 +84,11 @@ LAYOUTS = {
         _reals(SFTMP=4, SMTMP=5, SMFMX=6, SMFMN=7, TIMP=8, SNOCOVMX=9, SNO50COV=10, ESCO=13, EPCO=14, FFCB=16,
                SURLAG=20, ADJ_PKR=21, RCN=26, CMN=27, N_UPDIS=28, P_UPDIS=29, NPERCO=30, PPERCO=31, PHOSKD=32, PSP=33,
                RSDCO=34, MSK_CO1=59, MSK_CO2=60, MSK_X=61, TRNSRCH=65, EVRCH=66, CNCOEF=69, CDN=70, SDNCO=71,
-               DEPIMP_BSN=81, DDRAIN_BSN=82, CN_FROZ=85, DORM_HR=86, SMXCO=87, FIXCO=88, NFIXMX=89, ANION_EXCL_BSN=90,
+               DEPIMP_BSN=81, DDRAIN_BSN=82, CN_FROZ=85, SMXCO=87, FIXCO=88, NFIXMX=89, ANION_EXCL_BSN=90,
                DECR_MIN=99, RSD_COVCO=101, DRAIN_CO_BSN=120, CO2_X2=132, CO2_X=133)
         | _integers(IPET=11, IEVENT=18, ICRK=19, IRTE=58, IDEG=62, ICN=68, ICFAC=100, CSWAT=103, ITDRN=123, IWTDN=124,
                     SOL_P_MODEL=125, IATMODEP=127, IROUTUNIT=131, ISUB_SAV=137)
-        | _rows(repeated(1, 4, 0), ISED_DET=56) | _names(PETFILE=12),
+        | _rows(repeated(1, 4, 0), ISED_DET=56) | _names(PETFILE=12) | {"DORM_HR": Field((86,), default=-1.0)},
         72, _literal(1, 2, 3, 12, 17, 25, 35, 37, 39, 56, 57, 64, 94, 109),
     ),
     "sub": Layout(
@@ -116,6 +117,7 @@ LAYOUTS = {
         _rows(_BY_LAYER, SOL_Z=8, SOL_BD=9, SOL_AWC=10, SOL_K=11, SOL_CBN=12, CLAY=13, ROCK=16, SOL_CAL=21)
         | _rows(_BY_LAYER[:1], SOL_ALB=17, USLE_K=18) | _rows(((28, 12, 2),), SOL_ZMX=4)
         | _rows(((51, 5, 3),), ANION_EXCL=5) | _rows(((33, 5, 3),), SOL_CRK=6)
+        | _rows(((27 + 12 * MAX_LAYERS, 12, 2),), SOL_Z11=8)
         | {"HYDGRP": _text(3, 24, 25), "TEXTURE": _text(7, 27, 200)},
         18, _ALL,
     ),

@@ -1,6 +1,7 @@
 """The operations of a .mgt file, and the dated changes of .ops and lup.dat."""
 
 from enum import IntEnum
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from suite.hydro.txtinout.folder import Folder
@@ -57,6 +58,7 @@ OPERATION_COLUMNS = (
     (1, 12, 5), (1, 6, 2), (1, 11, 5), (1, 4, 2), (1, 6, 2), (1, 5, 2), (0, 12, 0),
 )
 # fmt: on
+_SALT = 11
 _DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)
 
 
@@ -67,7 +69,7 @@ def day_of_year(month: float, day: float) -> int:
     return _DAYS_BEFORE_MONTH[int(month) - 1] + int(day) if month else 0
 
 
-def read_schedule(folder: Folder, name: str, lines: list[str]) -> tuple[Operation, ...]:
+def read_schedule(folder: Folder, name: str, lines: tuple[str, ...]) -> tuple[Operation, ...]:
     """Read the lines after a .mgt file's fixed part. Every year of the rotation ends with ``END_YEAR``."""
     operations: list[Operation] = []
     previous = Action.NOTHING.value
@@ -87,6 +89,23 @@ def read_schedule(folder: Folder, name: str, lines: list[str]) -> tuple[Operatio
     return tuple(operations)
 
 
+def year_starts(operations: tuple[Operation, ...]) -> list[int]:
+    """Return where each year of a rotation starts: after ``END_YEAR``, or at a date that has already passed."""
+    steps = enumerate(pairwise(operations), 1)
+    return [0] + [at for at, (last, this) in steps if last.action == Action.END_YEAR or _waits(last, this)]
+
+
+def _waits(last: Operation, this: Operation) -> bool:
+    return this.action != Action.END_YEAR and 0 < this.day < last.day
+
+
+def rotated(lines: tuple[str, ...], operations: tuple[Operation, ...], years: int) -> tuple[str, ...]:
+    """Return a schedule's lines for a run that starts this many years later, so that each year keeps its crop."""
+    starts = year_starts(operations)
+    cut = starts[years % len(starts)]
+    return (*(*lines, "")[cut : len(operations)], *lines[:cut]) if cut else lines
+
+
 class DatedChange(NamedTuple):
     """A line of .ops or lup.dat. ``code`` and ``switch`` say what an .ops line does."""
 
@@ -102,13 +121,16 @@ def read_dated_changes(folder: Folder, name: str, named_in: str) -> list[DatedCh
     land_use = name == "lup.dat"
     columns = repeated(4, 5, 0) if land_use else ((1, 2, 0), (1, 2, 0), (5, 4, 0), (1, 2, 0), (1, 4, 0))
     changes = []
-    for line, text in list(enumerate(folder.lines(name, named_in), 1))[0 if land_use else 1 :]:
+    rows = islice(enumerate(folder.lines(name, named_in), 1), 0 if land_use else 1, None)
+    for line, text in rows:
         try:
             row = [int(number) for number in fixed_row(text, columns)]
             if land_use and not row[0]:
                 break
             month, day, year, code, switch = (*row[1:], 0, 0) if land_use else row
             changes.append(DatedChange(year, day_of_year(month, day), code, switch, line))
+            if code == _SALT:  # it takes three more lines
+                list(islice(rows, 3))
         except (ValueError, OverflowError):
             raise folder.fault(name, line, "The date is not in SWAT's columns.") from None
     return changes

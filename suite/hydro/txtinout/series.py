@@ -154,8 +154,8 @@ class WeatherFile:
                 row, column = divmod(int(np.argmax(codes == code)), count)
                 gauge = column // self.form.values + 1
                 problem = f"Gauge {gauge} reads '{field.decode(ENCODING)}', which is not a number."
-                raise self._fault(rows[row], problem, f"Give each value exactly {width} characters.") from None
-        numbers[np.isnan(numbers)] = 0.0  # SWAT's comparisons all fail on NaN, which leaves no rain
+                remedy = f"Give each value exactly {width} characters, and write -99.0 for a missing one."
+                raise self._fault(rows[row], problem, remedy) from None
         numbers[numbers < MISSING_BELOW] = np.nan
         return numbers[codes.reshape(len(days), count).T].reshape(self.gauges, self.form.values, len(days))
 
@@ -164,6 +164,15 @@ class WeatherFile:
 
 
 Step = Literal["constant", "year", "month", "day", "monthly release", "daily release"]
+RECORD_FORMATS: dict[Step, tuple[int, int, int]] = {
+    "constant": (6, 1, 1),
+    "year": (6, 19, 2),
+    "month": (6, 20, 3),
+    "day": (6, 20, 3),
+    "monthly release": (1, 12, 12),
+    "daily release": (1, 1, 1),
+}
+"""Header lines, the numbers that SWAT takes for a step even if it must go on to the next line, and those up to flow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,54 +188,76 @@ class FlowRecord:
     shipped_start: pd.Timestamp
     opened: pd.Timestamp
 
+    @cached_property
+    def dated(self) -> bool:
+        """Whether SWAT finds its first row by date."""
+        return not self.step.endswith("release") and (self.step != "day" or bool(self._table[:1, :2].sum() > 0))
+
     def rows_before(self, first: pd.Timestamp) -> int:
-        """Return how many rows of a release file a run starting on this day passes over."""
-        if self.step == "daily release":
-            return (max(first, self.opened) - max(self.shipped_start, self.opened)).days
-        return first.year - self.shipped_start.year
+        """Return how many rows of a file without dates a run starting on this day passes over."""
+        if self.step == "monthly release":
+            return first.year - self.shipped_start.year
+        return (max(first, self.opened) - max(self.shipped_start, self.opened)).days
+
+    def coverage(self) -> Period | None:
+        """Return the first and last day that the rows stand for, or None if any days will do."""
+        table, first = self._table, self.shipped_start
+        if self.step == "constant" or not len(table) or (self.step in ("month", "year") and not table[:, -1].any()):
+            return None
+        if self.dated:
+            first = pd.Timestamp(int(np.clip(table[0, -2], 1, 8000)), 1, 1)
+        if self.step in ("day", "daily release"):
+            first += pd.Timedelta(days=np.clip(table[0, 0], 1, 366) - 1 if self.dated else 0)
+            return first, (first if self.dated else max(first, self.opened)) + pd.Timedelta(days=len(table) - 1)
+        months = len(table) * (1 if self.step == "month" else 12)
+        return first, (pd.Period(year=first.year, month=1, freq="M") + months - 1).end_time.normalize()
 
     def read(self, days: pd.DatetimeIndex) -> NDArray[np.float64]:
         """Return m³ a day."""
-        years, months = np.asarray(days.year - days[0].year), np.asarray(days.month - 1)
+        table, years, months = self._table, np.asarray(days.year - days[0].year), np.asarray(days.month - 1)
         if self.step == "constant":
-            return np.full(len(days), self._take(self._table(6, 1, limit=1), 0, 1)[0, 0])
+            return np.full(len(days), self._take(table, 0, 1)[0, 0])
         if self.step == "daily release":
             idle = int((days < self.opened).sum())
-            rows = self._take(self._table(1, 1), self.rows_before(days[0]), len(days) - idle)
-            return np.append(np.zeros(idle), 86400 * rows[:, 0])
+            return np.append(np.zeros(idle), 86400 * self._take(table, self.rows_before(days[0]), len(days) - idle))
         if self.step == "monthly release":
-            return 86400 * self._padded(self._table(1, 12), self.rows_before(days[0]), years[-1] + 1)[years, months]
+            return 86400 * self._padded(table, self.rows_before(days[0]), years[-1] + 1)[years, months]
         if self.step == "day":
-            table = self._table(6, 3)
-            today = (table[:, 0] == days[0].day_of_year) & (table[:, 1] == days[0].year)
-            start = np.flatnonzero(today | (table[:, 0] + table[:, 1] <= 0))
-            return self._take(table, start[0] if len(start) else -1, len(days))[:, 2]
-        table = self._table(6, 3 if self.step == "month" else 2)
+            start = np.flatnonzero((table[:, 0] == days[0].day_of_year) & (table[:, 1] == days[0].year))
+            row = (start[0] if len(start) else -1) if self.dated else self.rows_before(days[0])
+            return self._take(table, row, len(days))[:, 2]
         steps = years * 12 + months if self.step == "month" else years
         start = np.flatnonzero(table[:, -2] == days[0].year)
-        if not len(start):
-            logger.warning("%s has no row for %d, the first year, so SWAT takes no inflow.", self.path, days[0].year)
-        return self._padded(table, start[0] if len(start) else len(table), steps[-1] + 1)[steps, -1]
+        if not len(start) and table[:, -1].any():
+            logger.warning("%s has no row for %d, the first year, so its inflow is lost.", self.path, days[0].year)
+        # A search that finds nothing leaves SWAT with the last row for its first step.
+        return self._padded(table, start[0] if len(start) else max(len(table) - 1, 0), steps[-1] + 1)[steps, -1]
 
-    def _table(self, header: int, count: int, limit: int | None = None) -> NDArray[np.float64]:
+    @cached_property
+    def _table(self) -> NDArray[np.float64]:
+        """The rows, up to their flow."""
+        header, count, kept = RECORD_FORMATS[self.step]
         rows = []
         for line, text in enumerate(self.lines[header:], header + 1):
             try:
                 if self.step == "daily release":
                     rows.append(fixed_row(text, ((0, 8, 2),)))
-                elif text.strip("\x1a \t") and len(rows) != limit:
-                    rows.append(free_row(text, count))
+                elif text.strip("\x1a \t") and not (rows and self.step == "constant"):
+                    rows.append(free_row(text, count)[:kept])
             except ValueError:
                 problem = f"The row must start with {count} number{'s' * (count > 1)}."
-                raise InputError(problem, self.path, f"line {line}", "Correct the line.") from None
-        return np.array(rows).reshape(-1, count)
+                raise InputError(problem, self.path, f"line {line}", "Write each step on one full line.") from None
+        return np.array(rows).reshape(-1, kept)
 
     def _take(self, table: NDArray[np.float64], start: int, count: int) -> NDArray[np.float64]:
         if not 0 <= start <= len(table) - count:
+            covered = " They cover {:%Y-%m-%d} to {:%Y-%m-%d}.".format(*span) if (span := self.coverage()) else ""
             remedy = "Extend the file, or shorten the period."
-            raise InputError("The file's rows do not cover the simulated period.", self.path, None, remedy)
+            raise InputError(f"The file's rows do not cover the simulated period.{covered}", self.path, None, remedy)
         return table[start : start + count]
 
     def _padded(self, table: NDArray[np.float64], start: int, count: int) -> NDArray[np.float64]:
         """Monthly and yearly files may end early; SWAT then takes zeros."""
+        if start + count > len(table) and self.coverage():
+            logger.warning("%s ends before the run does, and counts as zero from then on.", self.path)
         return self._take(np.vstack([table, np.zeros((count + max(start, 0), table.shape[1]))]), start, count)

@@ -44,10 +44,10 @@ class LeanCopy:
         copy = Copy(self.project, over=self._base)
         change_parameters(copy, self._edits[names], pd.DataFrame([dict(values)]))
         for file in self._changed.keys() - copy.lines.keys():
-            write_lines(self.folder, file, self._base.current(file, self._kinds[file]))
+            write_lines(self.folder, copy.as_named(file), self._base.current(file, self._kinds[file]))
         for file, lines in copy.lines.items():
             if lines != self._changed.get(file):
-                write_lines(self.folder, file, lines)
+                write_lines(self.folder, copy.as_named(file), lines)
         self._changed = copy.lines
         for result in ("fin.fin", "output.rch", "output.sub", "output.std"):
             (self.folder / result).unlink(missing_ok=True)
