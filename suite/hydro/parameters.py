@@ -116,7 +116,7 @@ def _edits(project: Project, column: Any) -> Iterator[Edit]:
     selected = _files_selected(project, file, (match["qualifiers"] or "").split("__"))
     if values.ndim == 2:
         positions = np.arange(1, values.shape[1] + 1)
-        selected = selected[:, None] & (_listed(positions, match["positions"]) if match["positions"] else positions > 0)
+        selected = selected[:, None] & (in_list(positions, match["positions"]) if match["positions"] else positions > 0)
         if file == "sol":
             selected &= positions <= layer_counts(project.inputs["sol"]["SOL_Z"])[:, None]
     elif (match["positions"] or "").strip() not in ("", "1"):
@@ -150,17 +150,17 @@ def _files_selected(project: Project, file: str, qualifiers: list[str]) -> NDArr
             raise InputError(f"A .{file} parameter cannot be selected by {label} ('{text}').", remedy=remedy)
         have = table[qualifier].astype(str).str.upper().str.replace(" ", "")
         for item in text.upper().replace(" ", "").split(","):
-            if not (_listed(table[qualifier].to_numpy(), item) if qualifier == "subbasin" else have == item).any():
+            if not (in_list(table[qualifier].to_numpy(), item) if qualifier == "subbasin" else have == item).any():
                 remedy = f"The project has: {', '.join(list(dict.fromkeys(have))[:30])}."
                 raise InputError(f"No .{file} file has the {label} '{item}'.", remedy=remedy)
         if qualifier == "subbasin":
-            selected &= _listed(table[qualifier].to_numpy(), text)
+            selected &= in_list(table[qualifier].to_numpy(), text)
         else:
             selected &= have.isin(text.upper().replace(" ", "").split(",")).to_numpy()
     return selected
 
 
-def _listed(numbers: NDArray[Any], text: str) -> NDArray[np.bool_]:
+def in_list(numbers: NDArray[Any], text: str) -> NDArray[np.bool_]:
     """Say which numbers are in a list such as ``1,3,7-9``."""
     selected = np.zeros(len(numbers), bool)
     for item in text.split(","):

@@ -147,7 +147,8 @@ def _read_shapes(path: Path, keys: tuple[str, ...]) -> geopandas.GeoSeries:
         frame = geopandas.read_file(path, layer=named[0])
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, shapely.errors.GEOSException) as error:
         raise InputError(f"The file cannot be read: {error}", path, remedy="Check the path and format.") from error
-    key = find_column(frame.columns, *keys)
+    # QSWAT+'s map of landscape units also has a column for the subbasin that each lies in.
+    key = find_column(frame.columns, *(("lsuid", *keys) if keys == KEYS else keys))
     if key is None:
         remedy = f"Name one of {listed(frame.columns.drop('geometry'))} as {{path: ..., key: ...}}."
         raise InputError(f"There is no column '{keys[0]}' of subbasin numbers.", path, remedy=remedy)

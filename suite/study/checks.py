@@ -128,6 +128,10 @@ def _check_warm_up(plan: Plan) -> None:
         remedy = f"Start it on {start:%Y-%m-%d} or later"
         remedy += f", or set 'minimum_warm_up_days: {days}' under 'swat'." if days >= 0 else "."
         raise plan.fault(f"periods.{name}", problem, remedy)
+    own_year = plan.shipped_project.period[0].year
+    if not isinstance(plan.shipped_project, hydro.Project) and plan.period[0].year != own_year:
+        message = "The run starts in %d, and time.sim in %d. Any crop rotation moves by as many years."
+        logging.getLogger(__name__).warning(message, plan.period[0].year, own_year)
     if latest.startswith("scenario") and len({coverage.days[0] for coverage in plan.coverage.values()}) > 1:
         message = "All scenarios are simulated from %s, once %s has started. That leaves %d days of warm-up."
         logging.getLogger(__name__).warning(message, plan.period[0].date(), latest, days)

@@ -178,7 +178,12 @@ class Plan:
     def period(self) -> Period:
         """The days to simulate: from the first that all the weather and forcings cover, to the last period's end."""
         firsts, lasts = zip(*self.limits.values(), strict=True)
-        return self.shipped_project.safe_start(max(firsts)), self.data_period[1] if self.data_period else min(lasts)
+        project, first, scored = self.shipped_project, max(firsts), self.study.named_periods.values()
+        # SWAT+ runs are slow, and their rotations cannot be moved, so they keep their own start where it will do.
+        if not isinstance(project, hydro.Project) and scored and not self.swat.start:
+            needed = min(scored)[0] - self.swat.minimum_warm_up_days * DAY
+            first = max(first, min(project.period[0], pd.Timestamp(needed.year, 1, 1)))
+        return project.safe_start(first), self.data_period[1] if self.data_period else min(lasts)
 
     @cached_property
     def filled_study(self) -> Study:

@@ -98,7 +98,7 @@ def init_study(txtinout: Location, out: Location = "study.yaml", *, discharge: L
         project=_path(folder, out),
         polygons=f"subbasins: {_path(polygons, out)}"
         if embeddable and polygons.is_file()
-        else "# subbasins: subs1.shp",
+        else f"# subbasins: {'subs1' if embeddable else 'lsus1'}.shp",
         engine="the embedded engine, and your executable if there is one" if embeddable else "needs an executable",
         variable=kind.variable,
         warm_up=f"\n  minimum_warm_up_days: {warm_up}    # the record is too short for a year" * (warm_up < 365),

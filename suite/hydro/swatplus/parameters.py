@@ -13,7 +13,7 @@ import pandas as pd
 from suite.errors import InputError
 from suite.hydro.executables.seam import Source
 from suite.hydro.parameter_table import PARAMETERS
-from suite.hydro.parameters import _listed, changed
+from suite.hydro.parameters import changed, in_list
 from suite.hydro.swatplus import parameter_table as table
 from suite.hydro.swatplus.project import AQUIFER, CHANNEL, HRU, RESERVOIR, PlusProject
 from suite.hydro.swatplus.text import Row, read_rows, with_value
@@ -128,7 +128,7 @@ class Names:
     def _matching(self, objects: str, label: str, item: str) -> set[int]:
         if label == "subbasin":
             numbers = self.project.subbasins.index
-            if not len(units := numbers[_listed(numbers.to_numpy(), item)]):
+            if not len(units := numbers[in_list(numbers.to_numpy(), item)]):
                 remedy = f"The project's routing units have the numbers {', '.join(map(str, numbers[:30]))}."
                 raise InputError(f"There is no subbasin {item}.", remedy=remedy)
             hrus = self.project.hrus

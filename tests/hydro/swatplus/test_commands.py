@@ -3,12 +3,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import suite
 from suite.errors import InputError
 from suite.hydro import simulate_project
 from suite.hydro.swatplus import read_project
 from suite.hydro.swatplus.output import read_flow
+from suite.progress import silent
+from suite.settings import read_settings
+from suite.study.plan import Plan
+from suite.study.settings import Study
 from tests.hydro.swatplus.basin import contents, edit, three_rains
 
 STUDY = """
@@ -50,3 +55,12 @@ def test_an_exported_study_run_by_hand_gives_the_reported_flow(basin, swatplus, 
             reported.loc[reported["scenario"] == scenario, "simulated"], by_hand, rtol=1e-5, atol=1e-9
         )
     assert contents(basin) == before
+
+
+@pytest.mark.parametrize(("scored", "start", "year"), [(2021, None, 2020), (2020, None, 2019), (2021, 2019, 2019)])
+def test_a_study_keeps_the_projects_own_start_if_that_leaves_a_warm_up(basin, scored, start, year):
+    edit(basin / "time.sim", "2019", "2020")
+    settings = {"periods": {"calibration": [scored, scored]}, "swat": {"project": str(basin), "start": start}}
+    (basin.parent / "study.yaml").write_text(yaml.safe_dump(settings))
+    study = read_settings(basin.parent / "study.yaml", Study)
+    assert Plan(basin.parent / "study.yaml", study, {}, None, silent).period[0] == pd.Timestamp(year, 1, 1)
