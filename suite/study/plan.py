@@ -226,13 +226,7 @@ class Plan:
         keys = {"study": key_of(filled.as_yaml())} | {f"scenario {name}": key for name, key in scenarios.items()}
         keys["precipitation"] = key_of(scenarios, observed, files.get("geometry"), code_key("study", "precip"))
         if study.swat:
-            model = (
-                files["project"],
-                files.get("executable"),
-                study.swat.engine,
-                study.swat.timeout_seconds,
-                self.period,
-            )
+            model = (files["project"], files.get("executable"), study.swat.engine, self.period)
             forcing = scenarios.get(study.calibration.forcing or "")
             code = code_key("study", "hydro", "calibration")
             keys["calibration"] = key_of(model, forcing, observed, filled.calibration, study.seed, code)

@@ -246,12 +246,12 @@ class Study(Settings):
         return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
 
 
-def read_study(path: Path) -> Study:
-    """Read a study file, and check that its parts refer to each other rightly."""
-    study = read_settings(path, Study)
+def read_study(path: Path, *options: Any) -> Study:
+    """Read a study file, and check that its parts refer to each other rightly. `with_options` takes the options."""
+    study = with_options(read_settings(path, Study), *options)
     for key, problem, remedy in study_faults(study):
         raise InputError(problem, path, f"key '{key}'", remedy)
-    return with_options(study)
+    return study
 
 
 def with_options(

@@ -15,13 +15,14 @@ from suite.errors import InputError
 from suite.folders import require_empty
 from suite.progress import Progress, silent
 from suite.report import write_report
+from suite.report.run import PROVENANCE, read_provenance
 from suite.study.calibration import calibrate, calibrated_values
 from suite.study.checks import check_engine, correction_checks, simulation_checks
 from suite.study.comparison import compare
 from suite.study.correction import make_scenario, score_scenarios, swat_forcing
 from suite.study.folder import Facts, RunFolder, check_run_folder, finished_steps, open_run_folder, recorded_notices
 from suite.study.plan import Plan
-from suite.study.settings import Study, read_study, with_options
+from suite.study.settings import Study, read_study
 
 Location = str | PathLike[str]
 
@@ -51,21 +52,21 @@ def correct_study(study: Location, out: Location | None = None, **options: Unpac
         out: The run folder. By default ``NAME-run``, beside ``NAME.yaml``.
         options: See `Options`.
     """
-    with _opened(study, read_study(Path(study)), out, options, simulates=False) as (plan, folder):
+    with _opened(study, _read(study, options), out, options, simulates=False) as (plan, folder):
         _correct(plan, folder, simulates=False)
     return folder.path
 
 
 def calibrate_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Make the one scenario that calibration needs, and calibrate. The arguments are those of `correct_study`."""
-    with _opened(study, read_study(Path(study)), out, options, simulates=True) as (plan, folder):
+    with _opened(study, _read(study, options), out, options, simulates=True) as (plan, folder):
         _calibrate(plan, folder)
     return folder.path
 
 
 def compare_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Correct, calibrate, and score every scenario's flow. The arguments are those of `correct_study`."""
-    with _opened(study, read_study(Path(study)), out, options, simulates=True) as (plan, folder):
+    with _opened(study, _read(study, options), out, options, simulates=True) as (plan, folder):
         _compare(plan, folder)
     return folder.path
 
@@ -75,7 +76,7 @@ def run_study(study: Location, out: Location | None = None, **options: Unpack[Op
 
     The arguments are those of `correct_study`.
     """
-    settings = read_study(Path(study))
+    settings = _read(study, options)
     simulates = bool(settings.swat or settings.discharge)
     with _opened(study, settings, out, options, simulates) as (plan, folder):
         if simulates:
@@ -97,7 +98,7 @@ def export_scenario(
     **options: Unpack[Options],
 ) -> Path:
     """Write a TxtInOut with a scenario's rain and the calibrated values, over the study's days. Return `to`."""
-    settings, to = read_study(Path(study)), Path(to)
+    settings, to = _read(study, options), Path(to)
     if scenario not in settings.scenarios:
         remedy = f"Choose one of: {', '.join(settings.scenarios)}."
         raise InputError(f"There is no scenario '{scenario}'.", study, "key 'scenarios'", remedy)
@@ -110,21 +111,33 @@ def export_scenario(
     return to
 
 
+def _read(file: Location, options: Options) -> Study:
+    for unknown in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"There is no option '{unknown}'.")
+    return read_study(Path(file), options.get("executable"), options.get("scheduler"), options.get("timeout"))
+
+
+def _check_executable_is_kept(plan: Plan, path: Path) -> None:
+    """Without its executable a study has other keys, and would delete a calibration that may have taken days."""
+    earlier = read_provenance(path).get("inputs", {}) if (path / PROVENANCE).exists() else {}
+    if "executable" in earlier and plan.study.swat and plan.swat.engine != "embedded" and not plan.executable:
+        remedy = "Name it again with --executable. To start anew without it, give another --out."
+        raise InputError("These results were made with a SWAT executable, and none is named now.", path, None, remedy)
+
+
 @contextmanager
 def _opened(
     file: Location, study: Study, out: Location | None, options: Options, simulates: bool
 ) -> Iterator[tuple[Plan, RunFolder]]:
     """Check the inputs, and only then create the run folder or clear it of what no longer holds."""
-    for unknown in options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"There is no option '{unknown}'.")
     file = Path(file)
-    study = with_options(study, options.get("executable"), options.get("scheduler"), options.get("timeout"))
     path = file.with_name(f"{file.stem}-run") if out is None else Path(out)
     check_run_folder(path, [file, *(named for _, named in study.named_paths())])
     plan = Plan(file, study, finished_steps(path), options.get("workers"), options.get("progress", silent))
     with recorded_notices() as notices:
         for check in (simulation_checks if simulates else correction_checks)(plan):
             check()
+        _check_executable_is_kept(plan, path)
         if simulates:
             check_engine(plan)
         keys = plan.keys

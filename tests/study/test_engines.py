@@ -57,6 +57,11 @@ def test_where_the_probe_agrees_the_executable_only_reports(basin, swat, monkeyp
     assert steps(out)["calibration"]["engine"] == "embedded"
     assert set(steps(out)["comparison"]["engines"].values()) == {"SWAT2012 executable, revision 1"}
     assert len(swat.starts) == 6  # the probe's three, the best set under OBS, and two under SAT
+    before = tables(out)
+    with pytest.raises(InputError, match="made with a SWAT executable, and none is named now"):
+        suite.correct_study(write_study(basin))
+    moved = write_study(basin, swat=STUDY["swat"] | {"executable": "gone.exe"})
+    assert tables(suite.compare_study(moved, executable=swat.path, timeout=99)) == before and len(swat.starts) == 6
 
 
 def test_an_export_run_by_hand_gives_the_flow_in_the_report(basin, swat_executable, tmp_path):
