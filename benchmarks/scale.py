@@ -41,6 +41,7 @@ def measure(hrus, count, folder):
     write_basin(hrus, folder)
     parameter_sets(count).to_csv(folder / "sets.csv")
     command = [Path(sys.executable).with_name("swatsuite"), "simulate", "TxtInOut", "--parameters", "sets.csv"]
+    command += ["--engine", "embedded"]
     process = subprocess.Popen([*command, "--out", "flow.csv"], cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -60,6 +60,7 @@ def measure(txtinout, executable, count, scratch):
     single = min(wall_seconds(one) for _ in range(3))
     sets.to_csv(scratch / "sets.csv")
     command = [Path(sys.executable).with_name("swatsuite"), "simulate", txtinout, "--parameters", scratch / "sets.csv"]
+    command += ["--engine", "embedded"]
     engine = (
         child_seconds(subprocess.run, [*command, "--out", scratch / "flow.csv"], check=True, capture_output=True)
         / count
