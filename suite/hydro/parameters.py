@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from suite.errors import InputError
-from suite.hydro.parameter_table import PARAMETERS
+from suite.hydro.parameter_table import PARAMETERS, Parameter
 from suite.hydro.project import HRU_FILES, Project
 from suite.hydro.txtinout.layout import LAYOUTS
 from suite.hydro.txtinout.network import Code
@@ -87,16 +87,19 @@ def check_ranges(project: Project, ranges: pd.DataFrame, source: Source = None) 
     """Refuse a range that is nowhere near physical values, as when ``r__`` and ``v__`` are mixed up."""
     for edit in check_parameters(project, ranges.columns, source):
         limits = PARAMETERS.get((edit.name, edit.file))
+        shipped = project.inputs[edit.file][edit.name][edit.selected]
         values = apply_edits(project, [edit], ranges)[edit.file, edit.name][edit.selected]
-        if not limits or not values.any():
-            continue
-        if values.max() < min(limits.low / 2, 3 * limits.low) or values.min() > 3 * limits.high:
+        if limits and values.any() and _far_outside(values, limits) and not _far_outside(shipped, limits):
             problem = (
                 f"Its range gives {edit.name} from {values.min():.4g} to {values.max():.4g}, "
                 f"but physical values are {limits.low:g} to {limits.high:g}."
             )
             remedy = "v__ sets the value, a__ adds to it, and r__ multiplies it by one plus the number."
             raise InputError(problem, source, f"parameter '{edit.column}'", remedy)
+
+
+def _far_outside(values: NDArray[Any], limits: Parameter) -> bool:
+    return bool(values.max() < min(limits.low / 2, 3 * limits.low) or values.min() > 3 * limits.high)
 
 
 def _edits(project: Project, column: Any) -> Iterator[Edit]:
