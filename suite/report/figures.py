@@ -85,12 +85,14 @@ def largest_floods(run: Run, reach: int) -> Figure:
         peak = observed[slice(*days)].idxmax()
         window = slice(peak - FLOOD_DAYS[0], peak + FLOOD_DAYS[1])
         lines = axes.plot(observed[window], "o-", color=INK, linewidth=1, markersize=2.5, zorder=3)
-        for name, colour in scenario_colours(run.scenarios).items():
-            lines += axes.plot(flows.loc[flows["scenario"] == name, "simulated"][window], color=colour, linewidth=1.5)
+        # Earlier lines are wider, so that one shows beneath another that matches it.
+        widths = np.linspace(1.1, 3, len(run.scenarios) + 1)[:0:-1] - 0.4
+        for (name, colour), width in zip(scenario_colours(run.scenarios).items(), widths, strict=True):
+            lines += axes.plot(flows.loc[flows["scenario"] == name, "simulated"][window], color=colour, linewidth=width)
         axes.set(title=f"{period.capitalize()}: the flood of {peak:%Y-%m-%d}", ylabel=FLOW_LABEL, ylim=(0, None))
         axes.margins(x=0)
         axes.grid(axis="y")
-    figure.legend(lines, ["Observed", *run.scenarios], loc="outside upper right", ncols=min(len(lines), 6))
+    figure.legend(lines, ["Measured flow", *run.scenarios], loc="outside upper right", ncols=min(len(lines), 6))
     return figure
 
 
@@ -157,7 +159,7 @@ def _score_panels(run: Run, scores: pd.DataFrame, titles: dict[str, str]) -> Fig
             height = names.index(row["scenario"]) + 0.3 * (order - (len(periods) - 1) / 2)
             if f"{score}_low" in row:
                 axes.plot([row[f"{score}_low"], row[f"{score}_high"]], [height] * 2, color=colour, linewidth=1.4)
-            face = "white" if row["period"] == "calibration" else colour
+            face = "white" if row["period"] in ("calibration", "all") else colour
             axes.plot(row[score], height, "o", color=colour, markerfacecolor=face, markeredgewidth=1.4)
         if score in ("pbias", "rb"):
             axes.axvline(0, color=GREY, linewidth=0.6, zorder=1)
@@ -169,7 +171,9 @@ def _score_panels(run: Run, scores: pd.DataFrame, titles: dict[str, str]) -> Fig
     panels[0].set_ylim(len(names) - 0.5, -0.5)
     if len(periods) > 1:
         dots = [Line2D([], [], marker="o", linestyle="", color=INK, markerfacecolor=face) for face in ("white", INK)]
-        figure.legend(dots, [period.capitalize() for period in periods], loc="outside upper right", ncols=2)
+        figure.legend(
+            dots, [period.capitalize().replace("-", " ") for period in periods], loc="outside upper right", ncols=2
+        )
     return figure
 
 

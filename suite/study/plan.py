@@ -243,7 +243,7 @@ class Plan:
             return key_of(parts, code_key("study", "hydro"))
         parts += [study.products[product] for product in method.product_names]
         parts += [getattr(study.predictors, predictor) for predictor in method.predictor_names]
-        parts += [study.swat and study.swat.subbasins, study.grid, self.cross_validation, study.seed]
+        parts += [study.gauges, study.swat and study.swat.subbasins, study.grid, self.cross_validation, study.seed]
         return key_of(parts, self.data_period, self.training_period, code_key("study", "precip"))
 
     def read_file_scenario(self, method: FileSettings) -> pd.DataFrame:

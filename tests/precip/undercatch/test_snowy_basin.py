@@ -45,3 +45,12 @@ def test_a_product_is_trained_towards_the_corrected_gauges_and_again_when_the_wi
     corrected, measured = shares(read_written(study.parent / "wind.csv"))
     assert corrected == pytest.approx(1, abs=0.05) and measured < 0.8
     assert shares(pd.DataFrame({"calm": 0.0}, truth.index)) == pytest.approx([measured, measured], rel=0.01)
+
+
+def test_another_shield_makes_the_corrected_scenario_again(study, tmp_path):
+    settings, totals = yaml.safe_load(study.read_text()), []
+    for shield in ("single-alter", "unshielded"):
+        settings["gauges"]["undercatch"]["shield"] = shield
+        (edited := study.with_name("shield.yaml")).write_text(yaml.safe_dump(settings))
+        totals.append(read_written(correct_study(edited, tmp_path / "run") / "forcings/CORRECTED.csv").sum(axis=None))
+    assert totals[1] > 1.05 * totals[0]
