@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from suite.hydro.simulator import DISK_FULL, result_block
+from suite.hydro.simulator import MISHAPS, result_block
 
 Simulate = Callable[[pd.DataFrame], Iterable[xr.Dataset]]
 
@@ -44,7 +44,7 @@ def resumable(simulate: Simulate, folder: Path) -> Simulate:
 
 def _store(block: xr.Dataset, rows: np.ndarray, file: Path) -> None:
     status = block["status"].to_numpy().astype(str)
-    if any(each.startswith(DISK_FULL) for each in status):
+    if any(each.startswith(MISHAPS) for each in status):
         return  # it deserves another try
     flow, days, reaches = (block[name].to_numpy() for name in ("flow", "time", "reach"))
     try:

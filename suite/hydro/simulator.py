@@ -10,8 +10,10 @@ import pandas as pd
 import xarray as xr
 
 OK = "ok"
-DISK_FULL = "the disk is full"
-"""Starts the status of a run that failed through no fault of its own."""
+DISK_FULL, TIMED_OUT, KILLED = "the disk is full", "SWAT was stopped", "SWAT was ended from outside"
+NOT_STARTED, NO_FILES = "the executable cannot be started", "the run's files cannot be used"
+MISHAPS = (DISK_FULL, TIMED_OUT, KILLED, NOT_STARTED, NO_FILES)
+"""These start the status of a run that may do better another time."""
 
 Result = TypeVar("Result")
 

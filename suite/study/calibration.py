@@ -9,7 +9,7 @@ import xarray as xr
 
 from suite.calibration import Calibration, Observation, band_factors, sufi2
 from suite.errors import InputError
-from suite.hydro import OK
+from suite.hydro.simulator import MISHAPS, OK
 from suite.study.correction import swat_forcing
 from suite.study.engines import search_engine
 from suite.study.folder import Facts
@@ -41,6 +41,8 @@ def calibrate(plan: Plan, folder: Path, checkpoints: Path, to: Path) -> Facts:
             yield block["flow"]
         if len(failed) == len(sets):
             problem = f"Every run of an iteration failed. In the first, {failed[min(failed)]}."
+            if failed[min(failed)].startswith(MISHAPS):
+                raise InputError(problem, plan.file, None, "Remove the cause, or allow more time with --timeout.")
             raise InputError(problem, plan.file, "key 'calibration.parameters'", "Check that the ranges are physical.")
         for run in sorted(failed)[: max(MOST_FAILURES_TOLD - len(failures), 0)]:
             log.warning("Run %d failed: %s. calibration/failures.csv has its parameters.", run, failed[run])

@@ -9,7 +9,6 @@ import pandas as pd
 from suite import hydro
 from suite.errors import InputError
 from suite.hydro.kinds import check_changes, describe_reaches
-from suite.hydro.parameters import check_ranges
 from suite.study.discharge import check_gauge, read_gauges
 from suite.study.plan import Plan
 from suite.study.settings import FileSettings, span
@@ -73,8 +72,8 @@ def _check_parameter(plan: Plan, name: str) -> None:
 
 def _check_parameters(plan: Plan) -> None:
     check_changes(plan.shipped_project, pd.DataFrame(plan.ranges), plan.file)
-    if isinstance(plan.shipped_project, hydro.Project) and plan.study.calibration.parameters:
-        check_ranges(plan.shipped_project, pd.DataFrame(plan.ranges), plan.file)
+    if plan.study.calibration.parameters:
+        hydro.kind_of(plan.shipped_project).check_ranges(plan.shipped_project, pd.DataFrame(plan.ranges), plan.file)
 
 
 def _check_gauge_roles(plan: Plan) -> None:

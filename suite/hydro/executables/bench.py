@@ -23,7 +23,7 @@ from suite.errors import InputError
 from suite.hydro.executables.seam import Basin, Scratch
 from suite.hydro.executables.warden import Exit, Warden
 from suite.hydro.kinds import kind_of
-from suite.hydro.simulator import DISK_FULL, OK, as_finished
+from suite.hydro.simulator import DISK_FULL, KILLED, NO_FILES, NOT_STARTED, OK, TIMED_OUT, as_finished
 
 FULL_BYTES = 2**20
 _CHATTER = re.compile(r"Executing year|Original Simulation|floating-point exceptions|^#\d+ |^\s*at \S+$|Backtrace")
@@ -62,9 +62,11 @@ class Outcome:
 def explain_exit(ending: Exit, seconds: float) -> str | None:
     """Say what went wrong, with SWAT's own last words, if the program did not end normally."""
     if ending.status is None:
-        return f"the executable cannot be started: {ending.console}"
+        return f"{NOT_STARTED}: {ending.console}"
     if ending.timed_out:
-        return _with_message(f"SWAT was stopped after {seconds:.0f} s without finishing", ending.console)
+        return _with_message(f"{TIMED_OUT} after {seconds:.0f} s without finishing", ending.console)
+    if ending.status < 0 and signal.Signals(-ending.status).name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"):
+        return f"{KILLED} ({signal.strsignal(-ending.status)})"
     if ending.status < 0:
         return _with_message(f"SWAT crashed ({signal.strsignal(-ending.status)})", ending.console)
     return _with_message(f"SWAT stopped with exit status {ending.status}", ending.console) if ending.status else None
@@ -147,7 +149,7 @@ class Bench:
                 raise
             outcome = Outcome(error.problem.rstrip("."))
         except (OSError, ValueError) as error:
-            outcome = Outcome(f"the run's files cannot be used: {error}")
+            outcome = Outcome(f"{NO_FILES}: {error}")
         finally:
             with suppress(OSError):
                 if outcome.flow is None and shutil.disk_usage(tempfile.gettempdir()).free < FULL_BYTES:

@@ -102,6 +102,7 @@ class Kind(Generic[B]):
         default_ranges: ``(project)``: the parameters to calibrate, if the study names none.
         check_parameters: ``(project, names, source)``. Raises an InputError for a name that is unknown, or that the
             project would ignore.
+        check_ranges: ``(project, ranges, source)``. Raises an InputError for ends that a calibration cannot use.
         own_rain: ``(project)``: mm by day and subbasin from the project's gauges, and where SWAT generates it.
         export_project: ``(project, to, forcing, values)``. Writes a self-contained copy over the project's period,
             which the bare executable and `read_project` both accept. It is also how a project travels to a cluster.
@@ -120,6 +121,7 @@ class Kind(Generic[B]):
     read_project: Callable[[Path], B]
     default_ranges: Callable[[B], Mapping[str, tuple[float, float]]]
     check_parameters: Callable[[B, Iterable[Any], Source], object]
+    check_ranges: Callable[[B, pd.DataFrame, Source], None]
     own_rain: Callable[[B], tuple[pd.DataFrame, pd.DataFrame]]
     export_project: Callable[[B, Path, pd.DataFrame | None, Mapping[str, float] | None], Path]
     open_scratch: Callable[[B, Path, pd.DataFrame | None, Sequence[int], bool], Scratch]

@@ -8,6 +8,7 @@ lines end it kills what is running and deletes the scratch folder.
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -100,21 +101,29 @@ def _watch(process: subprocess.Popen[bytes], seconds: float) -> None:
 
 
 def _serve(owned: list[str]) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a queue ends all of a job's processes at once
     process = None
-    for request in sys.stdin.buffer:
-        program, folder, seconds = json.loads(request)
-        try:
-            process = subprocess.Popen(
-                [program], 0, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-            )
-        except OSError as error:
-            _answer(Exit(None, False, str(error.strerror)))
-        else:
-            threading.Thread(target=_watch, args=(process, seconds), daemon=True).start()
-    if process:
-        _kill(process)
-    for folder in owned:
-        shutil.rmtree(folder, ignore_errors=True)
+    try:
+        for request in sys.stdin.buffer:
+            process = _start(*json.loads(request))
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if process:
+            _kill(process)
+        for folder in owned:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _start(program: str, folder: str, seconds: float) -> subprocess.Popen[bytes] | None:
+    try:
+        process = subprocess.Popen(
+            [program], 0, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+    except OSError as error:
+        _answer(Exit(None, False, str(error.strerror)))
+        return None
+    threading.Thread(target=_watch, args=(process, seconds), daemon=True).start()
+    return process
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from suite.hydro.executables.seam import Kind
 from suite.hydro.swatplus.export import export_project
-from suite.hydro.swatplus.parameters import check_parameters, check_revision, default_ranges
+from suite.hydro.swatplus.parameters import check_parameters, check_ranges, check_revision, default_ranges
 from suite.hydro.swatplus.project import PlusProject, read_project
 from suite.hydro.swatplus.rain import own_rain
 from suite.hydro.swatplus.scratch import PlusScratch
@@ -15,6 +15,7 @@ KIND = Kind(
     read_project=read_project,
     default_ranges=default_ranges,
     check_parameters=check_parameters,
+    check_ranges=check_ranges,
     own_rain=own_rain,
     export_project=export_project,
     open_scratch=PlusScratch,

@@ -192,6 +192,16 @@ def check_parameters(project: PlusProject, names: Iterable[Any], source: Source 
     return changes
 
 
+def check_ranges(project: PlusProject, ranges: pd.DataFrame, source: Source = None) -> None:
+    """Refuse a range with an end at which a run would fail."""
+    changes = check_parameters(project, ranges.columns, source)
+    for _, end in ranges.iterrows():
+        try:
+            parameter_files(project, changes, end.to_dict())
+        except InputError as error:
+            raise InputError(error.problem, error.file or source, error.place, error.remedy) from None
+
+
 def default_ranges(project: PlusProject) -> dict[str, tuple[float, float]]:
     """Return those of the default parameters that act in this project, within the limits of its cal_parms.cal."""
     reader, ranges = Names(project), {}
@@ -232,7 +242,7 @@ def parameter_files(project: PlusProject, changes: list[Change], values: Mapping
     for change in changes:
         value, (low, high) = float(values[change.column]), change.limits
         if not abs(value) < 1e30 or (change.how == "v" and not low <= value <= high):
-            problem = f"{value:g} is outside {low:g} to {high:g}, and SWAT+ would silently use the limit."
+            problem = f"{change.name} = {value:g} is outside {low:g} to {high:g}, where SWAT+ would silently clip it."
             raise InputError(problem, None, f"parameter '{change.column}'", "Keep it within those limits.")
         # SWAT+ clips after any change, so that even one of zero would lower a curve number of 98.
         if change.how != "v" and value == 0:
@@ -243,7 +253,8 @@ def parameter_files(project: PlusProject, changes: list[Change], values: Mapping
             lines = files.setdefault(file, [row.text for row in whole])
             for line in _lines_selected(project, change):
                 old = replace(whole[line], text=lines[line]).number(position, change.name)
-                lines[line] = with_value(lines[line], position, f"{changed(old, change.how, value):.9g}")
+                new = min(max(changed(old, change.how, value), low), high)  # as SWAT+ does with the others
+                lines[line] = with_value(lines[line], position, f"{new:.9g}")
         else:
             change_type, scale = _CHANGE_TYPES[change.how]
             ids = () if change.everywhere else change.ids

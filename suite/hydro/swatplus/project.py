@@ -40,6 +40,9 @@ _NOT_INPUT = re.compile(
     r".*_(sub)?(day|mon|yr|aa)\.(txt|csv)|.*\.(out|fin|exe|dll|sqlite)|(mgt_out|hydcon|yield)\.(txt|csv)|fort\.\d+",
     re.IGNORECASE,
 )
+_DOCUMENT = re.compile(
+    r"\..*|.*\.(txt|csv|ya?ml|md|log|bak|db|pdf|docx?|xlsx?|html|png|zip|py|r|bat|sh)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +72,17 @@ class PlusProject:
         return pd.date_range(*self.period, name="time")
 
     @cached_property
-    def plain_files(self) -> dict[str, Path]:
-        """The inputs other than weather records, by the name that SWAT+ opens."""
+    def _named(self) -> dict[str, str]:
+        """How the project spells each file that it names, by the name in the folder."""
         index = self.index
         named = [name for row in index.cio[1:] for name in row.values[1:]]
         named += [name for row in index.optional_rows("recall.rec") for name in row.values[3:]]
-        spelt = {found: name for name in ["file.cio", *named] if (found := index.files.find(name))}
+        return {found: name for name in ["file.cio", *named] if (found := index.files.find(name))}
+
+    @cached_property
+    def plain_files(self) -> dict[str, Path]:
+        """The inputs other than weather records, by the name that SWAT+ opens."""
+        index, spelt = self.index, self._named
         skipped = {file.path for files in self.weather.files.values() for file in files.values()}
         skipped |= {self.folder / name for row in index.optional_rows("object.prt") for name in row.values[4:5]}
         paths = [path for path in sorted(self.folder.iterdir()) if path not in skipped and path.is_file()]
@@ -83,7 +91,10 @@ class PlusProject:
 
     @property
     def input_files(self) -> list[Path]:
-        return [*self.plain_files.values(), *(file.path for file in self.weather.used(rain=True))]
+        """SWAT+ opens many files by a fixed name, and leaves empty ones behind where it finds none."""
+        files = [path for path in self.plain_files.values() if path.stat().st_size]
+        read = [path for path in files if path.name in self._named or not _DOCUMENT.fullmatch(path.name)]
+        return [*read, *(file.path for file in self.weather.used(rain=True))]
 
     @property
     def reaches(self) -> tuple[int, ...]:

@@ -113,7 +113,8 @@ class WeatherFile:
         if years[0] > period[0].year or years[-1] < period[1].year + (self.variable == RAIN):
             return lines
         first, end = years.searchsorted([period[0].year, period[1].year + 2])
-        return lines[:3] + lines[3 + first : 3 + end]
+        # The last year of temperatures that SWAT+ reads decides how long February is in the generator's set-up.
+        return lines[:3] + lines[3 + first : None if self.variable == "tmp" else 3 + end]
 
 
 def _numbers(lines: list[str], width: int) -> NDArray[np.float64]:

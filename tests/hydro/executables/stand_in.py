@@ -51,7 +51,7 @@ def main():
     if fault == "error" or alpha > faults.get("error above", 9):
         sys.exit("Fortran runtime error: End of file")
     if fault == "crash":
-        os.kill(os.getpid(), 9)
+        os.kill(os.getpid(), 11)
     if fault == "silent":
         return
     time.sleep(600 if fault == "hang" else 0)

@@ -18,8 +18,10 @@ import pytest
 import suite
 from suite.errors import InputError
 from suite.hydro import collect, export_project, kind_of, open_simulator, read_project
+from suite.hydro.checkpoints import resumable
 from suite.hydro.executables.runner import find_executable
 from suite.hydro.executables.swat2012.scratch import LeanCopy
+from suite.hydro.executables.warden import Warden
 from tests.hydro.executables.stand_in import install
 
 ALPHA = "v__ALPHA_BF.gw"
@@ -164,3 +166,24 @@ def test_u14_a_stopped_command_leaves_nothing_behind_and_goes_on(project, swat, 
     assert [alpha for _, alpha, _ in swat.starts[5:]] == [0.3, 0.4]  # after a new trial
     assert list(flow.columns[flow.isna().all()]) == ["s0.2"] and not list(tmp_path.glob(".flow*"))
     assert "Fortran runtime error" in caplog.text and f"{ALPHA} = 0.2" in caplog.text
+
+
+def test_a_run_that_timed_out_is_tried_again_after_a_restart(project, swat, tmp_path):
+    def statuses():
+        with closing(open_simulator(project, "executable", swat.path, 1, None, 3)) as engine:
+            blocks = resumable(lambda sets: engine.simulate(None, sets), tmp_path)(alphas(0.1, 0.2))
+            return collect(blocks, alphas(0.1, 0.2).index)["status"].to_numpy().tolist()
+
+    swat.misbehave({"0.1": "hang"})
+    assert statuses()[0].startswith("SWAT was stopped")
+    swat.misbehave({})
+    assert statuses() == ["ok", "ok"]
+
+
+def test_a_terminated_warden_still_deletes_its_folder(tmp_path):
+    (owned := tmp_path / "owned").mkdir()
+    warden = Warden(owned)
+    assert warden.run(tmp_path / "absent", owned, 1).status is None
+    warden._process.terminate()
+    eventually(lambda: not owned.exists())
+    warden.close()

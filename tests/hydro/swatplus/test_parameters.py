@@ -179,3 +179,9 @@ def test_little_rivers_reference_flow(shared_data, plus_project, run, name):
         values[f"{'r' if relative else 'v'}__{row['parameter']}"] = row[name] / (100 if relative else 1)
     flow = run(read_project(plus_project("little_river")), values).flow()[:, 0]
     np.testing.assert_allclose(flow, pd.read_csv(source / "reference" / "flow.csv.gz")[name], rtol=6e-7)
+
+
+def test_a_range_beyond_the_limits_is_refused_before_any_run(basin):
+    KIND.check_ranges(read_project(basin), pd.DataFrame({"v__alpha.aqu": [0.01, 1]}), None)
+    with pytest.raises(InputError, match=r"v__alpha\.aqu.*alpha = 2 is outside"):
+        KIND.check_ranges(read_project(basin), pd.DataFrame({"v__alpha.aqu": [0.01, 2]}), None)

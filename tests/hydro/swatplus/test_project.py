@@ -169,3 +169,12 @@ def test_real_projects(plus_project, name, outlet, area, last):
     assert (project.outlet, project.period[1]) == (outlet, pd.Timestamp(last))
     assert project.subbasins["area_km2"].sum() == pytest.approx(area, rel=0.002)
     assert project.hrus["subbasin"].all()
+
+
+def test_notes_and_what_a_run_leaves_behind_are_not_inputs(basin):
+    before = read_project(basin).input_files
+    for name, text in {"notes.txt": "x", "study.yaml": "x", "lu_change_out.txt": "x", "salt_hru.ini": ""}.items():
+        (basin / name).write_text(text)
+    assert read_project(basin).input_files == before
+    (basin / "co2_yr.dat").write_text("an input that file.cio does not name")
+    assert basin / "co2_yr.dat" in read_project(basin).input_files

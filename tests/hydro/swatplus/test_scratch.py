@@ -7,6 +7,7 @@ import pytest
 
 from suite.errors import InputError
 from suite.hydro.swatplus import KIND, read_project
+from suite.hydro.swatplus.output import read_flow
 from tests.hydro.swatplus.basin import RECORDED, edit, recorded_run, three_rains, with_lapse
 
 
@@ -133,3 +134,13 @@ def test_u1_a_project_that_alters_the_forcing_is_refused(basin, run):
     run(project, detailed=True).prove_rain()  # its own rain is its own affair
     with pytest.raises(InputError, match="for HRU 1 in 2019"):
         run(project, forcing=three_rains(project), detailed=True).prove_rain()
+
+
+@pytest.mark.parametrize("years", ["2003 0 2006", "2004 0 2007"])
+def test_a_period_inside_the_weather_gives_the_bare_executables_flow(plus_project, run, start, tmp_path, years):
+    folder = shutil.copytree(plus_project("little_river"), tmp_path / "bare", copy_function=shutil.copyfile)
+    (folder / "time.sim").write_text(f"title\nheader\n0 {years} 0\n")
+    project = read_project(folder)
+    lean = run(project).flow()[:, 0]
+    start(export := KIND.export_project(project, tmp_path / "export", None, None))
+    np.testing.assert_allclose(lean, read_flow(export / "channel_1.out", project.days), rtol=1e-5, atol=1e-9)

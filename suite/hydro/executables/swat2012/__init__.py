@@ -6,6 +6,7 @@ from suite.hydro.executables.swat2012.rain import daily_own_rain
 from suite.hydro.executables.swat2012.scratch import LeanCopy
 from suite.hydro.export import export_project
 from suite.hydro.parameter_table import DEFAULT_RANGES
+from suite.hydro.parameters import check_ranges
 from suite.hydro.project import read_project
 
 KIND = Kind(
@@ -16,6 +17,7 @@ KIND = Kind(
     read_project=read_project,
     default_ranges=lambda project: DEFAULT_RANGES,
     check_parameters=check_effective,
+    check_ranges=check_ranges,
     own_rain=daily_own_rain,
     export_project=export_project,
     open_scratch=LeanCopy,
