@@ -1,6 +1,5 @@
 """Run tasks side by side, each on one thread, so that their arithmetic is the same wherever and however many run."""
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from suite.cores import available_cores
 from suite.progress import Progress
 
 Result = TypeVar("Result")
@@ -44,9 +44,8 @@ def run_tasks(
     executor: Executor | None = None,
 ) -> list[Result]:
     """Return the tasks' results in order, from ``executor``, which stays open, or else from ``workers`` threads."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     progress(label, 0, len(tasks))
-    with _ONE_BLAS_THREAD, ThreadPoolExecutor(workers or cores) as threads:
+    with _ONE_BLAS_THREAD, ThreadPoolExecutor(workers or available_cores()) as threads:
         futures = [(executor or threads).submit(_run_task, task) for task in tasks]
         try:
             for done, future in enumerate(as_completed(futures), 1):

@@ -1,6 +1,5 @@
 """The embedded engine as a `Simulator`: it cuts the sets into blocks of lanes and runs them on all cores."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import cached_property
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from suite.cores import available_cores
 from suite.errors import InputError
 from suite.hydro.engine.kernel import compiled
 from suite.hydro.engine.lanes import LANES
@@ -79,10 +79,9 @@ class EmbeddedEngine:
 
 
 def _default_workers(project: Project) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     layers, _ = layering(project.inputs["sol"]["SOL_Z"])
     block_bytes = len(layers) * dtype(Hru).itemsize + int(layers.sum()) * dtype(Layer).itemsize
-    return max(1, min(cores, _DEFAULT_MEMORY_BYTES // block_bytes))
+    return max(1, min(available_cores(), _DEFAULT_MEMORY_BYTES // block_bytes))
 
 
 class _Batch:

@@ -1,6 +1,5 @@
 """Run the executable on this machine. Each worker has one scratch copy, and a fault in a run stays in that run."""
 
-import os
 import re
 import shutil
 import signal
@@ -19,6 +18,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from suite.cores import available_cores
 from suite.errors import InputError
 from suite.hydro.executables.seam import Basin, Scratch
 from suite.hydro.executables.warden import Exit, Warden
@@ -106,8 +106,7 @@ class Bench:
     """The workers of one project and one executable. They end with `close`, with the bench, or with this process."""
 
     def __init__(self, project: Basin, executable: Path, workers: int | None = None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.project, self.executable, self.workers = project, executable, workers or cores
+        self.project, self.executable, self.workers = project, executable, workers or available_cores()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._batches: dict[int, dict[Future[Outcome], int]] = {}

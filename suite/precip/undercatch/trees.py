@@ -7,12 +7,12 @@ does not depend on the machine's cores.
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from os import cpu_count
 
 import numpy as np
 import pandas as pd
 import xgboost
 
+from suite.cores import available_cores
 from suite.precip.undercatch.settings import Target
 from suite.progress import Progress
 
@@ -141,7 +141,7 @@ def search_parameters(steps: pd.DataFrame, recipe: Recipe, trials: int, tick: Pr
 
 
 def _score_all(recipes: list[Recipe], steps: pd.DataFrame) -> Iterable[float]:
-    with ThreadPoolExecutor(min(8, cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(8, available_cores())) as pool:
         yield from pool.map(lambda recipe: recipe.score(steps), recipes)
 
 
