@@ -1,15 +1,23 @@
 """Read a user's YAML file into a strict pydantic model."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
 from suite.errors import InputError
 
 MAX_FILE_BYTES = 20_000_000
 MAX_VALUES = 2_000_000
+
+
+def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("folder", Path()) / path.expanduser()
+
+
+UserPath = Annotated[Path, AfterValidator(_beside_settings_file)]
+"""A path that is relative to the settings file."""
 
 
 class Settings(BaseModel):

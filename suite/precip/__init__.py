@@ -43,6 +43,7 @@ torch and xgboost are imported only when a method that needs them runs.
 
 from suite.precip.application import apply_saved_model
 from suite.precip.corrector import Corrector
+from suite.precip.gauge_source import GaugeSource
 from suite.precip.gauges import Gauges
 from suite.precip.held_out import gather_held_out, score_held_out
 from suite.precip.inputs import Inputs
@@ -51,25 +52,20 @@ from suite.precip.settings import (
     BoostingSettings,
     CnnLstmSettings,
     CrossValidation,
-    GaugeSource,
     GaugesSettings,
-    GridSettings,
-    GridSource,
     LstmSettings,
     MergeSettings,
     MethodSettings,
     NetworkSettings,
-    PredictorSources,
     QuantileSettings,
     RawSettings,
-    Sources,
-    SubbasinSource,
     TransformerSettings,
-    UserPath,
 )
 from suite.precip.skill import skill_tables
+from suite.precip.sources import GridSettings, GridSource, PredictorSources, Sources, SubbasinSource
 from suite.precip.stage import Correction, apply_model, correct, hold_out
 from suite.precip.storage import load_model, save_model, write_field
+from suite.settings import UserPath
 
 __all__ = [
     "AnyMethod",

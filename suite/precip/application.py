@@ -10,7 +10,7 @@ from suite.errors import InputError
 from suite.folders import new_folder, require_empty
 from suite.precip.inputs import Inputs
 from suite.precip.quality import announce, listed
-from suite.precip.settings import GridSettings, Sources
+from suite.precip.sources import GridSettings, Sources
 from suite.precip.stage import model_field
 from suite.precip.storage import labelled_field, load_model, saved_area, write_field
 from suite.progress import Progress, silent

@@ -8,9 +8,10 @@ import pandas as pd
 import pyproj
 
 from suite.errors import InputError
+from suite.precip.gauge_source import GaugeSource
 from suite.precip.grid import Bounds, Period, days_of
 from suite.precip.quality import Finding, listed, screen_readings
-from suite.precip.settings import CrossValidation, GaugeSource
+from suite.precip.settings import CrossValidation
 from suite.tables import find_column, read_series, read_table, to_numbers
 
 LATITUDE = ("lat", "latitude")

@@ -15,7 +15,8 @@ from suite.precip.gauges import Gauges, check_distances, read_gauges
 from suite.precip.grid import Bounds, Cube, Grid, Period, bounds_of, padded
 from suite.precip.netcdf import matching_files, read_evaporation, read_rain
 from suite.precip.quality import Finding, announce, listed
-from suite.precip.settings import MOST_CONTEXT_DAYS, GridSource, LearnedSettings, MethodSettings, Sources
+from suite.precip.settings import MOST_CONTEXT_DAYS, LearnedSettings, MethodSettings
+from suite.precip.sources import GridSource, Sources
 from suite.precip.subbasins import Subbasins, read_subbasins, subbasin_files
 from suite.precip.terrain import read_terrain
 from suite.precip.undercatch.study import correct_gauges

@@ -10,7 +10,7 @@ import pandas as pd
 from suite.errors import InputError
 from suite.precip.grid import DAYS_PER_BLOCK, Bounds, Cube, Grid, Period, days_of
 from suite.precip.quality import RECORD_DAY_MM, Finding, finding_on_days, listed
-from suite.precip.settings import GridSource
+from suite.precip.sources import GridSource
 from suite.precip.units import millimetres_per_day
 from suite.progress import Progress, silent
 

@@ -1,19 +1,13 @@
-"""What a study file can say about precipitation: where the data is, and how each method runs."""
+"""What a study file can say about how each precipitation method runs, and how it is scored."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from suite.precip.undercatch.study import Undercatch
 from suite.settings import Settings
 
 MOST_CONTEXT_DAYS = 120
 LEAST_UNPADDED_WINDOW = 11
-
-
-def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
-    return (info.context or {}).get("folder", Path()) / path.expanduser()
 
 
 def _as_list(value: Any) -> Any:
@@ -38,60 +32,12 @@ def _odd(cells: int) -> int:
     return cells
 
 
-UserPath = Annotated[Path, AfterValidator(_beside_settings_file)]
-"""A path that is relative to the settings file."""
-
 ProductNames = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_distinct)]
 OneProduct = Annotated[ProductNames, AfterValidator(_only_one)]
 PredictorNames = Annotated[tuple[Literal["dem", "slope", "evaporation"], ...], BeforeValidator(_as_list)]
 Window = Annotated[int, AfterValidator(_odd)]
 ContextDays = Annotated[int, Field(ge=0, le=MOST_CONTEXT_DAYS)]
 Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class GaugeSource(Settings):
-    """A table of daily mm with a column per station, and a table of the stations' positions."""
-
-    precipitation: UserPath
-    stations: UserPath
-    undercatch: Undercatch | None = None
-
-
-class _FileSource(Settings):
-    """A file with options. The bare path stands for ``{path: ...}``."""
-
-    path: UserPath
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_path(cls, value: Any) -> Any:
-        return {"path": value} if isinstance(value, str | Path) else value
-
-
-class GridSource(_FileSource):
-    """Daily CF NetCDF files, by path or glob. ``variable`` and ``units`` override what the files say."""
-
-    variable: str | None = None
-    units: str | None = None
-
-
-class SubbasinSource(_FileSource):
-    """Polygons, or a table of points. ``key`` names the column of subbasin numbers."""
-
-    key: str | None = None
-
-
-class PredictorSources(Settings):
-    """What learned methods see besides the products."""
-
-    dem: UserPath | None = None
-    evaporation: GridSource | None = None
-
-
-class GridSettings(Settings):
-    """The study grid's cell size in degrees. Its extent is that of the subbasins, or else of the stations."""
-
-    resolution: float = Field(default=0.05, ge=0.005, le=1.0)
 
 
 class CrossValidation(Settings):
@@ -281,13 +227,3 @@ AnyMethod = (
     | MergeSettings
 )
 """Every method's settings, told apart by ``method``."""
-
-
-class Sources(Settings):
-    """Where a study's precipitation data is."""
-
-    gauges: GaugeSource | None = None
-    products: dict[str, GridSource] = Field(default_factory=dict)
-    predictors: PredictorSources = PredictorSources()
-    subbasins: SubbasinSource | None = None
-    grid: GridSettings = GridSettings()

@@ -18,7 +18,7 @@ from suite.errors import InputError
 from suite.precip.gauges import LATITUDE, LONGITUDE, read_points
 from suite.precip.grid import SLIVER, Bounds, Cube, Grid, share
 from suite.precip.quality import Finding, finding_on_days, listed
-from suite.precip.settings import SubbasinSource
+from suite.precip.sources import SubbasinSource
 from suite.tables import find_column, read_table
 
 KEYS = ("subbasin", "sub", "gridcode", "id")

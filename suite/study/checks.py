@@ -10,8 +10,9 @@ from suite import hydro
 from suite.errors import InputError
 from suite.hydro.kinds import check_changes, describe_reaches
 from suite.study.discharge import check_gauge, read_gauges
+from suite.study.periods import span
 from suite.study.plan import Plan
-from suite.study.settings import FileSettings, span
+from suite.study.settings import FileSettings
 
 Check = Callable[[], object]
 

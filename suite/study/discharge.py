@@ -4,12 +4,15 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
+from pydantic import Field
 
 from suite.errors import InputError
 from suite.precip.quality import Finding, finding_on_days
-from suite.study.settings import Discharge, Period, span
+from suite.settings import Settings, UserPath
+from suite.study.periods import Period, span
 from suite.tables import find_column, read_series
 
 MIN_OBSERVED_DAYS = 10
@@ -17,6 +20,16 @@ SPIKE_RATIO = 5.0
 """A flow above this many times its week's median is flagged. It is kept, since flash floods look the same."""
 
 log = logging.getLogger(__name__)
+
+
+class Discharge(Settings):
+    """Observed daily flow [m³/s] at one reach, by default the outlet."""
+
+    file: UserPath
+    column: str | None = None
+    reach: int | None = Field(default=None, ge=1)
+    weight: float = Field(default=1.0, gt=0)
+    role: Literal["calibrate", "validate"] = "calibrate"
 
 
 @dataclass(frozen=True)

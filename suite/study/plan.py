@@ -23,7 +23,9 @@ from suite.progress import Progress
 from suite.study.discharge import Gauge, read_gauges
 from suite.study.folder import Facts, recorded_notices
 from suite.study.keys import code_key, files_key, key_of
-from suite.study.settings import FileSettings, Period, Study, Swat
+from suite.study.periods import Period
+from suite.study.settings import FileSettings, Study, Swat
+from suite.study.steps import simulation_keys
 from suite.tables import read_series
 
 DAY = pd.Timedelta(days=1)
@@ -227,10 +229,7 @@ class Plan:
         keys["precipitation"] = key_of(scenarios, observed, files.get("geometry"), code_key("study", "precip"))
         if study.swat:
             model = (files["project"], files.get("executable"), study.swat.engine, self.period)
-            forcing = scenarios.get(study.calibration.forcing or "")
-            code = code_key("study", "hydro", "calibration")
-            keys["calibration"] = key_of(model, forcing, observed, filled.calibration, study.seed, code)
-            keys["comparison"] = key_of(keys["calibration"], scenarios)
+            keys |= simulation_keys(filled, key_of(model, observed), scenarios)
         return keys | {"report": key_of(keys, code_key("report"))}
 
     def _scenario_key(self, name: str) -> str:

@@ -16,8 +16,9 @@ from suite.hydro.probe import agreement, agrees
 from suite.progress import Progress, silent
 from suite.settings import read_settings
 from suite.study.checks import correction_checks, simulation_checks
+from suite.study.periods import span
 from suite.study.plan import Plan
-from suite.study.settings import Study, span, study_faults, with_options
+from suite.study.settings import Study, study_faults, with_options
 
 TRIAL_DAYS = 31
 _STEPS = {"D": "daily", "M": "monthly", "Y": "yearly"}

@@ -3,7 +3,7 @@
 import os
 import shutil
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -13,7 +13,6 @@ import pandas as pd
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from suite.calibration import OBJECTIVES
 from suite.errors import InputError
 from suite.precip import (
     AnyMethod,
@@ -25,20 +24,15 @@ from suite.precip import (
     MethodSettings,
     PredictorSources,
     SubbasinSource,
-    UserPath,
 )
-from suite.settings import Settings, read_settings
+from suite.settings import Settings, UserPath, read_settings
+from suite.study.calibration_settings import Calibration
+from suite.study.discharge import Discharge
 from suite.study.folder import file_stem
-
-Period = tuple[pd.Timestamp, pd.Timestamp]
+from suite.study.periods import Period
 
 MAX_SCENARIOS = 100
 MAX_NAME_BYTES = 120
-
-
-def span(period: Sequence[Any]) -> str:
-    """Spell a period for a message."""
-    return f"{period[0]:%Y-%m-%d} to {period[1]:%Y-%m-%d}"
 
 
 def _whole_years(ends: Any) -> Any:
@@ -59,20 +53,7 @@ def _in_order(ends: tuple[date, date]) -> tuple[date, date]:
     return ends
 
 
-def _rising(ends: tuple[float, float]) -> tuple[float, float]:
-    if ends[0] > ends[1]:
-        raise ValueError("Give the lower bound first, as in [-0.2, 0.2]")
-    return ends
-
-
-def _known_objective(name: str) -> str:
-    if name.lower() not in OBJECTIVES:
-        raise ValueError(f"There is no objective '{name}'. Choose one of: {', '.join(OBJECTIVES)}")
-    return name.lower()
-
-
 Days = Annotated[tuple[date, date], BeforeValidator(_whole_years), AfterValidator(_in_order)]
-Range = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
 class Periods(Settings):
@@ -146,27 +127,6 @@ class Cluster(Settings):
         """The arguments of dask-jobqueue's cluster."""
         named = {"cores", "memory", "queue", "account", "walltime"}
         return self.model_dump(include=named, exclude_none=True) | self.options
-
-
-class Discharge(Settings):
-    """Observed daily flow [m³/s] at one reach, by default the outlet."""
-
-    file: UserPath
-    column: str | None = None
-    reach: int | None = Field(default=None, ge=1)
-    weight: float = Field(default=1.0, gt=0)
-    role: Literal["calibrate", "validate"] = "calibrate"
-
-
-class Calibration(Settings):
-    """The search for the one parameter set that all scenarios share."""
-
-    forcing: str | None = None
-    method: Literal["sufi2"] = "sufi2"
-    objective: Annotated[str, AfterValidator(_known_objective)] = "nse"
-    runs: int = Field(default=500, ge=2, le=20_000)
-    iterations: int = Field(default=4, ge=1, le=50)
-    parameters: dict[str, Range] | None = Field(default=None, min_length=1)
 
 
 Method = Annotated[AnyMethod | FileSettings, Field(discriminator="method")]

@@ -10,8 +10,8 @@ import pandas as pd
 from suite import hydro
 from suite.errors import InputError
 from suite.hydro.kinds import describe_reaches
-from suite.study.discharge import read_gauges
-from suite.study.settings import Discharge, Period, span
+from suite.study.discharge import Discharge, read_gauges
+from suite.study.periods import Period, span
 
 Location = str | PathLike[str]
 DAY = pd.Timedelta(days=1)
