@@ -54,10 +54,16 @@ class CrossValidation(Settings):
 
 
 class MethodSettings(Settings):
-    """What every method's settings offer. ``undercatch`` is whether it reads the corrected gauges, where they are."""
+    """What every method's settings offer.
+
+    Attributes:
+        undercatch: Whether it reads the corrected gauges, where they are.
+        fill_from: The scenario whose forcing fills this one's missing days. The study does that, not the method.
+    """
 
     method: str
     undercatch: bool = True
+    fill_from: str | None = None
 
     @property
     def product_names(self) -> tuple[str, ...]:
