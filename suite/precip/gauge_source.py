@@ -2,6 +2,7 @@
 
 from suite.precip.undercatch.study import Undercatch
 from suite.settings import Settings, UserPath
+from suite.tables.day_end import DayEnd
 
 
 class GaugeSource(Settings):
@@ -9,4 +10,5 @@ class GaugeSource(Settings):
 
     precipitation: UserPath
     stations: UserPath
+    day_ends: DayEnd | None = None
     undercatch: Undercatch | None = None

@@ -14,6 +14,7 @@ from suite.precip.quality import Finding, finding_on_days
 from suite.settings import Settings, UserPath
 from suite.study.periods import Period, span
 from suite.tables import find_column, read_series
+from suite.tables.day_end import DayEnd
 
 MIN_OBSERVED_DAYS = 10
 SPIKE_RATIO = 5.0
@@ -30,6 +31,8 @@ class Discharge(Settings):
     reach: int | None = Field(default=None, ge=1)
     weight: float = Field(default=1.0, gt=0)
     role: Literal["calibrate", "validate"] = "calibrate"
+    day_ends: DayEnd | None = None
+    step: Literal["daily", "monthly"] | None = None
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,18 @@ class Gauge:
     reach: int
     column: str
     recorded: pd.Series
+    step: Literal["daily", "monthly"] = "daily"
 
     @property
     def flow(self) -> pd.Series:
         """The usable observations. A negative flow is a code for a missing one."""
         return self.recorded[self.recorded >= 0]
+
+    def within(self, period: Period) -> pd.Series:
+        """Return the usable observations whose day or month lies wholly inside a period."""
+        first, last = map(pd.Timestamp, period)
+        flow = self.flow[first:last]
+        return flow[flow.index + pd.offsets.MonthEnd(0) <= last] if self.step == "monthly" else flow
 
 
 def read_gauges(entries: tuple[Discharge, ...], outlet: int) -> list[Gauge]:
