@@ -10,9 +10,9 @@ import xarray as xr
 from suite.calibration import Calibration, Observation, band_factors, sufi2
 from suite.errors import InputError
 from suite.hydro.simulator import MISHAPS, OK
-from suite.study.correction import swat_forcing
 from suite.study.engines import search_engine
 from suite.study.folder import Facts
+from suite.study.forcings import swat_forcing
 from suite.study.plan import Plan
 from suite.tables import read_written, write_table
 

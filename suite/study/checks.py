@@ -140,7 +140,7 @@ def _check_warm_up(plan: Plan) -> None:
 def _check_gaps(plan: Plan, name: str) -> None:
     method = plan.study.scenarios[name]
     gaps = plan.coverage[name].gaps.intersection(pd.date_range(*plan.period))
-    if isinstance(method, FileSettings):
+    if isinstance(method, FileSettings) and not method.fill_from:
         _check_cover(plan)
         hydro.check_forcing(plan.read_file_scenario(method), plan.project, method.path)
     elif len(gaps):
@@ -152,5 +152,5 @@ def _check_gaps(plan: Plan, name: str) -> None:
             f"Scenario '{name}' has no data on {len(gaps):,} of the days to simulate, {span(plan.period)}.",
             file,
             f"{gaps[0]:%Y-%m-%d}",
-            "Fill those days, or use method 'merge', in which gauges and products stand in for each other.",
+            "Fill those days, or name a scenario that has them, with 'fill_from'.",
         )

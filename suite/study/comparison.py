@@ -13,9 +13,9 @@ from suite.hydro.simulation import tell_rain_adjustments
 from suite.hydro.simulator import OK, collect
 from suite.scores import flow_score_intervals, flow_scores, paired_nse_difference
 from suite.study.calibration import calibrated_values
-from suite.study.correction import forcing_file, swat_forcing
 from suite.study.engines import about_executable
 from suite.study.folder import Facts
+from suite.study.forcings import forcing_file, swat_forcing
 from suite.study.plan import Plan
 from suite.tables import read_written, write_table
 

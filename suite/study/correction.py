@@ -18,21 +18,9 @@ from suite.tables import read_written, write_table
 log = logging.getLogger(__name__)
 
 
-def forcing_file(folder: Path, scenario: str) -> Path:
-    return folder / "forcings" / f"{file_stem(scenario)}.csv"
-
-
-def swat_forcing(plan: Plan, folder: Path, scenario: str) -> pd.DataFrame | None:
-    """Return a finished scenario's rain for SWAT, without a gap. The project's own rain needs no replacing."""
-    if plan.study.is_own_rain(scenario):
-        return None
-    file = forcing_file(folder, scenario)
-    return hydro.check_forcing(hydro.read_forcing(file, plan.project), plan.project, file)
-
-
 def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
-    """Write one scenario's forcing, and for a gridded one its field, model and held-out predictions."""
-    method, coverage = plan.study.scenarios[name], plan.coverage[name]
+    """Write one scenario's rain by subbasin, and for a gridded one its field, model and held-out predictions."""
+    method, coverage = plan.study.scenarios[name], plan.coverage_of(name)
     if plan.study.is_own_rain(name):
         forcing, findings = _own_rain(plan, name)
     elif isinstance(method, FileSettings):
@@ -56,10 +44,10 @@ def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
         precip.save_model(result.model, to / "models" / file_stem(name), plan.inputs.grid.bounds)
         for kind, table in (("held_out", result.held_out), ("unseen_days", result.unseen_days)):
             if table is not None:
-                write_table(table, _part(to, name, kind))
+                write_table(table, part_file(to, name, kind))
     if forcing is not None:
-        write_table(forcing, forcing_file(to, name))
-    write_table(findings, _part(to, name, "quality"))
+        write_table(forcing, part_file(to, name, "rain"))
+    write_table(findings, part_file(to, name, "quality"))
     return {"days": [f"{day:%Y-%m-%d}" for day in coverage.days], "notices": coverage.notices}
 
 
@@ -71,14 +59,16 @@ def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
         held_out = _gather(plan, plan.inputs.gauges, folder, names)
         held_out.to_netcdf(to / "held_out.nc", encoding={name: {"zlib": True} for name in held_out.data_vars})
         scores = precip.score_held_out(held_out, study.named_periods)
-        scores = scores[scores["scenario"].isin(names)]
         for kind, table in precip.skill_tables(held_out, study.named_periods).items():
             write_table(table, to / "tables" / f"precipitation_{kind}.csv")
     write_table(scores, to / "tables" / "precipitation.csv")
     plan.inputs.write_geometry(to / "geometry.gpkg")
 
     of_discharge = findings_table(row for gauge in plan.gauges for row in gauge_findings(gauge, study.named_periods))
-    findings = [read_written(_part(folder, name, "quality")) for name in study.scenarios] + [of_discharge]
+    kinds = ("quality", "forcing_quality")
+    findings = [read_written(part_file(folder, name, kind)) for name in study.scenarios for kind in kinds] + [
+        of_discharge
+    ]
     quality = pd.concat([table.astype(of_discharge.dtypes) for table in findings]).drop_duplicates()
     write_table(quality, to / "tables" / "quality.csv")
 
@@ -86,12 +76,12 @@ def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
 def _gather(plan: Plan, gauges: precip.Gauges, folder: Path, names: list[str]) -> xr.Dataset:
     """Join the scenarios' held-out predictions, and those of the baselines that the study does not list."""
     methods: dict[str, precip.MethodSettings] = {name: plan.study.scenarios[name] for name in names}
-    predictions = {name: read_written(_part(folder, name, "held_out")) for name in names}
+    predictions = {name: read_written(part_file(folder, name, "held_out")) for name in names}
     for name, method in _missing_baselines(methods).items():
         table = precip.hold_out(plan.inputs, method, plan.cross_validation)
         if table.notna().any(axis=None):
             methods[name], predictions[name] = method, table
-    files = {name: _part(folder, name, "unseen_days") for name in names}
+    files = {name: part_file(folder, name, "unseen_days") for name in names}
     if unseen := {name: read_written(file) for name, file in files.items() if file.exists()}:
         # These two learn nothing of the days, so their predictions stand as they are.
         unseen |= {name: predictions[name] for name, method in methods.items() if method.method in ("gauges", "raw")}
@@ -115,12 +105,14 @@ def _missing_baselines(methods: dict[str, precip.MethodSettings]) -> dict[str, p
     }
 
 
-def _part(folder: Path, scenario: str, kind: str) -> Path:
+def part_file(folder: Path, scenario: str, kind: str) -> Path:
     return folder / "parts" / file_stem(scenario) / f"{kind}.csv"
 
 
 def _own_rain(plan: Plan, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     rain, generated = hydro.own_rain(plan.project)
+    if plan.study.scenarios[name].fill_from:
+        return rain.mask(generated), findings_table([])
     findings: list[Finding] = [
         finding_on_days(name, f"subbasin {number}", "no measured rain", "SWAT generates it", days.index[days])
         for number, days in generated.items()

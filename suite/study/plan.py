@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from suite import hydro
@@ -17,9 +16,9 @@ from suite.hydro.executables.runner import ExecutableEngine
 from suite.hydro.simulation import executable_for
 from suite.hydro.simulator import Simulator
 from suite.precip import CrossValidation, GaugesSettings, Inputs, Sources
-from suite.precip.corrector import corrector_class
 from suite.precip.gauges import DEFAULT_FOLDS
 from suite.progress import Progress
+from suite.study.coverage import Coverage, days_with_data, joined
 from suite.study.discharge import Gauge, read_gauges
 from suite.study.folder import Facts, recorded_notices
 from suite.study.keys import code_key, files_key, key_of
@@ -30,15 +29,6 @@ from suite.tables import read_series
 
 DAY = pd.Timedelta(days=1)
 EARLIEST, LATEST = pd.Timestamp(1800, 1, 1), pd.Timestamp(2199, 12, 31)
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """The days that a scenario's inputs span, those inside without any data, and what reading them brought up."""
-
-    days: Period
-    gaps: pd.DatetimeIndex
-    notices: list[str]
 
 
 @dataclass
@@ -160,12 +150,29 @@ class Plan:
 
     @cached_property
     def coverage(self) -> dict[str, Coverage]:
-        return {name: self.coverage_of(name) for name in self.study.scenarios}
+        """The days of each scenario, once it is filled."""
+        study = self.study
+        return {name: joined([self.coverage_of(each) for each in study.rain_sources(name)]) for name in study.scenarios}
 
     def coverage_of(self, name: str) -> Coverage:
+        """Return the days of a scenario's own inputs."""
         if name not in self._coverages:
-            self._coverages[name] = self._coverage(name)
+            self._coverages[name] = self._own_coverage(name)
         return self._coverages[name]
+
+    def finished_scenario(self, name: str) -> Facts | None:
+        """Return what an earlier run said of a scenario, if nothing that it depends on has changed since."""
+        return self.finished.get(self._scenario_key(name)) if self.finished else None
+
+    def hours_to_move(self, name: str) -> float:
+        """Return how much later a scenario's day ends than the discharge's. It is 0 unless the study states that."""
+        return 0.0
+
+    def keeps_own_rain(self, name: str) -> bool:
+        """Whether SWAT runs a scenario on the project's rain files as they are."""
+        return (
+            self.study.is_own_rain(name) and not self.study.scenarios[name].fill_from and not self.hours_to_move(name)
+        )
 
     @cached_property
     def limits(self) -> dict[str, Period]:
@@ -223,9 +230,14 @@ class Plan:
     def keys(self) -> dict[str, str]:
         """The key of every step that the study has, in the order that they run."""
         study, files, filled = self.study, self.input_keys, self.filled_study
-        scenarios = {name: self._scenario_key(name) for name in study.scenarios}
+        rain = {name: self._scenario_key(name) for name in study.scenarios}
+        scenarios = {
+            name: key_of([(rain[each], self.hours_to_move(each)) for each in study.rain_sources(name)], study.periods)
+            for name in study.scenarios
+        }
         observed = (filled.discharge, files.get("discharge"), study.periods)
-        keys = {"study": key_of(filled.as_yaml())} | {f"scenario {name}": key for name, key in scenarios.items()}
+        keys = {"study": key_of(filled.as_yaml())} | {f"scenario {name}": key for name, key in rain.items()}
+        keys |= {f"forcing {name}": key for name, key in scenarios.items()}
         keys["precipitation"] = key_of(scenarios, observed, files.get("geometry"), code_key("study", "precip"))
         if study.swat:
             model = (files["project"], files.get("executable"), study.swat.engine, self.period)
@@ -235,8 +247,14 @@ class Plan:
     def _scenario_key(self, name: str) -> str:
         study, method = self.study, self.study.scenarios[name]
         if study.is_own_rain(name):
-            return key_of(name, self.input_keys["project"], self.period, code_key("study", "hydro"))
-        parts: list[object] = [name, method, self.input_keys[f"scenario {name}"]]
+            return key_of(
+                name, self.input_keys["project"], self.period, bool(method.fill_from), code_key("study", "hydro")
+            )
+        parts: list[object] = [
+            name,
+            method.model_dump(exclude={"fill_from", "day_ends"}),
+            self.input_keys[f"scenario {name}"],
+        ]
         parts.append(self.shipped_project.subbasins.index.tolist() if study.swat else None)
         if not study.is_gridded(name):
             return key_of(parts, code_key("study", "hydro"))
@@ -248,27 +266,18 @@ class Plan:
     def read_file_scenario(self, method: FileSettings) -> pd.DataFrame:
         return hydro.read_forcing(method.path, self.shipped_project) if self.study.swat else read_series(method.path)
 
-    def _coverage(self, name: str) -> Coverage:
-        no_days = pd.DatetimeIndex([])
+    def _own_coverage(self, name: str) -> Coverage:
+        method = self.study.scenarios[name]
         if self.study.is_own_rain(name):
-            return Coverage(self.shipped_project.weather_period(rain=True), no_days, [])
+            return Coverage(self.shipped_project.weather_period(rain=True))
         # This spares a second run the reading of a large archive.
-        if self.finished and (step := self.finished.get(self._scenario_key(name))):
-            return Coverage((pd.Timestamp(step["days"][0]), pd.Timestamp(step["days"][1])), no_days, [])
+        if step := self.finished_scenario(name):
+            return Coverage((pd.Timestamp(step["days"][0]), pd.Timestamp(step["days"][1])))
         with recorded_notices() as notices:
-            days = self._days_with_data(name)
+            if isinstance(method, FileSettings):
+                days = pd.DatetimeIndex(self.read_file_scenario(method).dropna(how="all").index)
+            else:
+                days = days_with_data(self.inputs, method, self.progress)
         if days.empty:
             raise self.fault(f"scenarios.{name}", "Its inputs have no day of data in common.", "Check their dates.")
-        return Coverage((days[0], days[-1]), pd.date_range(days[0], days[-1]).difference(days), notices)
-
-    def _days_with_data(self, name: str) -> pd.DatetimeIndex:
-        method = self.study.scenarios[name]
-        if isinstance(method, FileSettings):
-            return pd.DatetimeIndex(self.read_file_scenario(method).dropna(how="all").index)
-        predictors, _ = self.inputs.predictors(method, self.progress)
-        cubes = [*predictors.products, *([predictors.evaporation] if predictors.evaporation else [])]
-        each = [set(cube.days[np.isfinite(cube.values).any(axis=(1, 2))]) for cube in cubes]
-        days = set.intersection(*each) if each else set()
-        if self.inputs.gauges and corrector_class(method.method).reads_gauges:
-            days |= set(self.inputs.gauges.readings.dropna(how="all").index)
-        return pd.DatetimeIndex(sorted(days))
+        return Coverage.of(days, notices)

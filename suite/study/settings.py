@@ -189,6 +189,17 @@ class Study(Settings):
         """Whether a scenario is made as a field, and then averaged over the subbasins."""
         return not self.is_own_rain(scenario) and self.scenarios[scenario].method != "file"
 
+    def rain_sources(self, scenario: str) -> list[str]:
+        """Return the scenario, the one that fills its gaps, the one that fills those of that, and so on."""
+        names = [scenario]
+        while (name := self.scenarios[names[-1]].fill_from) in self.scenarios and name not in names:
+            names.append(name)
+        return names
+
+    def learns(self, scenario: str) -> bool:
+        """Whether a model must be trained for a scenario's forcing."""
+        return any(self.scenarios[name].method not in ("file", "gauges", "raw") for name in self.rain_sources(scenario))
+
     def named_paths(self) -> Iterator[tuple[str, Path]]:
         """Yield every path in the study, with its key."""
         pending: list[tuple[str, Any]] = list(self.model_dump().items())
@@ -243,6 +254,10 @@ def study_faults(study: Study) -> Iterator[tuple[str, str, str]]:
             if product not in study.products:
                 known = f" It has: {', '.join(study.products)}." if study.products else ""
                 yield f"{key}.products", f"There is no product '{product}'.", f"List it under 'products'.{known}"
+        if method.fill_from not in {None, *study.scenarios} - {name}:
+            others = ", ".join(other for other in study.scenarios if other != name)
+            remedy = f"Choose one of: {others}." if others else "Add one."
+            yield f"{key}.fill_from", f"There is no other scenario '{method.fill_from}'.", remedy
         if study.is_own_rain(name):
             if study.swat is None:
                 yield key, "There are no gauges to take rain from.", "Add 'gauges', or 'swat' for the project's own."

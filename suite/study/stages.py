@@ -2,7 +2,7 @@
 
 import platform
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import metadata
@@ -19,8 +19,9 @@ from suite.report.run import PROVENANCE, read_provenance
 from suite.study.calibration import calibrate, calibrated_values
 from suite.study.checks import check_engine, correction_checks, simulation_checks
 from suite.study.comparison import compare
-from suite.study.correction import make_scenario, score_scenarios, swat_forcing
+from suite.study.correction import score_scenarios
 from suite.study.folder import Facts, RunFolder, check_run_folder, finished_steps, open_run_folder, recorded_notices
+from suite.study.forcings import make_forcings, swat_forcing
 from suite.study.plan import Plan
 from suite.study.settings import Study, read_study
 
@@ -104,7 +105,7 @@ def export_scenario(
         raise InputError(f"There is no scenario '{scenario}'.", study, "key 'scenarios'", remedy)
     require_empty(to)
     with _opened(study, settings, out, options, simulates=True) as (plan, folder):
-        _make_scenarios(plan, folder, [scenario], simulates=True)
+        make_forcings(plan, folder, [scenario], simulates=True)
         _calibrate(plan, folder)
         values = calibrated_values(folder.path).iloc[0].to_dict()
         hydro.export_project(plan.project, to, swat_forcing(plan, folder.path, scenario), values)
@@ -154,21 +155,13 @@ def _write_study(plan: Plan, to: Path) -> None:
     (to / "study.yaml").write_text(heading + plan.filled_study.as_yaml(), "utf-8")
 
 
-def _make_scenarios(plan: Plan, folder: RunFolder, names: Iterable[str], simulates: bool) -> None:
-    """Make those that learn last, so that a gap in another stops the run before any training."""
-    for name in sorted(names, key=lambda name: plan.study.scenarios[name].method not in ("file", "gauges", "raw")):
-        folder.step(f"scenario {name}", partial(make_scenario, plan, name))
-        if simulates:
-            swat_forcing(plan, folder.path, name)
-
-
 def _correct(plan: Plan, folder: RunFolder, simulates: bool) -> None:
-    _make_scenarios(plan, folder, plan.study.scenarios, simulates)
+    make_forcings(plan, folder, plan.study.scenarios, simulates)
     folder.step("precipitation", partial(score_scenarios, plan, folder.path))
 
 
 def _calibrate(plan: Plan, folder: RunFolder) -> None:
-    _make_scenarios(plan, folder, [str(plan.study.calibration.forcing)], simulates=True)
+    make_forcings(plan, folder, [str(plan.study.calibration.forcing)], simulates=True)
     folder.step("calibration", lambda to: calibrate(plan, folder.path, folder.checkpoints("calibration"), to))
 
 
