@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, Val
 from suite.errors import InputError
 
 MAX_FILE_BYTES = 20_000_000
-MAX_VALUES = 2_000_000
+MAX_VALUES = 1_000_000
+MAX_DEPTH = 50
 
 
 def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
@@ -35,12 +36,13 @@ def read_settings(path: Path, model: type[Model]) -> Model:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.", path, None, "Is it YAML?")
         content = path.read_bytes()
-        loader = yaml.SafeLoader(content)
-        _check_nodes(root := loader.get_single_node(), path)
+        _check_size(content, path)
+        loader = yaml.CSafeLoader(content)
+        _check_keys(root := loader.get_single_node(), path)
         document = loader.construct_document(root) if root else None
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror}.", path, None, "Check the path.") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = f"This is not valid YAML: {getattr(error, 'problem', None) or error}."
         place = f"line {mark.line + 1}" if mark else None
@@ -53,24 +55,47 @@ def read_settings(path: Path, model: type[Model]) -> Model:
         raise InputError(_sentence(first) + more, path, _key(first)) from error
 
 
-def _check_nodes(root: yaml.Node | None, path: Path) -> None:
-    """Refuse repeated keys, of which YAML would silently keep the last, and aliases that expand without end."""
-    pending, count = [root], 0
+def _check_size(content: bytes, path: Path) -> None:
+    """Measure what the file comes to with its aliases expanded, before anything is built."""
+    open_nodes: list[tuple[str | None, int, int]] = []
+    anchored: dict[str | None, tuple[int, int]] = {}
+    values = letters = 0
+    for event in yaml.parse(content, yaml.CSafeLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, values, letters))
+            anchored[event.anchor] = MAX_VALUES, 0  # An alias inside its own anchor never ends.
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, letters_before = open_nodes.pop()
+            anchored[anchor] = values - values_before, letters - letters_before
+        elif isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
+            if isinstance(event, yaml.ScalarEvent):
+                anchored[event.anchor] = 1, len(event.value)
+            more_values, more_letters = anchored.get(event.anchor, (0, 0))
+            values, letters = values + more_values, letters + more_letters
+        if len(open_nodes) > MAX_DEPTH:
+            raise InputError(f"The file nests deeper than {MAX_DEPTH} levels.", path, None, "Check its brackets.")
+        if values > MAX_VALUES or letters > MAX_FILE_BYTES:
+            problem = f"The file expands to more than {MAX_VALUES:,} values or {MAX_FILE_BYTES // 10**6} MB."
+            raise InputError(problem, path, None, "Use fewer aliases.")
+
+
+def _check_keys(root: yaml.Node | None, path: Path) -> None:
+    """Refuse repeated keys, of which YAML would silently keep the last."""
+    pending = [root]
     while pending:
         node = pending.pop()
         if isinstance(node, yaml.MappingNode):
             seen = set()
             for key, value in node.value:
-                if str(key.value) in seen:
-                    place = f"line {key.start_mark.line + 1}"
-                    raise InputError(f"The key '{key.value}' appears twice.", path, place, "Remove or rename one.")
-                seen.add(str(key.value))
+                if isinstance(key, yaml.ScalarNode):
+                    if key.value in seen:
+                        place = f"line {key.start_mark.line + 1}"
+                        raise InputError(f"The key '{key.value}' appears twice.", path, place, "Remove or rename one.")
+                    seen.add(key.value)
                 pending.append(value)
         elif isinstance(node, yaml.SequenceNode):
             pending.extend(node.value)
-        count += 1
-        if count + len(pending) > MAX_VALUES:
-            raise InputError(f"The file expands to more than {MAX_VALUES:,} values.", path, None, "Use fewer aliases.")
 
 
 def _key(fault: Any) -> str:
