@@ -27,7 +27,7 @@ def read(tmp_path, text):
         (BOMB + "*a29 : 1\n", "expands to more than"),
         ("a: &a [*a]", "expands to more than"),
         (f"a: &a {'x' * 100_000}\nb: [{'*a,' * 300}]", "expands to more than"),
-        ("a: " + "[" * 100_000, "nests deeper"),
+        ("a: " + "[" * 200 + "]" * 200, "nests deeper"),
         ("a: 1\nb: {c: 1,\n  c: 2}", "line 3: The key 'c' appears twice"),
         ("a: *nowhere", "not valid YAML"),
         ("[1, 2]: 3", "not valid YAML"),
