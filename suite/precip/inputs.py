@@ -16,7 +16,7 @@ from suite.precip.grid import Bounds, Cube, Grid, Period, bounds_of, padded
 from suite.precip.netcdf import matching_files, read_evaporation, read_rain
 from suite.precip.quality import Finding, announce, listed
 from suite.precip.settings import MOST_CONTEXT_DAYS, LearnedSettings, MethodSettings
-from suite.precip.sources import GridSource, Sources
+from suite.precip.sources import GridSource, Preparation, Sources
 from suite.precip.subbasins import Subbasins, read_subbasins, subbasin_files
 from suite.precip.terrain import read_terrain
 from suite.precip.undercatch.study import correct_gauges
@@ -44,6 +44,8 @@ class Inputs:
         subbasin_numbers: Sequence[int] | None = None,
         period: Period | None = None,
         area: Bounds | None = None,
+        training: Period | None = None,
+        cache: Path | None = None,
     ) -> None:
         self.sources, self.period, self._area = sources, period, area
         self._numbers = None if subbasin_numbers is None else list(subbasin_numbers)
@@ -101,7 +103,9 @@ class Inputs:
             files += matching_files(sources.predictors.evaporation.path)
         return files
 
-    def predictors(self, method: MethodSettings, progress: Progress = silent) -> tuple[Predictors, list[Finding]]:
+    def predictors(
+        self, method: MethodSettings, progress: Progress = silent, preparation: Preparation | None = None
+    ) -> tuple[Predictors, list[Finding]]:
         """Return the gridded data that the method uses, and what was found in it and in the gauges."""
         corners = np.reshape(self.grid.bounds, (2, 2))
         points = np.vstack([corners, self.gauges.points]) if self.gauges else corners

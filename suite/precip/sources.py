@@ -1,7 +1,7 @@
 """What a study file can say about where its grids and subbasins are."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
@@ -54,3 +54,21 @@ class Sources(Settings):
     predictors: PredictorSources = PredictorSources()
     subbasins: SubbasinSource | None = None
     grid: GridSettings = GridSettings()
+
+
+class Preparation(Settings):
+    """How a model's products were made ready, so that new files get the same. The defaults are those of older models.
+
+    Attributes:
+        resampling: How rain came onto the study grid.
+        gauge_day_ends: When the gauges' days end, in hours after 00:00 UTC of their date, if the study said.
+        day_ends: The same for each product's days, as the model saw them.
+        aligned: The products whose days were moved to end then.
+        versions: What each product's files said they were.
+    """
+
+    resampling: Literal["area", "bilinear"] = "area"
+    gauge_day_ends: float | None = None
+    day_ends: dict[str, float] = Field(default_factory=dict)
+    aligned: tuple[str, ...] = ()
+    versions: dict[str, str] = Field(default_factory=dict)
