@@ -11,6 +11,9 @@ import pandas as pd
 from suite.errors import InputError
 from suite.precip.gauges import Gauges
 from suite.precip.grid import Cube, Grid
+from suite.precip.quality import Finding
+from suite.precip.sources import Preparation
+from suite.precip.subbasins import Subbasins
 
 REGISTRY = {
     "gauges": "suite.precip.methods.interpolated:Interpolated",
@@ -45,6 +48,7 @@ class Predictors:
         rain: The products on ``grid``, padded beyond their edges. Only learned methods get them.
         evaporation: Evaporation [mm] on ``grid``, padded likewise.
         terrain: ``dem`` [m] and ``slope`` [degrees] by row and column of ``grid``, padded likewise, where used.
+        preparation: How the products were made ready.
     """
 
     grid: Grid
@@ -52,6 +56,7 @@ class Predictors:
     rain: list[Cube] = field(default_factory=list)
     evaporation: Cube | None = None
     terrain: dict[str, np.ndarray] = field(default_factory=dict)
+    preparation: Preparation = field(default_factory=Preparation)
 
     @property
     def names(self) -> list[str]:
@@ -73,12 +78,14 @@ class Corrector(ABC):
     Attributes:
         resolution: The cell size [degrees] of the windows that it was fitted on.
         predictor_names: The predictors that it was fitted with.
+        preparation: How its products were made ready, and so how new ones must be.
     """
 
     settings: Any
     state: State
     resolution: float
     predictor_names: list[str]
+    preparation: Preparation = field(default_factory=Preparation)
 
     reads_gauges: ClassVar[bool] = False
     """Whether ``predict`` uses the day's readings. If not, it gives NaN wherever its products do."""
@@ -86,9 +93,8 @@ class Corrector(ABC):
     @classmethod
     def fit(cls, settings: Any, gauges: Gauges, predictors: Predictors, seed: int) -> Self:
         """Learn from ``gauges``, which hold only the stations and days that the model may know."""
-        return cls(
-            settings, cls.learn(settings, gauges, predictors, seed), predictors.grid.cell_width, predictors.names
-        )
+        state = cls.learn(settings, gauges, predictors, seed)
+        return cls(settings, state, predictors.grid.cell_width, predictors.names, predictors.preparation)
 
     @classmethod
     def learn(cls, settings: Any, gauges: Gauges, predictors: Predictors, seed: int) -> State:
@@ -106,6 +112,12 @@ class Corrector(ABC):
     def field_grid(self, predictors: Predictors, study_grid: Grid) -> Grid:
         """Return the grid on which to predict a field and average it over the subbasins."""
         return study_grid
+
+    def forcing(
+        self, field: Cube, gauges: Gauges, subbasins: Subbasins, name: str
+    ) -> tuple[pd.DataFrame, list[Finding]]:
+        """Return mm by day and subbasin, and the gaps in it."""
+        return subbasins.average(field, name)
 
 
 def corrector_class(method: str) -> type[Corrector]:

@@ -95,7 +95,7 @@ class GaugesSettings(MethodSettings):
     """Interpolate the gauges that report each day."""
 
     method: Literal["gauges"] = "gauges"
-    interpolation: Literal["inverse-distance", "kriging"] = "inverse-distance"
+    interpolation: Literal["inverse-distance", "kriging", "thiessen", "nearest"] = "inverse-distance"
 
 
 class RawSettings(MethodSettings):

@@ -80,7 +80,7 @@ def correct(
     field = _predict_field(model, gauges, predictors, inputs, days, workers, f"Mapping {name}", progress)
     forcing = None
     if inputs.subbasins:
-        forcing, gaps = inputs.subbasins.average(field, name)
+        forcing, gaps = model.forcing(field, gauges, inputs.subbasins, name)
         findings += announce(gaps)
     if corrector.reads_gauges and isinstance(method, LearnedSettings):
         findings += announce(_days_without_gauges(gauges, days, name))
@@ -107,7 +107,7 @@ def model_field(model: Corrector, inputs: Inputs, provisional: bool, workers: in
     if method.predictor_names:
         method = method.model_copy(update={"predictors": tuple(model.predictor_names)})
     gauges = _gauges(inputs, model.reads_gauges, method)
-    predictors, _ = inputs.predictors(method, progress)
+    predictors, _ = inputs.predictors(method, progress, model.preparation)
     if predictors.rain and (predictors.names, inputs.grid.cell_width) != (model.predictor_names, model.resolution):
         needs = ", ".join([f"a resolution of {model.resolution:g}°", *model.predictor_names])
         raise InputError(f"The model was fitted with {needs}.", remedy="Give the same, or fit a new model.")

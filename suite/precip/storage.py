@@ -14,6 +14,7 @@ from suite.errors import InputError
 from suite.precip.corrector import Corrector, State, corrector_class
 from suite.precip.grid import Bounds, Cube
 from suite.precip.settings import AnyMethod, MethodSettings
+from suite.precip.sources import Preparation
 from suite.settings import Settings
 
 MODEL_FORMAT = 1
@@ -24,6 +25,7 @@ class _ModelCard(Settings):
     settings: Annotated[AnyMethod, Field(discriminator="method")]
     resolution: float
     predictors: list[str]
+    preparation: Preparation = Preparation()
     area: Bounds | None = None
     look_ahead_days: int | None = None  # for people to read: the settings decide
 
@@ -66,6 +68,7 @@ def save_model(model: Corrector, folder: Path, area: Bounds | None = None) -> No
         settings=model.settings,
         resolution=model.resolution,
         predictors=model.predictor_names,
+        preparation=model.preparation,
         area=area,
         look_ahead_days=model.settings.context_days[1],
     )
@@ -77,7 +80,8 @@ def save_model(model: Corrector, folder: Path, area: Bounds | None = None) -> No
 def load_model(folder: Path) -> Corrector:
     """Read what ``save_model`` wrote."""
     card, state = _read_model(folder)
-    return corrector_class(card.settings.method)(card.settings, state, card.resolution, card.predictors)
+    corrector = corrector_class(card.settings.method)
+    return corrector(card.settings, state, card.resolution, card.predictors, card.preparation)
 
 
 def saved_area(folder: Path) -> Bounds | None:
