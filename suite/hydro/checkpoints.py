@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from zipfile import BadZipFile
@@ -20,11 +21,15 @@ def resumable(simulate: Simulate, folder: Path) -> Simulate:
 
     The caller gives each project, engine, forcing and list of reaches a folder of its own.
     """
+    # Listed once, as some searches ask for thousands of batches of one run.
+    files: defaultdict[str, set[Path]] = defaultdict(set)
+    for file in folder.glob("*.npz"):
+        files[file.stem.partition("-")[0]].add(file)
 
     def replaying(sets: pd.DataFrame) -> Iterator[xr.Dataset]:
         batch = hashlib.sha256(repr(list(sets)).encode() + sets.to_numpy(float).tobytes()).hexdigest()[:16]
         done = np.zeros(len(sets), bool)
-        for file in folder.glob(f"{batch}-*.npz"):
+        for file in sorted(files[batch]):
             try:
                 with np.load(file) as stored:
                     rows, flow, status = stored["rows"], stored["flow"], stored["status"].tolist()
@@ -36,7 +41,8 @@ def resumable(simulate: Simulate, folder: Path) -> Simulate:
                 yield result_block(sets.index[rows], days, reaches, flow, status)
         for block in () if done.all() else simulate(sets[~done]):
             rows = sets.index.get_indexer(block.indexes["set"])
-            _store(block, rows, folder / f"{batch}-{rows[0]}.npz")
+            _store(block, rows, file := folder / f"{batch}-{rows[0]}.npz")
+            files[batch].add(file)
             yield block
 
     return replaying

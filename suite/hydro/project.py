@@ -16,7 +16,14 @@ from suite.hydro.txtinout import databases, series
 from suite.hydro.txtinout.folder import Folder
 from suite.hydro.txtinout.inputs import Inputs, read_inputs
 from suite.hydro.txtinout.network import Code, Command, read_network
-from suite.hydro.txtinout.schedule import Operation, read_schedule, rotated, year_starts
+from suite.hydro.txtinout.schedule import (
+    DatedChange,
+    Operation,
+    read_dated_changes,
+    read_schedule,
+    rotated,
+    year_starts,
+)
 from suite.hydro.txtinout.series import FlowRecord, Period, Step, WeatherFile
 
 MAX_YEARS = 1000
@@ -128,6 +135,12 @@ class Project:
     def record_periods(self) -> dict[str, Period]:
         """Return the days that each file of inflows or releases covers, by its name."""
         return {record.path.name: span for record in self.records.values() if (span := record.coverage())}
+
+    def dated_changes(self) -> dict[str, list[DatedChange]]:
+        """Return the lines of lup.dat and of each .ops file, by the file's name."""
+        names = ["lup.dat"] if self.files.find("lup.dat") else []
+        names += filter(None, (hru_file(line, "ops") for line in self.hru_lines))
+        return {name: read_dated_changes(self.files, name, "file.cio") for name in dict.fromkeys(names)}
 
     def safe_start(self, first: pd.Timestamp) -> pd.Timestamp:
         """Return the first day, from this one on, on which a run keeps its management.

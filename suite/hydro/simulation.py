@@ -12,11 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
+from numba.core import event
 
 from suite.errors import InputError
 from suite.hydro.checkpoints import Simulate, resumable
 from suite.hydro.cluster import Cluster, ClusterEngine, ClusterWorkers, open_cluster
 from suite.hydro.engine.embedded import EmbeddedEngine
+from suite.hydro.engine.kernel import compiled
 from suite.hydro.executables.bench import Bench
 from suite.hydro.executables.runner import ExecutableEngine, find_executable, how_to_name
 from suite.hydro.executables.seam import Basin
@@ -31,6 +33,7 @@ from suite.tables import write_table
 
 File = str | PathLike[str]
 MOST_FAILURES_TOLD = 20
+COMPILING = "Compiling the engine, only this once"
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +69,39 @@ def open_simulator(
         raise InputError(f"No {kind.name} executable was found.", project.folder, None, how_to_name(kind))
     where = ClusterWorkers(cluster, project, program) if cluster else Bench(project, program, workers)
     return ExecutableEngine(project, program, where, timeout_seconds)
+
+
+def warm_up_engine(simulator: Simulator, progress: Progress) -> None:
+    """Load the embedded engine's machine code, and report it as a task if it has to be compiled first."""
+
+    class Compiling(event.Listener):
+        started = False
+
+        def on_start(self, _: event.Event) -> None:
+            self.started = True
+            progress(COMPILING, 0, 1)
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    if isinstance(simulator, EmbeddedEngine):
+        with event.install_listener("numba:compile", listener := Compiling()):
+            compiled()
+        if listener.started:
+            progress(COMPILING, 1, 1)
+
+
+def tell_skipped_changes(shipped: Basin, moved: Basin) -> None:
+    """Give a notice if a later start passes the first date of lup.dat or an .ops file, for which SWAT then waits."""
+    if isinstance(shipped, Project):
+        own, first = ((project.period[0].year, project.period[0].day_of_year) for project in (shipped, moved))
+        files = shipped.dated_changes()
+        if skipped := [name for name, lines in files.items() if lines and own <= lines[0][:2] < first]:
+            log.warning(
+                "The run starts on %s, after the first change in %s%s. SWAT then makes none of such a file's changes. "
+                "Start earlier, or move those dates into the run.",
+                *(moved.period[0].date(), skipped[0], f" and {len(skipped) - 1} more files" * (len(skipped) > 1)),
+            )
 
 
 def tell_rain_adjustments(project: Basin, forcing: pd.DataFrame | None, label: str) -> None:
@@ -119,6 +155,7 @@ def simulate_project(
     with ExitStack() as stack:
         cluster = stack.enter_context(open_cluster(scheduler, progress=progress)) if scheduler else None
         simulator = open_simulator(project, engine, program, workers, cluster, timeout)
+        warm_up_engine(simulator, progress)
         simulate: Simulate = partial(simulator.simulate, forcing, reaches=reaches)
         if isinstance(simulator, ExecutableEngine):
             stack.callback(simulator.close)

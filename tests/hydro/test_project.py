@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from suite.errors import InputError
-from suite.hydro import own_rain, read_project, simulate_project
+from suite.hydro import export_project, own_rain, read_project, simulate_project
+from suite.hydro.simulation import tell_skipped_changes
 from suite.hydro.txtinout.fortran import fixed_row, real, repeated
 
 
@@ -95,3 +96,32 @@ def test_a_salt_operation_hides_no_later_one(copy):
     copy.put("000010000.sub", 62, copy.lines("000010000.sub")[61].ljust(65)[:65] + "a.ops")
     with pytest.raises(InputError, match=r"a\.ops, line 6: .* fire"):
         simulate_project(copy.folder)
+
+
+def test_absent_files_that_swat_takes_as_empty_give_a_notice_and_can_take_a_parameter(copy, caplog, tmp_path):
+    for name in ("000010000.pnd", "000020000.wus", "000030001.chm"):
+        (copy.folder / name).write_text("")
+    emptied = simulate_project(copy.folder)
+    for name in ("000010000.pnd", "000020000.wus", "000030001.chm"):
+        (copy.folder / name).unlink()
+    assert simulate_project(copy.folder).equals(emptied) and "such as 000020000.wus" in caplog.text
+    exported = export_project(copy.read(), tmp_path / "exported", values={"v__PND_K.pnd": 0.5})
+    assert read_project(exported).inputs["pnd"]["PND_K"].tolist() == [0.5] * 6
+
+
+def test_a_wetland_that_swat_would_read_a_line_early_is_refused(copy):
+    lines = ["0"] * 26 + ["Wetland inputs:", "0.0 | WET_FR", "0.0 | WET_NSA"]
+    copy.write("000010000.pnd", lines)
+    simulate_project(copy.folder)
+    copy.put("000010000.pnd", 28, "0.3 | WET_FR")
+    with pytest.raises(InputError, match=r"000010000\.pnd, line 28: WET_FR belongs on line 29"):
+        simulate_project(copy.folder)
+
+
+def test_a_start_after_a_land_use_update_gets_a_notice(copy, caplog):
+    copy.write("lup.dat", ["    1    6    1 2014 update1.dat"])
+    project = copy.read()
+    tell_skipped_changes(project, project.with_period("2014-01-01", "2016-12-31"))
+    assert not caplog.text
+    tell_skipped_changes(project, project.with_period("2015-01-01", "2016-12-31"))
+    assert "2015-01-01, after the first change in lup.dat" in caplog.text

@@ -1,6 +1,7 @@
 """What the embedded engine refuses. An option is refused by name where it is active and would change flow."""
 
 import logging
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,9 +11,9 @@ from suite.hydro.engine.processes.irrigation import REACH, RESERVOIR
 from suite.hydro.engine.setup.crops import IRRIGATIONS, fertiliser_of, first_plant, with_source
 from suite.hydro.engine.setup.soils import layering
 from suite.hydro.engine.setup.values import Array
-from suite.hydro.project import Project, hru_file
+from suite.hydro.project import Project
 from suite.hydro.txtinout.network import RECORDS, Code
-from suite.hydro.txtinout.schedule import Action, DatedChange, read_dated_changes
+from suite.hydro.txtinout.schedule import Action, DatedChange
 
 _REMEDY = (
     "Switch it off, or name a SWAT2012 executable: with --executable, with 'executable' under 'swat' in a study, "
@@ -164,12 +165,11 @@ def _dated_changes(project: Project) -> Iterator[InputError]:
             now = change.year, change.day
             yield change
 
-    if project.files.find("lup.dat"):
-        for change in reached(read_dated_changes(project.files, "lup.dat", "file.cio")):
-            yield project.files.fault("lup.dat", change.line, _lacks("land-use updates"), _REMEDY)
-    for name in dict.fromkeys(filter(None, (hru_file(line, "ops") for line in project.hru_lines))):
-        for change in reached(read_dated_changes(project.files, name, "file.cio")):
-            if change.code in _DATED_CHANGES and (change.code not in (7, 10) or change.switch == 1):
+    for name, changes in project.dated_changes().items():
+        for change in reached(changes):
+            if name == "lup.dat":
+                yield project.files.fault(name, change.line, _lacks("land-use updates"), _REMEDY)
+            elif change.code in _DATED_CHANGES and (change.code not in (7, 10) or change.switch == 1):
                 yield project.files.fault(name, change.line, _lacks(_DATED_CHANGES[change.code]), _REMEDY)
 
 
@@ -180,6 +180,13 @@ def _values(project: Project) -> Iterator[InputError]:
             yield project.fault(kind, position, "The value must be above zero.", "Correct it.", name)
     for position in np.flatnonzero(project.inputs["sol"]["SOL_Z11"] > 0):
         yield project.fault("sol", position, _lacks("soils of more than ten layers"), _REMEDY, "line 8")
+    pnd = project.inputs["pnd"]
+    for position, heading in enumerate(pnd["WET_HEADING"].tolist()):
+        # One line early, WET_FR stands in the heading's place, and SWAT takes the wetland's area for it.
+        share = re.match(r"\d*\.?\d+", heading)
+        if share and "WET_FR" in heading.upper() and (float(share[0]) > 0 or pnd["WET_FR"][position] > 0):
+            problem = "WET_FR belongs on line 29, so SWAT would misread every value of the wetland."
+            yield project.fault("pnd", position, problem, "Restore line 25, PND_D50; it may be blank.", "line 28")
     for inputs in project.inputs.values():
         yield from inputs.misread
     for position in np.flatnonzero(layering(project.inputs["sol"]["SOL_Z"])[0] < 2):

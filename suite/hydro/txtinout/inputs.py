@@ -1,5 +1,6 @@
 """All the files of one kind, such as every .gw, as columns of values. Also writes a value back into its line."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +12,9 @@ from suite.errors import InputError
 from suite.hydro.txtinout.folder import Folder
 from suite.hydro.txtinout.fortran import fixed, fixed_row, free_row, words
 from suite.hydro.txtinout.layout import LAYOUTS, Field, Layout
+
+MAY_BE_ABSENT = ("pnd", "wus", "chm")
+"""SWAT creates such a file if it is missing, finds it empty, and takes its defaults."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +68,12 @@ def read_inputs(
     layout = LAYOUTS[kind]
     length = max(line for field in layout.fields.values() for line in field.lines)
     files, numbers = [], []
+    absent = {name: None for name, _ in names if kind in MAY_BE_ABSENT and name and not folder.find(name)}
+    if absent:
+        message = "The folder lacks %d of the .%s files that the project names, such as %s. SWAT takes them as empty."
+        logging.getLogger(__name__).warning(message, len(absent), kind, next(iter(absent)))
     for name, named_in in names:
-        written = folder.lines(name, named_in) if name or layout.required else []
+        written = folder.lines(name, named_in) if (name and name not in absent) or layout.required else []
         lines, at = numbered_lines(written, layout)
         if len(lines) < layout.required:
             problem = f"The file ends early: SWAT reads at least {layout.required} lines of it."

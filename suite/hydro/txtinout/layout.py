@@ -134,7 +134,7 @@ LAYOUTS = {
     "pnd": Layout(
         _reals(PND_FR=3, PND_PSA=4, PND_PVOL=5, PND_ESA=6, PND_EVOL=7, PND_VOL=8, PND_K=11, WET_FR=29, WET_NSA=30,
                WET_NVOL=31, WET_MXSA=32, WET_MXVOL=33, WET_VOL=34, WET_K=37, PNDEVCOEFF=48, WETEVCOEFF=49)
-        | _integers(IFLOD1=12, IFLOD2=13, NDTARG=14),
+        | _integers(IFLOD1=12, IFLOD2=13, NDTARG=14) | {"WET_HEADING": _text(28, 0, 80)},
         0, _literal(1, 2, 25, 28, after=49),
     ),
     "wus": Layout(_rows(repeated(6, 10, 1), WUPND=(4, 5), WURCH=(6, 7), WUSHAL=(8, 9), WUDEEP=(10, 11)), 0, _ALL),
