@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from suite.hydro.parameters import Edit, apply_edits, check_parameters, check_se
 from suite.hydro.project import MEASURED, Project
 from suite.hydro.txtinout import series
 from suite.hydro.txtinout.folder import ENCODING
-from suite.hydro.txtinout.inputs import numbered_lines, write_value
+from suite.hydro.txtinout.inputs import MAY_BE_ABSENT, numbered_lines, write_value
 from suite.hydro.txtinout.layout import LAYOUTS
 from suite.hydro.txtinout.network import Code
 
@@ -26,6 +26,7 @@ from suite.hydro.txtinout.network import Code
 _OUTPUTS = re.compile(
     r"output[2b]?\..*|.*\.out|input\.std|fin\.fin|chan\.deg|swat\.qst|(watout|hru|rch|rsv|sub)\.dat|fort\.\d+", re.I
 )
+_LETTERS = {"pcp": "R", "tmp": "T"}
 _OVERWRITE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
@@ -54,6 +55,11 @@ class Copy:
         except InputError as error:
             raise self.project.fault(kind, position, error.problem, "Choose a smaller change.", name) from None
 
+    def name_files(self, name: str, files: Sequence[str]) -> None:
+        """Write one of file.cio's lists of files, which have six names a line."""
+        for row, line in enumerate(LAYOUTS["cio"].fields[name].lines):
+            self.opened("cio", 0)[line - 1] = "".join(file.ljust(13) for file in files[6 * row : 6 * row + 6]).rstrip()
+
     def opened(self, kind: str, position: int) -> list[str]:
         file = self.project.inputs[kind].files[position].lower()
         if file not in self.lines:
@@ -63,8 +69,9 @@ class Copy:
     def current(self, file: str, kind: str) -> list[str]:
         """Return a file's lines as they stand, without marking it as changed."""
         if file not in self.lines and file not in self._shipped:
-            self._shipped[file] = numbered_lines(self.project.files.lines(file), LAYOUTS[kind])[0]
-        return self.lines.get(file) or self._shipped[file]
+            absent = kind in MAY_BE_ABSENT and file and not self.project.files.find(file)
+            self._shipped[file] = [] if absent else numbered_lines(self.project.files.lines(file), LAYOUTS[kind])[0]
+        return self.lines[file] if file in self.lines else self._shipped[file]
 
 
 def export_project(
@@ -168,15 +175,19 @@ def _change_rain(copy: Copy, forcing: pd.DataFrame) -> None:
     numbers = project.numbers(Code.SUBBASIN)
     rain = forcing[numbers].to_numpy()[..., None]
     files = series.gauge_files("Rain for each subbasin", forcing.index, rain, forcing_elevations(project), series.RAIN)
-    names = [f"pcp{number}.pcp" for number in range(1, len(files) + 1)]
-    copy.lines |= zip(names, files, strict=True)
     for position in range(len(numbers)):
         copy.put("sub", position, "IRGAGE", position + 1)
-    settings = {"PCPSIM": MEASURED, "NRGAGE": len(names), "NRTOT": len(numbers)}
-    for name, value in (settings | {"NRGFIL": min(len(numbers), series.GAUGES_A_FILE)}).items():
+    name_gauge_files(copy, "pcp", files, len(numbers))
+
+
+def name_gauge_files(copy: Copy, extension: Literal["pcp", "tmp"], files: list[list[str]], gauges: int) -> None:
+    """Make the files of `series.gauge_files` the copy's measured rain or temperature."""
+    names, x = [f"{extension}{number}.{extension}" for number in range(1, len(files) + 1)], _LETTERS[extension]
+    copy.lines |= zip(names, files, strict=True)
+    settings = {f"{extension.upper()}SIM": MEASURED, f"N{x}GAGE": len(names), f"N{x}TOT": gauges}
+    for name, value in (settings | {f"N{x}GFIL": min(gauges, series.GAUGES_A_FILE)}).items():
         copy.put("cio", 0, name, value)
-    for row, line in enumerate(LAYOUTS["cio"].fields["RFILE"].lines):
-        copy.opened("cio", 0)[line - 1] = "".join(name.ljust(13) for name in names[6 * row : 6 * row + 6]).rstrip()
+    copy.name_files(f"{x}FILE", names)
 
 
 def write_copy(copy: Copy, folder: Path, keep_rain: bool) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 from suite.errors import InputError
 from suite.hydro.engine.lanes import triangular
 from suite.hydro.engine.processes.atmosphere import saturation_vapour_pressure
+from suite.hydro.forcing import forcing_elevations
 from suite.hydro.project import GAUGE_INPUTS, Project
 from suite.hydro.txtinout.network import Code
 from suite.hydro.weather import generator
@@ -43,6 +44,16 @@ class Weather:
             problem = f"The {variable} gauge is number {gauge}, but file.cio declares {gauges}."
             raise project.fault("sub", subbasin, problem, f"Choose a gauge from 1 to {gauges}.", name)
         return self._measured[variable][gauge - 1]
+
+    def elevations(self, variable: str) -> Floats:
+        """Return the elevation [m] that each subbasin's rain or temperature stands for. Only bands use it."""
+        project = self.project
+        if variable == "rain" and self._forcing is not None:
+            return forcing_elevations(project)
+        if variable not in project.weather or not project.banded.any():
+            return project.inputs["wgn"]["WELEV"]
+        listed = np.concatenate([file.elevations() for file in project.weather[variable]])
+        return listed[project.inputs["sub"][GAUGE_INPUTS[variable]] - 1]
 
     @cached_property
     def evaporation(self) -> Floats:

@@ -10,8 +10,7 @@ from suite.hydro.engine.lanes import Lanes
 from suite.hydro.engine.lanes.structs import allocate, point
 from suite.hydro.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.engine.setup.water_bodies import outside_flood_season
-from suite.hydro.forcing import forcing_elevations
-from suite.hydro.project import GAUGE_INPUTS, Project
+from suite.hydro.project import Project
 from suite.hydro.txtinout.network import Code
 from suite.hydro.weather.climate import MONTH_DAYS, Climate
 from suite.hydro.weather.daily import Weather
@@ -44,22 +43,14 @@ def set_up_sky(project: Project, forcing: pd.DataFrame | None) -> Sky:
     dates["deposition_step"], deposition = _set_up_deposition(project, source.month)
     draws = [uniforms(source.seeds(first_hru)[Stream.HALF_HOUR_RAIN], days) for first_hru in (True, False)]
 
-    def elevations(variable: str) -> Array:
-        if variable == "rain" and forcing is not None:
-            return forcing_elevations(project)
-        if variable not in project.weather or not project.banded.any():
-            return project.inputs["wgn"]["WELEV"]
-        listed = np.concatenate([file.elevations() for file in project.weather[variable]])
-        return listed[project.inputs["sub"][GAUGE_INPUTS[variable]] - 1]
-
     return Sky(
         source.climate,
         weather,
         dates,
         deposition,
         np.concatenate(draws, dtype="f4"),
-        elevations("rain"),
-        elevations("temperature"),
+        source.elevations("rain"),
+        source.elevations("temperature"),
     )
 
 

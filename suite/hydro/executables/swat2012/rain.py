@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from suite.errors import InputError
 from suite.hydro.export import require_daily_rain
-from suite.hydro.forcing import forcing_elevations
 from suite.hydro.project import Project
 from suite.hydro.weather.daily import Weather, own_rain
 
@@ -39,9 +38,7 @@ def intended_rain(weather: Weather, forced: bool) -> tuple[NDArray[np.float64], 
     written = np.maximum([weather.measured("rain", at)[0] for at in range(len(weather.numbers))], 0).T
     used = np.maximum(written * (1 + sub["RFINC"][:, weather.month].T / 100), 0)
     if project.banded.any() and (forced or "rain" in project.weather):
-        gauges = forcing_elevations(project)
-        if not forced:
-            gauges = np.concatenate([file.elevations() for file in project.weather["rain"]])[sub["IRGAGE"] - 1]
+        gauges = weather.elevations("rain")
         per_wet_day = sub["PLAPS"] / weather.climate.wet_days.sum(axis=1)
         for at in np.flatnonzero(project.banded):
             shares = sub["ELEVB_FR"][at] * np.logical_and.accumulate(sub["ELEVB_FR"][at] >= 0)
