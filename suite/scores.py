@@ -36,6 +36,12 @@ def flow_scores(simulated: pd.Series, observed: pd.Series) -> dict[str, float]:
     )
 
 
+def log_nse(simulated: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    """Return the NSE of log(flow + mean observed flow / 100), from flow (day, run) and observations (day, 1)."""
+    offset = observed.mean() / 100
+    return hydroeval.nse(np.log(simulated + offset), np.log(observed + offset))
+
+
 def precipitation_scores(
     estimated: npt.ArrayLike, observed: npt.ArrayLike, wet_mm: float = WET_DAY_MM
 ) -> dict[str, float]:
