@@ -1,83 +1,79 @@
 """What a calibration aims at. Each objective knows its own direction, so nobody flips a sign."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import hydroeval
 import numpy as np
-import pandas as pd
-import xarray as xr
 
-from suite.errors import InputError
-
-_RUNS_AT_ONCE = 64  # keeps the temporaries in the processor's cache
-
-
-@dataclass(frozen=True)
-class Observation:
-    """Gauged flow [m³/s] by date, with gaps absent or NaN, and its weight among the gauges."""
-
-    reach: int
-    flow: pd.Series
-    weight: float = 1.0
+from suite.scores import log_nse
 
 
 @dataclass(frozen=True)
 class Objective:
-    """``score`` takes simulated flow (day, run) and observed flow (day, 1), and gives one value a run."""
+    """``score`` takes simulated flow (step, run) and observed flow (step, 1), and gives one value a run.
+
+    A perfect fit scores 1 if the objective is maximised, and 0 if not.
+    """
 
     score: Callable[[np.ndarray, np.ndarray], np.ndarray]
     maximise: bool
+    multiplied: bool = False
+    """Whether the gauges' scores are multiplied rather than averaged."""
 
-    def ranked(self, goals: pd.Series) -> pd.Index:
-        """Return the runs' labels, the best first. Failed runs (NaN) have no rank."""
-        return goals.dropna().sort_values(ascending=not self.maximise, kind="stable").index
+    def loss(self, goals: Any) -> np.ndarray:
+        """Return how far each goal is from a perfect fit. A failed run (NaN) is infinitely far."""
+        distance = np.abs(np.asarray(goals, float) - self.maximise)
+        return np.where(np.isnan(distance), np.inf, distance)
+
+    def passes(self, goals: np.ndarray, threshold: float) -> np.ndarray:
+        """Mark the behavioural runs: those whose goal is at least as good as the threshold."""
+        return goals >= threshold if self.maximise else goals <= threshold
 
 
-def _log_nse(simulated: np.ndarray, observed: np.ndarray) -> np.ndarray:
-    offset = observed.mean() / 100
-    return hydroeval.nse(np.log(simulated + offset), np.log(observed + offset))
+def _mse(simulated: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    return hydroeval.rmse(simulated, observed) ** 2
+
+
+def _chi2(simulated: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    return len(observed) * _mse(simulated, observed) / observed.var(ddof=1)
+
+
+def _br2(simulated: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    correlation, spread = hydroeval.kge(simulated, observed)[1:3]
+    slope = np.abs(correlation * spread)
+    return correlation**2 * np.minimum(slope, 1 / slope)
+
+
+def _mns(simulated: np.ndarray, observed: np.ndarray, power: float = 1.0) -> np.ndarray:
+    return 1 - (np.abs(simulated - observed) ** power).sum(axis=0) / (np.abs(observed - observed.mean()) ** power).sum()
 
 
 OBJECTIVES = {
     "nse": Objective(hydroeval.nse, maximise=True),
-    "log-nse": Objective(_log_nse, maximise=True),
+    "log-nse": Objective(log_nse, maximise=True),
     "kge": Objective(lambda simulated, observed: hydroeval.kge(simulated, observed)[0], maximise=True),
     "r2": Objective(lambda simulated, observed: hydroeval.kge(simulated, observed)[1] ** 2, maximise=True),
+    "br2": Objective(_br2, maximise=True),
+    "mns": Objective(_mns, maximise=True),
     "rmse": Objective(hydroeval.rmse, maximise=False),
+    "rsr": Objective(lambda simulated, observed: hydroeval.rmse(simulated, observed) / observed.std(), maximise=False),
+    "sum": Objective(_mse, maximise=False),
+    "mult": Objective(lambda simulated, observed: _mse(simulated, observed) / 1000, maximise=False, multiplied=True),
+    "chi2": Objective(_chi2, maximise=False),
+    "ssqr": Objective(lambda *flows: _mse(*(np.sort(flow, axis=0) for flow in flows)), maximise=False),
     # Absolute at each gauge, or too much flow at one would cancel too little at another.
     "pbias": Objective(lambda simulated, observed: np.abs(hydroeval.pbias(simulated, observed)), maximise=False),
 }
+OTHER_NAMES = {"ns": "nse", "lognse": "log-nse", "mse": "sum"}
 
 
-def goals(flow: xr.DataArray, observations: Sequence[Observation], objective: Objective) -> np.ndarray:
-    """Return each run's weighted mean score over the gauges, from flow (set, time, reach).
-
-    A run has failed, and gets NaN, if any of its flow is not finite, if it is dry on every observed day,
-    or if its score is undefined.
-    """
-    weighted = [observation for observation in observations if observation.weight > 0]
-    total, flowing = np.zeros(flow.sizes["set"]), np.zeros(flow.sizes["set"], bool)
-    for observation in weighted:
-        days, observed = _on_simulated_days(observation, flow.indexes["time"])
-        at_reach = flow.sel(reach=observation.reach).to_numpy()
-        for start in range(0, len(total), _RUNS_AT_ONCE):
-            runs = slice(start, start + _RUNS_AT_ONCE)
-            simulated = at_reach[runs].take(days, axis=1).astype(float).T
-            flowing[runs] |= simulated.any(axis=0)
-            with np.errstate(all="ignore"):
-                total[runs] += observation.weight * objective.score(simulated, observed[:, None])
-    succeeded = flowing & np.isfinite(total) & np.isfinite(flow.to_numpy()).all(axis=(1, 2))
-    return np.where(succeeded, total / sum(observation.weight for observation in weighted), np.nan)
-
-
-def _on_simulated_days(observation: Observation, simulated_days: pd.Index) -> tuple[np.ndarray, np.ndarray]:
-    """Return the positions of the observed days among the simulated ones, and the flow observed on them."""
-    observed = observation.flow.reindex(simulated_days).to_numpy(float)
-    days = np.flatnonzero(np.isfinite(observed))
-    if len(np.unique(observed[days])) < 2:
-        raise InputError(
-            f"The flow observed at reach {observation.reach} is missing or constant on the days to calibrate.",
-            remedy="Check the calibration period against the discharge table.",
-        )
-    return days, observed[days]
+def objective_named(name: str, mns_power: float = 1.0, swat_cup: bool = False) -> Objective:
+    """Return an objective with its options. In SWAT-CUP's arithmetic PBIAS keeps its sign, and aims at zero."""
+    if name == "mns":
+        return replace(OBJECTIVES[name], score=partial(_mns, power=mns_power))
+    if name == "pbias" and swat_cup:
+        return replace(OBJECTIVES[name], score=hydroeval.pbias)
+    return OBJECTIVES[name]

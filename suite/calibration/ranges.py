@@ -1,25 +1,34 @@
 """SUFI-2's two moves: sample the ranges, then narrow them. Ranges are arrays of (low, high), one row a parameter."""
 
+from bisect import bisect_left
+
 import numpy as np
 from scipy.special import stdtrit
 
 _MAX_PAIRED_RUNS = 500
 """Pairs grow as the square of the runs, while their term shrinks: here it is already a sliver of the range."""
+_SWAT_CUP_MAX_RUNS = 2000
+_SWAT_CUP_FREEDOMS = (5, 10, 15, 20, 25, 30, 35, 40, 44, 49)
+_SWAT_CUP_T = (3.182, 2.306, 2.166, 2.101, 2.069, 2.048, 2.035, 2.024, 2.017, 2.011, 2.0)
+"""What SWAT-CUP takes for Student's t, up to each of those degrees of freedom and beyond the last."""
 
 
-def latin_hypercube(ranges: np.ndarray, runs: int, generator: np.random.Generator) -> np.ndarray:
+def latin_hypercube(
+    ranges: np.ndarray, runs: int, generator: np.random.Generator, midpoints: bool = False
+) -> np.ndarray:
     """Return (run, parameter) values: each range is cut into `runs` strata, and each stratum is drawn from once."""
     strata = generator.permuted(np.tile(np.arange(runs), (len(ranges), 1)), axis=1).T
     low, high = ranges.T
-    return low + (strata + generator.random(strata.shape)) / runs * (high - low)
+    return low + (strata + (0.5 if midpoints else generator.random(strata.shape))) / runs * (high - low)
 
 
-def confidence_margins(values: np.ndarray, goals: np.ndarray) -> np.ndarray:
+def confidence_margins(values: np.ndarray, goals: np.ndarray, swat_cup: bool = False) -> np.ndarray:
     """Return the half-width of each parameter's 95% interval, from the goal's slopes between all pairs of runs.
 
     With J those slopes, the parameters' covariance is var(goal) × inverse(JᵀJ). The runs have all succeeded.
     """
-    values, goals = values[:_MAX_PAIRED_RUNS], goals[:_MAX_PAIRED_RUNS]
+    paired = _SWAT_CUP_MAX_RUNS if swat_cup else _MAX_PAIRED_RUNS
+    values, goals = values[:paired], goals[:paired]
     margins, spans = np.zeros(values.shape[1]), np.ptp(values, axis=0)
     free = spans > 0
     freedom = len(goals) - free.sum()
@@ -32,7 +41,8 @@ def confidence_margins(values: np.ndarray, goals: np.ndarray) -> np.ndarray:
         slopes = (goals[:run, None] - goals[run]) / np.where(steps == 0, np.inf, steps)
         information += slopes.T @ slopes
     variances = goals.var(ddof=1) * np.abs(np.diag(np.linalg.pinv(information, hermitian=True)))
-    margins[free] = stdtrit(freedom, 0.975) * np.sqrt(variances) * spans[free]
+    student = _SWAT_CUP_T[bisect_left(_SWAT_CUP_FREEDOMS, freedom)] if swat_cup else stdtrit(freedom, 0.975)
+    margins[free] = student * np.sqrt(variances) * spans[free]
     return margins
 
 
@@ -45,3 +55,22 @@ def recentre(ranges: np.ndarray, best: np.ndarray, margins: np.ndarray) -> np.nd
 def widen(ranges: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Stretch the ranges until they hold these (run, parameter) values."""
     return np.column_stack([np.minimum(ranges[:, 0], values.min(axis=0)), np.maximum(ranges[:, 1], values.max(axis=0))])
+
+
+class Cube:
+    """The free parameters, each scaled to run from 0 to 1. Optimisers and sensitivity designs work in it."""
+
+    def __init__(self, ranges: np.ndarray) -> None:
+        self._low, self._high = ranges.T
+        self.free = self._low < self._high
+        self.size = int(self.free.sum())
+
+    def values(self, points: np.ndarray) -> np.ndarray:
+        """Turn (run, free parameter) points into (run, parameter) values, the fixed ones included."""
+        shares = np.zeros((len(points), len(self.free)))
+        shares[:, self.free] = points
+        return np.clip(self._low + shares * (self._high - self._low), self._low, self._high)
+
+    def points(self, values: np.ndarray) -> np.ndarray:
+        """The reverse of `values`."""
+        return (values - self._low)[..., self.free] / (self._high - self._low)[self.free]

@@ -1,43 +1,55 @@
-"""SUFI-2: sample, score, narrow the ranges around the best run, and repeat."""
+"""One calibration: search, polish the best set, and measure the sensitivities."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from pydantic import ValidationError
 
-from suite.calibration.band import band_factors, prediction_band
-from suite.calibration.objectives import OBJECTIVES, Observation, goals
-from suite.calibration.ranges import confidence_margins, latin_hypercube, recentre, widen
-from suite.calibration.sensitivity import t_statistics
+from suite.calibration.band import factors_at
+from suite.calibration.evolution import evolve
+from suite.calibration.goal import Observation
+from suite.calibration.iterations import Iterations
+from suite.calibration.objectives import objective_named
+from suite.calibration.ranges import Cube, confidence_margins, latin_hypercube, recentre, widen
+from suite.calibration.runs import Runs, Simulate
+from suite.calibration.samplers import sample
+from suite.calibration.sensitivity import GoalsAt, morris_indices, sobol_indices, t_statistics
+from suite.calibration.settings import Ranges, SearchSettings
+from suite.calibration.swatcup.files import read_sample
 from suite.errors import InputError
 from suite.progress import Progress, silent
 
-Simulate = Callable[[pd.DataFrame], Iterable[xr.DataArray]]
-
 LEADERS = 3
 """The ranges always hold this many best runs. Narrowed around one lucky run, they can lose the optimum for good."""
-MAX_RUNS = 1_000_000
-MAX_ENSEMBLE_BYTES = 4 * 10**9
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """What a search found.
+    """What a search found, whatever its method. Runs are numbered from 1, through all stages.
 
     Attributes:
         objective: The objective's name.
-        best: The parameter values of the best run of any iteration. The series is named for that run's number.
+        best: The parameter values of the best run of the search or the polish, named for that run's number.
         best_goal: Its goal.
-        best_flow: Its flow (time, reach).
+        best_flow: Its flow (time, reach), over the days that it simulated.
         band: The last iteration's 95PPU: ``lower``, ``median`` and ``upper`` (time, reach).
-        samples: Every run, by ``run`` from 1: ``iteration``, the parameters, and ``goal``, NaN if the run failed.
+        samples: The search's runs, by ``run``: ``iteration``, the parameters, and ``goal``, NaN if the run failed.
         ranges: ``iteration``, ``parameter``, ``low``, ``high``: the ranges that each iteration sampled.
         iterations: One row for each iteration and gauge: ``iteration``, ``failed`` runs, that iteration's
-            ``best_goal``, ``reach``, and its band's ``n``, ``p_factor`` and ``r_factor`` on the calibration days.
+            ``best_goal``, ``reach``, its band's ``n``, ``p_factor`` and ``r_factor`` on the calibration days, and
+            with a threshold the number of ``behavioural`` runs.
         sensitivity: ``t_stat`` and ``p_value`` by ``parameter``, from the first iteration, which spans the bounds.
+        polish: The optimiser's runs, like `samples`. Its ``iteration`` counts generations.
+        failed: The runs of any stage that failed, by ``run``: ``stage``, ``iteration`` and the parameters.
+        bounds: ``low`` and ``high`` by ``parameter``: what no run could pass.
+        morris, sobol: The indices by ``parameter``, if they were computed.
+        monthly_band: The band of monthly means, if an observation is monthly.
+        behavioural: How many runs of the last iteration pass the threshold. If two or more do, the bands are theirs.
+        measurement_error: The fraction by which the p-factor widens each observation.
     """
 
     objective: str
@@ -49,12 +61,94 @@ class Calibration:
     ranges: pd.DataFrame
     iterations: pd.DataFrame
     sensitivity: pd.DataFrame
+    polish: pd.DataFrame
+    failed: pd.DataFrame
+    bounds: pd.DataFrame
+    morris: pd.DataFrame | None
+    sobol: pd.DataFrame | None
+    monthly_band: xr.Dataset | None
+    behavioural: int | None
+    measurement_error: float
+
+    def factors(self, observation: Observation) -> dict[str, float]:
+        """Return the band's ``n``, ``p_factor`` and ``r_factor`` for any gauge and period."""
+        return factors_at(observation, self.band, self.monthly_band, self.measurement_error)
+
+
+def calibrate(
+    simulate: Simulate,
+    observations: Sequence[Observation],
+    ranges: Ranges,
+    settings: SearchSettings | None = None,
+    *,
+    limits: Ranges | None = None,
+    brief: Simulate | None = None,
+    seed: int = 1,
+    progress: Progress = silent,
+) -> Calibration:
+    """Find the values within `ranges` that fit the observations best. Equal ends fix a parameter.
+
+    In SWAT-CUP's arithmetic SUFI-2's ranges may leave the first ones, as far as the physical `limits` given here.
+    `brief` is the same model, ended with the last observation. It then makes every run but those of the final band.
+    """
+    settings = settings or SearchSettings()
+    _check(observations, ranges)
+    names, first_ranges = list(ranges), np.array(list(ranges.values()), float)
+    objective = objective_named(settings.objective, settings.mns_power, settings.swat_cup)
+    runs = Runs(simulate, brief or simulate, observations, objective, names, settings.run_count(ranges), progress)
+    # Each stage has a seed of its own, so that switching one off changes no other. SALib takes 0 for no seed.
+    search_seed, polish_seed, morris_seed, sobol_seed = np.random.default_rng([seed, 1]).integers(1, 2**31, 4).tolist()
+
+    search, bounds = Iterations(runs, settings), first_ranges
+    if settings.method == "sufi2":
+        if settings.swat_cup and limits:
+            drifting = [limits.get(name, ends) if ends[0] < ends[1] else ends for name, ends in ranges.items()]
+            bounds = widen(np.array(drifting, float), first_ranges.T)
+        _narrow_ranges(search, first_ranges, bounds, np.random.default_rng(seed))
+    else:
+        _optimise(search, first_ranges, search_seed)
+    samples = runs.table("search").drop(columns="stage")
+    if settings.polish_runs:
+        _polish(runs, samples, widen(first_ranges, samples[names].to_numpy()), settings, polish_seed)
+
+    cube, trajectories = Cube(first_ranges), settings.morris_trajectories(ranges)
+    free = [name for name, is_free in zip(names, cube.free, strict=True) if is_free]
+
+    def goals_at(stage: str) -> GoalsAt:
+        return lambda points: runs.make(cube.values(points), stage)[0]
+
+    morris = morris_indices(goals_at("morris"), free, trajectories, morris_seed) if trajectories else None
+    sobol = sobol_indices(goals_at("sobol"), free, settings.sobol, sobol_seed) if settings.sobol else None
+
+    every = runs.table("search", "polish", "morris", "sobol")
+    failed, first = every[every["goal"].isna()].drop(columns="goal"), samples[samples["iteration"] == 1]
+    if len(failed):
+        logging.getLogger(__name__).warning("%d of %d runs failed, and are left out.", len(failed), len(every))
+    return Calibration(
+        objective=settings.objective,
+        best=pd.Series(runs.best.values, names, name=runs.best.run),
+        best_goal=runs.best.goal,
+        best_flow=runs.labelled(runs.best.flow, runs.best.days),
+        band=search.band,
+        samples=samples,
+        ranges=search.ranges(),
+        iterations=search.summaries(),
+        sensitivity=t_statistics(first[names], first["goal"]),
+        polish=runs.table("polish").drop(columns="stage"),
+        failed=failed,
+        bounds=pd.DataFrame(bounds, pd.Index(names, name="parameter"), ["low", "high"]),
+        morris=morris,
+        sobol=sobol,
+        monthly_band=search.monthly_band,
+        behavioural=search.behavioural,
+        measurement_error=settings.measurement_error_percent / 100,
+    )
 
 
 def sufi2(
     simulate: Simulate,
     observations: Sequence[Observation],
-    bounds: Mapping[str, tuple[float, float]],
+    bounds: Ranges,
     *,
     runs: int = 500,
     iterations: int = 4,
@@ -62,111 +156,71 @@ def sufi2(
     seed: int = 1,
     progress: Progress = silent,
 ) -> Calibration:
-    """Calibrate within `bounds`, with `runs` simulations in each iteration. Equal bounds fix a parameter."""
-    _check(observations, bounds, runs, iterations, objective)
-    aim, generator, names = OBJECTIVES[objective], np.random.default_rng(seed), list(bounds)
-    limits = ranges = np.array(list(bounds.values()), float)
-    samples, sampled_ranges, summaries = pd.DataFrame(), [], []
-    for iteration in range(1, iterations + 1):
-        numbers = pd.RangeIndex(len(samples) + 1, len(samples) + runs + 1, name="set")
-        sets = pd.DataFrame(latin_hypercube(ranges, runs, generator), numbers, names)
-        flow = _run(simulate, sets, progress, runs * iterations)
-        goal = pd.Series(goals(flow, observations, aim), numbers, name="goal")
-        succeeded = goal.notna().to_numpy()
-        _check_outcome(goal, iteration)
-
-        samples = pd.concat([samples, pd.concat([pd.Series(iteration, numbers, name="iteration"), sets, goal], axis=1)])
-        leaders = aim.ranked(samples["goal"])[:LEADERS]
-        best_run = leaders[0]
-        if best_run in numbers:
-            best, best_flow = sets.loc[best_run], flow.sel(set=best_run, drop=True).copy()
-        band = prediction_band(flow if succeeded.all() else flow[succeeded])
-        del flow
-        summary = {"iteration": iteration, "failed": int((~succeeded).sum()), "best_goal": goal[aim.ranked(goal)[0]]}
-        summaries += [summary | _judge(band, observation) for observation in observations]
-        sampled_ranges += [(iteration, name, low, high) for name, (low, high) in zip(names, ranges, strict=True)]
-
-        margins = confidence_margins(sets.to_numpy()[succeeded], goal.to_numpy()[succeeded])
-        ranges = widen(recentre(ranges, best.to_numpy(), margins), samples.loc[leaders, names].to_numpy())
-        ranges = np.clip(ranges, limits[:, :1], limits[:, 1:])
-
-    if failed := samples["goal"].isna().sum():
-        logging.getLogger(__name__).warning("%d of %d runs failed, and are left out.", failed, len(samples))
-    return Calibration(
-        objective=objective,
-        best=best,
-        best_goal=float(samples["goal"][best_run]),
-        best_flow=best_flow,
-        band=band,
-        samples=samples.rename_axis("run"),
-        ranges=pd.DataFrame(sampled_ranges, columns=["iteration", "parameter", "low", "high"]),
-        iterations=pd.DataFrame(summaries),
-        sensitivity=t_statistics(samples[names][:runs], samples["goal"][:runs]),
-    )
-
-
-def _run(simulate: Simulate, sets: pd.DataFrame, progress: Progress, total: int) -> xr.DataArray:
-    """Gather the blocks in the order of the sets, so that nothing depends on which finished first."""
-    flow, done = None, sets.index[0] - 1
-    progress("Calibrating", done, total)
-    for block in simulate(sets):
-        if flow is None:
-            flow = _empty_ensemble(sets.index, block)
-        rows = [sets.index.get_loc(label) for label in block.indexes["set"]]
-        flow.data[rows] = block.variable.transpose(*flow.dims).data
-        done += len(rows)
-        progress("Calibrating", done, total)
-    if flow is None:
-        raise ValueError("simulate returned no block")
-    return flow
-
-
-def _empty_ensemble(sets: pd.Index, block: xr.DataArray) -> xr.DataArray:
-    shape = (len(sets), block.sizes["time"], block.sizes["reach"])
-    if np.prod(shape) * block.dtype.itemsize > MAX_ENSEMBLE_BYTES:
+    """Calibrate with SUFI-2 alone: `runs` simulations in each iteration, no polish and no sensitivity indices."""
+    try:
+        settings = SearchSettings(runs=runs, iterations=iterations, objective=objective, polish=0, morris=0)
+    except ValidationError as error:
+        fault = error.errors()[0]
         raise InputError(
-            f"One iteration's flows would take more than {MAX_ENSEMBLE_BYTES // 10**9} GB.",
-            remedy="Use fewer runs and more iterations, or fewer gauges.",
-        )
-    coordinates = {"set": sets, "time": block.indexes["time"], "reach": block.indexes["reach"]}
-    return xr.DataArray(np.full(shape, np.nan, block.dtype), coordinates, list(coordinates), attrs=block.attrs)
+            ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")]) + "."
+        ) from None
+    return calibrate(simulate, observations, bounds, settings, seed=seed, progress=progress)
 
 
-def _judge(band: xr.Dataset, observation: Observation) -> dict[str, float]:
-    lower, upper = (band[side].sel(reach=observation.reach).to_series() for side in ("lower", "upper"))
-    return {"reach": observation.reach} | band_factors(lower, upper, observation.flow)
+def _narrow_ranges(search: Iterations, ranges: np.ndarray, bounds: np.ndarray, generator: np.random.Generator) -> None:
+    """SUFI-2: sample the ranges, narrow them around the best run, and repeat."""
+    settings, loss = search.settings, search.runs.objective.loss
+    given = read_sample(settings.first_sample, search.runs.names, settings.runs) if settings.first_sample else None
+    leaders, their_goals = np.empty((0, len(ranges))), np.empty(0)
+    while search.left:
+        values = latin_hypercube(ranges, settings.runs, generator, settings.swat_cup) if given is None else given
+        goals, given = search.make(values, ranges), None
+        values, goals = values[np.isfinite(goals)], goals[np.isfinite(goals)]
+        margins = confidence_margins(values, goals, settings.swat_cup)
+        if settings.swat_cup:
+            ranges = recentre(ranges, values[loss(goals).argmin()], margins)
+        else:
+            values, goals = np.vstack([leaders, values]), np.append(their_goals, goals)
+            ahead = loss(goals).argsort(kind="stable")[:LEADERS]
+            leaders, their_goals = values[ahead], goals[ahead]
+            ranges = widen(recentre(ranges, leaders[0], margins), leaders)
+        ranges = np.clip(ranges, bounds[:, :1], bounds[:, 1:])
 
 
-def _check(
-    observations: Sequence[Observation],
-    bounds: Mapping[str, tuple[float, float]],
-    runs: int,
-    iterations: int,
-    objective: str,
-) -> None:
-    if objective not in OBJECTIVES:
-        raise InputError(f"There is no objective '{objective}'.", remedy=f"Choose from: {', '.join(OBJECTIVES)}.")
-    if runs < 2 or iterations < 1 or runs * iterations > MAX_RUNS:
-        remedy = f"Ask for at least 2 runs and 1 iteration, and at most {MAX_RUNS:,} runs in all."
-        raise InputError(f"{iterations} iterations of {runs} runs cannot be made.", remedy=remedy)
-    for name, (low, high) in bounds.items():
+def _optimise(search: Iterations, ranges: np.ndarray, seed: int) -> None:
+    """Let an optimiser make all the search's runs."""
+    settings, runs = search.settings, search.runs
+    if settings.method == "evolution":
+        population = min(settings.population, settings.runs)
+        evolve(lambda values: runs.objective.loss(search.make(values)), ranges, search.left, population, seed)
+        return
+    cube = Cube(ranges)
+    weighted = [each.flow.dropna().index for each in runs.observations if each.weight > 0]
+    # The errors of neighbouring days are not independent, so each observed month counts as one.
+    months = max(pd.DatetimeIndex(dates).to_period("M").nunique() for dates in weighted)
+
+    def loss(points: np.ndarray) -> np.ndarray:
+        return runs.objective.loss(search.make(cube.values(points)))
+
+    sample(settings.method, loss, cube.size, search.left, seed, months)
+
+
+def _polish(runs: Runs, samples: pd.DataFrame, ranges: np.ndarray, settings: SearchSettings, seed: int) -> None:
+    before = len(runs.batches)
+
+    def loss(values: np.ndarray) -> np.ndarray:
+        return runs.objective.loss(runs.make(values, "polish", len(runs.batches) - before + 1)[0])
+
+    known = samples[runs.names].to_numpy(), runs.objective.loss(samples["goal"])
+    evolve(loss, ranges, settings.polish_runs, settings.population, seed, known)
+
+
+def _check(observations: Sequence[Observation], ranges: Ranges) -> None:
+    for name, (low, high) in ranges.items():
         if not -np.inf < low <= high < np.inf:
             raise InputError(f"The range of {name} runs from {low} to {high}.", remedy="Give it as [lowest, highest].")
-    if all(low == high for low, high in bounds.values()):
+    if all(low == high for low, high in ranges.values()):
         raise InputError("No parameter is free to change.", remedy="Give at least one a range.")
     weights = [observation.weight for observation in observations]
     if not any(weights) or not all(0 <= weight < np.inf for weight in weights):
         raise InputError("The gauges' weights cannot be used.", remedy="Make none negative and at least one positive.")
-
-
-def _check_outcome(goal: pd.Series, iteration: int) -> None:
-    if goal.isna().all():
-        raise InputError(
-            f"Every run of iteration {iteration} failed or gave no flow.",
-            remedy="Run the project unchanged, and check that the parameter ranges are physical.",
-        )
-    if iteration == 1 and goal.count() > 1 and goal.nunique() == 1:
-        raise InputError(
-            "Every run has the same score: the parameters do not change the flow at the gauges.",
-            remedy="Choose parameters that act upstream of the gauged reaches.",
-        )

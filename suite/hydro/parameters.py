@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -96,6 +96,21 @@ def check_ranges(project: Project, ranges: pd.DataFrame, source: Source = None) 
             )
             remedy = "v__ sets the value, a__ adds to it, and r__ multiplies it by one plus the number."
             raise InputError(problem, source, f"parameter '{edit.column}'", remedy)
+
+
+def change_limits(project: Project, ranges: Mapping[str, tuple[float, float]]) -> dict[str, tuple[float, float]]:
+    """Return for each name the least and greatest change that keep every value it selects within physical limits."""
+    limits = {}
+    for name, ends in ranges.items():
+        edit = check_parameters(project, [name])[0]
+        parameter, shipped = PARAMETERS[edit.name, edit.file], project.inputs[edit.file][edit.name][edit.selected]
+        at_zero = changed(shipped, edit.how, 0.0) + 0 * shipped
+        slope = changed(shipped, edit.how, 1.0) - at_zero
+        moving = slope != 0
+        reached = np.sort((np.array([[parameter.low], [parameter.high]]) - at_zero[moving]) / slope[moving], axis=0)
+        low, high = (reached[0].max(), reached[1].min()) if moving.any() else ends
+        limits[name] = (float(low), float(high)) if low <= high else ends
+    return limits
 
 
 def _far_outside(values: NDArray[Any], limits: Parameter) -> bool:

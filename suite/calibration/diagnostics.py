@@ -1,0 +1,50 @@
+"""What a hydrologist should know before trusting the best set."""
+
+import pandas as pd
+
+from suite.calibration.search import Calibration
+
+ON_BOUND = 0.01
+"""A value sits on a bound within this share of its range, and for a positive bound within a quarter of it."""
+NO_EFFECT = 0.001
+"""A parameter has no effect if it moves the goal by less than this share of what the strongest one does."""
+
+
+def without_effect(result: Calibration) -> list[str]:
+    """Name the parameters that the Morris screening, or else the Sobol indices, show to do next to nothing."""
+    if result.morris is not None:
+        effects = result.morris["mu_star"]
+    elif result.sobol is not None:
+        effects = result.sobol["total"] ** 0.5
+    else:
+        return []
+    return effects.index[effects < NO_EFFECT * effects.max()].tolist()
+
+
+def on_bounds(result: Calibration) -> dict[str, str]:
+    """Say which best values sit on the ``lower`` or ``upper`` end of their range."""
+    sides = {}
+    for name, value, low, high in zip(result.best.index, result.best, *result.bounds.to_numpy().T, strict=True):
+        for side, end in (("lower", low), ("upper", high)):
+            # In a range of 1 to 450 days, 4 days are near the end by the range's measure but four times as long.
+            near = ON_BOUND * (high - low) if end <= 0 else min(ON_BOUND * (high - low), end / 4)
+            if low < high and abs(value - end) <= near:
+                sides[name] = side
+    return sides
+
+
+def diagnose(result: Calibration) -> pd.DataFrame:
+    """Return ``kind`` (``bound`` or ``no effect``), ``subject`` and ``message``, one row a finding."""
+    idle, rows = without_effect(result), []
+    for name, side in on_bounds(result).items():
+        if name not in idle:
+            low, high = result.bounds.loc[name]
+            message = (
+                f"The best value of {name}, {result.best[name]:.4g}, is at the {side} end of its range, {low:g} to "
+                f"{high:g}. Widen the range if that is physical; if not, it may be making up for another error."
+            )
+            rows.append(("bound", name, message))
+    for name in idle:
+        message = f"{name} has next to no effect on the goal, so its best value is arbitrary. Fix it or leave it out."
+        rows.append(("no effect", name, message))
+    return pd.DataFrame(rows, columns=["kind", "subject", "message"])

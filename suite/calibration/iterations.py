@@ -1,0 +1,104 @@
+"""Cut a search into iterations of equally many runs, and give each its band."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from suite.calibration.band import factors_at, prediction_band
+from suite.calibration.runs import Runs, check_ensemble
+from suite.calibration.settings import SearchSettings
+from suite.errors import InputError
+
+
+class Iterations:
+    """Makes a search's runs. An iteration ends with the batch that brings their number to a multiple of ``runs``.
+
+    The bands and the count of behavioural runs are those of the last iteration that ended.
+    """
+
+    band: xr.Dataset
+
+    def __init__(self, runs: Runs, settings: SearchSettings) -> None:
+        self.runs, self.settings = runs, settings
+        self.left = settings.runs * settings.iterations
+        self.monthly_band: xr.Dataset | None = None
+        self.behavioural: int | None = None
+        self._number = 1
+        self._open: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+        self._summaries: list[dict[str, object]] = []
+        self._ranges: list[tuple[int, str, float, float]] = []
+
+    def make(self, values: np.ndarray, ranges: np.ndarray | None = None) -> np.ndarray:
+        """Run these values and return their goals. Without the ranges they came from, their span is recorded."""
+        goals, flow = self.runs.make(values, "search", self._number, whole=self._number == self.settings.iterations)
+        check_ensemble(self.settings.runs, flow)
+        self._open.append((values, goals, flow))
+        self.left -= len(values)
+        if self.runs.count // self.settings.runs > (self.runs.count - len(values)) // self.settings.runs:
+            self._end(ranges)
+        return goals
+
+    def summaries(self) -> pd.DataFrame:
+        return pd.DataFrame(self._summaries)
+
+    def ranges(self) -> pd.DataFrame:
+        return pd.DataFrame(self._ranges, columns=["iteration", "parameter", "low", "high"])
+
+    def _end(self, ranges: np.ndarray | None) -> None:
+        values, goals, flow = (
+            parts[0] if len(parts) == 1 else np.concatenate(parts) for parts in zip(*self._open, strict=True)
+        )
+        self._open = []
+        _check_outcome(goals, self._number)
+        chosen = self._in_band(goals)
+        self._make_bands(flow if chosen.all() else flow[chosen])
+
+        best_goal = goals[self.runs.objective.loss(goals).argmin()]
+        summary = {"iteration": self._number, "failed": int(np.isnan(goals).sum()), "best_goal": best_goal}
+        passed = {} if self.behavioural is None else {"behavioural": self.behavioural}
+        for observation in self.runs.observations:
+            factors = factors_at(
+                observation, self.band, self.monthly_band, self.settings.measurement_error_percent / 100
+            )
+            self._summaries.append(summary | {"reach": observation.reach} | factors | passed)
+        ends = np.column_stack([values.min(axis=0), values.max(axis=0)]) if ranges is None else ranges
+        self._ranges += [(self._number, name, *pair) for name, pair in zip(self.runs.names, ends, strict=True)]
+        self._number += 1
+
+    def _in_band(self, goals: np.ndarray) -> np.ndarray:
+        """Mark the behavioural runs. Without a threshold, or if too few pass to span a band, all that succeeded."""
+        if (threshold := self.settings.behavioural_threshold) is None:
+            return np.isfinite(goals)
+        passing = self.runs.objective.passes(goals, threshold)
+        self.behavioural = int(passing.sum())
+        if self.behavioural >= 2:
+            return passing
+        if not self.left:
+            message = (
+                "%d runs of the last iteration pass the behavioural threshold %g, so the band is that of all runs."
+            )
+            logging.getLogger(__name__).warning(message, self.behavioural, threshold)
+        return np.isfinite(goals)
+
+    def _make_bands(self, flow: np.ndarray) -> None:
+        self.band = prediction_band(self.runs.labelled(flow), self.settings.swat_cup)
+        months = self.runs.goal.months
+        if any(observation.step == "monthly" for observation in self.runs.observations):
+            means = self.runs.labelled(months.means(flow), months.first_days)
+            self.monthly_band = prediction_band(means, self.settings.swat_cup)
+
+
+def _check_outcome(goals: np.ndarray, iteration: int) -> None:
+    scored = goals[np.isfinite(goals)]
+    if not len(scored):
+        raise InputError(
+            f"Every run of iteration {iteration} failed or gave no flow.",
+            remedy="Run the project unchanged, and check that the parameter ranges are physical.",
+        )
+    if iteration == 1 and len(scored) > 1 and not np.ptp(scored):
+        raise InputError(
+            "Every run has the same score: the parameters do not change the flow at the gauges.",
+            remedy="Choose parameters that act upstream of the gauged reaches.",
+        )

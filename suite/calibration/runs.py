@@ -1,0 +1,131 @@
+"""The book of a calibration's runs. Every method simulates through it, so all give the same account."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from suite.calibration.goal import Goal, Observation
+from suite.calibration.objectives import Objective
+from suite.errors import InputError
+from suite.progress import Progress
+
+Simulate = Callable[[pd.DataFrame], Iterable[xr.DataArray]]
+
+MAX_ENSEMBLE_BYTES = 4 * 10**9
+_RUNS_AT_ONCE = 64  # keeps the temporaries in the processor's cache
+
+
+class Batch(NamedTuple):
+    """Runs that were made together. They are numbered from ``first``, and a failed one's goal is NaN."""
+
+    stage: str
+    iteration: int
+    first: int
+    values: np.ndarray
+    goals: np.ndarray
+
+
+class Best(NamedTuple):
+    """The best run so far. Of equally good runs the earliest counts, whichever finished first."""
+
+    loss: float
+    run: int
+    goal: float
+    values: np.ndarray
+    flow: np.ndarray
+    days: pd.Index
+
+
+class Runs:
+    """Numbers, simulates and scores sets of values, and keeps the best.
+
+    `brief` is the model for runs that only need a goal, and may end with the last observation.
+    """
+
+    goal: Goal
+    """The goal of the latest batch, which knows its days and reaches."""
+
+    def __init__(
+        self,
+        simulate: Simulate,
+        brief: Simulate,
+        observations: Sequence[Observation],
+        objective: Objective,
+        names: Sequence[str],
+        total: int,
+        progress: Progress,
+    ) -> None:
+        self.observations, self.objective, self.names = observations, objective, list(names)
+        self._simulate, self._brief = simulate, brief
+        self._goals: dict[bool, Goal] = {}
+        self.total, self.progress = total, progress
+        self.batches: list[Batch] = []
+        self.count = 0
+        self.best = Best(np.inf, 0, np.nan, np.empty(0), np.empty(0), pd.Index([]))
+
+    def make(
+        self, values: np.ndarray, stage: str, iteration: int = 1, whole: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Run (run, parameter) values, and return their goals and flow (run, day, reach) in that order.
+
+        Only the stage ``search`` gets its flow back, and only it and ``polish`` can give the best run.
+        """
+        first, goals, ensemble = self.count + 1, np.full(len(values), np.nan), np.empty(0)
+        sets, done = pd.DataFrame(values, pd.RangeIndex(first, first + len(values), name="set"), self.names), self.count
+        self.progress("Calibrating", done, self.total)
+        for block in (self._simulate if whole else self._brief)(sets):
+            rows, flow = np.asarray(block.indexes["set"], int) - first, self._flow(block, whole)
+            if stage == "search":
+                ensemble = ensemble if ensemble.size else _empty_ensemble(len(values), flow)
+                ensemble[rows] = flow
+            for start in range(0, len(rows), _RUNS_AT_ONCE):
+                goals[rows[start : start + _RUNS_AT_ONCE]] = self.goal(flow[start : start + _RUNS_AT_ONCE])
+            loss, row, position = min(zip(self.objective.loss(goals[rows]), rows, range(len(rows)), strict=True))
+            if stage in ("search", "polish") and (loss, first + row) < self.best[:2]:
+                kept = values[row].copy(), flow[position].copy(), self.goal.days
+                self.best = Best(loss, int(first + row), float(goals[row]), *kept)
+            self.progress("Calibrating", done := done + len(rows), self.total)
+        if done != self.count + len(values):
+            raise ValueError(f"simulate returned {done - self.count} runs for {len(values)} sets")
+        self.batches.append(Batch(stage, iteration, first, values, goals))
+        self.count = done
+        return goals, ensemble
+
+    def table(self, *stages: str) -> pd.DataFrame:
+        """Return the runs of these stages, by ``run``: ``stage``, ``iteration``, the parameters and ``goal``."""
+        batches = [batch for batch in self.batches if batch.stage in stages]
+        batches = batches or [Batch("", 0, 1, np.empty((0, len(self.names))), np.empty(0))]
+        sizes = [len(batch.goals) for batch in batches]
+        numbers = np.concatenate([batch.first + np.arange(len(batch.goals)) for batch in batches])
+        table = pd.DataFrame(np.vstack([batch.values for batch in batches]), pd.Index(numbers, name="run"), self.names)
+        table.insert(0, "iteration", np.repeat([batch.iteration for batch in batches], sizes))
+        table.insert(0, "stage", np.repeat([batch.stage for batch in batches], sizes))
+        return table.assign(goal=np.concatenate([batch.goals for batch in batches]))
+
+    def labelled(self, flow: np.ndarray, times: pd.Index | None = None) -> xr.DataArray:
+        """Label flow (time, reach) or (set, time, reach)."""
+        coordinates = {"time": self.goal.days if times is None else times, "reach": self.goal.reaches}
+        return xr.DataArray(flow, coordinates, ("set", "time", "reach")[-flow.ndim :], attrs={"units": "m3 s-1"})
+
+    def _flow(self, block: xr.DataArray, whole: bool) -> np.ndarray:
+        if whole not in self._goals:  # the first block says which days and reaches are simulated
+            self._goals[whole] = Goal(self.observations, self.objective, block.indexes["time"], block.indexes["reach"])
+        self.goal = self._goals[whole]
+        return block.variable.transpose("set", "time", "reach").to_numpy()
+
+
+def check_ensemble(runs: int, flow: np.ndarray) -> None:
+    """Refuse an iteration of so many runs like these, if it would not fit in memory."""
+    if runs * flow[0].nbytes > MAX_ENSEMBLE_BYTES:
+        raise InputError(
+            f"One iteration's flows would take more than {MAX_ENSEMBLE_BYTES // 10**9} GB.",
+            remedy="Use fewer runs and more iterations, or fewer gauges.",
+        )
+
+
+def _empty_ensemble(runs: int, flow: np.ndarray) -> np.ndarray:
+    check_ensemble(runs, flow)
+    return np.empty((runs, *flow.shape[1:]), flow.dtype)

@@ -1,0 +1,112 @@
+"""DDS, SCE-UA and DREAM from spotpy. Each asks for one run at a time, at a point of the unit cube."""
+
+import contextlib
+import io
+import random
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+_WORST = 1e300
+"""Stands for a failed run's infinite loss, which spotpy would never accept as a start."""
+_SHUFFLES = 20
+"""SCE-UA gets as many complexes as can each evolve about this often."""
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class _Spent(Exception):
+    """The last run has been made. SCE-UA does not count its runs truly, so the count is kept here."""
+
+
+def sample(
+    method: str, loss: Callable[[np.ndarray], np.ndarray], size: int, budget: int, seed: int, independent: int
+) -> None:
+    """Make `budget` runs in search of the least loss.
+
+    DREAM takes the likelihood of `independent` normal errors of unknown variance, whose squares sum to the loss.
+    """
+    import spotpy
+
+    class Dream(spotpy.algorithms.dream):
+        def get_r_hat(self, chains: np.ndarray) -> np.ndarray:
+            """Never converge: the budget ends the search, and the test costs the square of the runs."""
+            return np.array([np.inf])
+
+    def fitness(point: np.ndarray) -> float:
+        nonlocal left
+        with turns.handed_back():
+            distance = float(np.clip(loss(point[None])[0], 1 / _WORST, _WORST))
+        if not (left := left - 1):
+            raise _Spent
+        return {"dds": -distance, "sce-ua": distance, "dream": -independent / 2 * np.log(distance)}[method]
+
+    left, turns = budget, _Turns()
+    with contextlib.suppress(_Spent), turns:
+        # Whatever is left out here, spotpy estimates from random draws.
+        fixed = {"minbound": 0.0, "maxbound": 1.0, "optguess": 0.5, "step": 0.1}
+        setup = _Setup([spotpy.parameter.Uniform(f"x{axis}", 0.0, 1.0, **fixed) for axis in range(size)], fitness)
+        options = {"dbformat": "noData", "save_sim": False, "random_state": seed}
+        if method == "dds":
+            spotpy.algorithms.dds(setup, **options).sample(max(budget, 7))
+        elif method == "dream":
+            Dream(setup, **options).sample(budget + 7, acceptance_test_option=2)
+        else:
+            complexes = max(2, budget // (_SHUFFLES * (2 * size + 1)))
+            sampler = spotpy.algorithms.sceua(setup, **options)
+            sampler.sample(10 * budget + 10 * size, ngs=complexes, pcento=-1, peps=-1)
+
+
+class _Setup:
+    """A model as spotpy wants it. The one simulated value is already the fitness."""
+
+    def __init__(self, parameters: list[Any], fitness: Callable[[np.ndarray], float]) -> None:
+        self.parameters, self._fitness = parameters, fitness
+
+    def simulation(self, point: Any) -> list[float]:
+        return [self._fitness(np.array(list(point), float))]
+
+    def evaluation(self) -> list[float]:
+        return [0.0]
+
+    def objectivefunction(self, simulation: list[float], evaluation: list[float], params: Any = None) -> float:
+        return simulation[0]
+
+
+class _Discard(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+class _Turns:
+    """spotpy prints, and draws from the global generators. Inside this context it has its own of each."""
+
+    def __init__(self) -> None:
+        quiet = dict.fromkeys(np.geterr(), "ignore")
+        self._held: tuple[Any, ...] = np.random.RandomState(0).get_state(), random.getstate(), _Discard(), quiet
+
+    def __enter__(self) -> None:
+        _ONE_AT_A_TIME.acquire()
+        self._swap()
+
+    def __exit__(self, *error: object) -> None:
+        self._swap()
+        _ONE_AT_A_TIME.release()
+
+    @contextlib.contextmanager
+    def handed_back(self) -> Any:
+        """Give the program its own back, while a run is simulated."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+    def _swap(self) -> None:
+        numpy_state, python_state, stdout, faults = self._held
+        self._held = np.random.get_state(), random.getstate(), sys.stdout, np.seterr(**faults)  # noqa: NPY002
+        np.random.set_state(numpy_state)  # noqa: NPY002
+        random.setstate(python_state)
+        sys.stdout = stdout

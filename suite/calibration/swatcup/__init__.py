@@ -1,0 +1,1 @@
+"""Read a SWAT-CUP project."""
