@@ -1,1 +1,5 @@
-"""Read a SWAT-CUP project."""
+"""Read a SWAT-CUP project. docs/swat-cup.md says what is taken from which file."""
+
+from suite.calibration.swatcup.project import SwatCupProject, is_swatcup, read_swatcup
+
+__all__ = ["SwatCupProject", "is_swatcup", "read_swatcup"]

@@ -1,9 +1,201 @@
-"""The layouts of SWAT-CUP's input files."""
+"""The layouts of SWAT-CUP's input files. In a line, a colon starts a comment."""
 
+import logging
+import math
+from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from suite.errors import InputError
 
-def read_sample(path: Path, names: list[str], runs: int) -> np.ndarray:
-    return np.loadtxt(path, ndmin=2)[:, 1:]
+MAX_FILE_BYTES = 100_000_000
+OBJECTIVE_CODES = ("mult", "sum", "r2", "chi2", "nse", "br2", "ssqr", "pbias", "kge", "rsr", "mns")
+STEP_CODES = ("daily", "monthly", "yearly")
+
+
+class Line(NamedTuple):
+    """A line that holds something, with its place for messages."""
+
+    path: Path
+    number: int
+    words: list[str]
+
+    def fault(self, problem: str, remedy: str = "Correct the line.") -> InputError:
+        return InputError(problem, self.path, f"line {self.number}", remedy)
+
+    def real(self, what: str, position: int = 0) -> float:
+        word = "".join(self.words[position : position + 1])
+        try:
+            if math.isfinite(number := float(word)):
+                return number
+        except ValueError:
+            pass
+        remedy = "Write decimals with a point, and part the columns by spaces or tabs."
+        raise self.fault(f"{what} must be a number, but the line reads '{' '.join(self.words)[:60]}'.", remedy)
+
+    def whole(self, what: str, most: int = 10**6, position: int = 0) -> int:
+        if (number := self.real(what, position)) % 1 or not 1 <= number <= most:
+            raise self.fault(f"{what} must be a whole number from 1 to {most}, but is {number:g}.")
+        return int(number)
+
+
+class Lines:
+    """A file's lines without their comments, to be taken in order."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise InputError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.", path, None, "Shorten it.")
+            text = path.read_text("utf-8-sig", errors="replace")  # comments come in any code page
+        except OSError as error:
+            raise InputError(f"The file cannot be read: {error.strerror}.", path, None, "Check the path.") from error
+        if "\0" in text:
+            raise InputError("The file is not plain text.", path, None, "Save it as UTF-8 or ANSI.")
+        self.path, self._taken = path, 0
+        self._lines = [
+            Line(path, number, words)
+            for number, line in enumerate(text.split("\n"), 1)
+            if (words := _without_comment(line)) and not words[0].startswith(("//", "\x1a"))
+        ]
+
+    def take(self, what: str) -> Line:
+        if self._taken == len(self._lines):
+            raise InputError(f"The file ends before {what}.", self.path, None, "Correct its counts, or restore it.")
+        self._taken += 1
+        return self._lines[self._taken - 1]
+
+    def take_while(self, single: bool | None = None) -> list[Line]:
+        """Take the next lines that start with a number: those with a `single` word, those with more, or both."""
+        ahead = (self._lines[at] for at in range(self._taken, len(self._lines)))
+        taken = list(
+            takewhile(lambda line: line.words[0][0] in "+-.0123456789" and single != (len(line.words) > 1), ahead)
+        )
+        self._taken += len(taken)
+        return taken
+
+    def rest(self) -> list[Line]:
+        return self._lines[self._taken :]
+
+
+def _without_comment(line: str) -> list[str]:
+    words = line.split()
+    if len(words) > 2 and not any(":" in word for word in words[::2]) and not words[1].startswith(":"):
+        return words  # a row, whose label may hold a time of day
+    return line.partition(":")[0].split()
+
+
+def read_ranges(path: Path) -> tuple[dict[str, tuple[float, float]], int]:
+    """Read par_inf.txt: the ranges, and the runs of an iteration. Rows beyond the stated number are notes."""
+    lines = Lines(path)
+    count = lines.take("the number of parameters").whole("The number of parameters")
+    runs = lines.take("the number of simulations").whole("The number of simulations")
+    ranges: dict[str, tuple[float, float]] = {}
+    for position in range(1, count + 1):
+        line = lines.take(f"parameter {position} of {count}")
+        if "__" not in (name := line.words[0]):
+            problem = f"Parameter {position} of {count} is expected here, but the line starts with '{name[:40]}'."
+            raise line.fault(problem, "Correct the number of parameters on the first line.")
+        low, high = line.real(f"The lower end of {name}", 1), line.real(f"The upper end of {name}", 2)
+        if name in ranges:
+            raise line.fault(f"{name} appears twice.", "Remove one, and lower the number of parameters.")
+        if low > high:
+            raise line.fault(f"The range of {name} runs from {low:g} down to {high:g}.", "Put the lower end first.")
+        ranges[name] = low, high
+    return ranges, runs
+
+
+def read_sample(path: Path, names: Sequence[str], runs: int) -> np.ndarray:
+    """Read par_val.txt as (run, parameter) values."""
+    lines = Lines(path).rest()
+    for line in (line for line in lines if len(line.words) != len(names) + 1):
+        problem = f"A run's number and {len(names)} values are expected, but the line has {len(line.words)} columns."
+        raise line.fault(problem, "List the parameters as par_inf.txt does, in its order.")
+    if len(lines) != runs:
+        raise InputError(f"It holds {len(lines)} runs, but an iteration has {runs}.", path, None, "Set 'runs' to that.")
+    return np.array([[line.real(name, column) for column, name in enumerate(names, 1)] for line in lines])
+
+
+class Series(NamedTuple):
+    """An observed variable. Each row holds a serial number, a label and a value."""
+
+    name: str
+    weight: float
+    separated: bool
+    error_percent: float
+    rows: list[Line]
+
+
+class Observed(NamedTuple):
+    """What observed.txt holds."""
+
+    objective: str
+    threshold: float
+    power: float
+    series: list[Series]
+
+
+def read_observed(path: Path) -> Observed:
+    """Read observed.txt. Its fourth line, the power of MNS, is absent from older projects."""
+    lines = Lines(path)
+    count = lines.take("the number of variables").whole("The number of observed variables")
+    code = lines.take("the objective").whole("The objective function type", len(OBJECTIVE_CODES))
+    threshold = lines.take("the threshold").real("The behavioural threshold")
+    powers = [line.real("The power of MNS") for line in lines.take_while(single=True)]
+    series = [_read_series(lines, f"variable {position} of {count}") for position in range(1, count + 1)]
+    return Observed(OBJECTIVE_CODES[code - 1], threshold, powers[0] if powers else 1.0, series)
+
+
+def _read_series(lines: Lines, what: str) -> Series:
+    title, heading = lines.take(what), lines.take_while(single=True)
+    if len(heading) != 7:
+        problem = f"The name of {what} and seven lines of settings are expected here, but {len(heading)} follow."
+        raise title.fault(problem, "Compare it with the observed.txt of a new SWAT-CUP project.")
+    name, rows = title.words[0], lines.take_while()
+    weight, dynamic, constant, low_weight, high_weight, error, _ = (line.real("This setting") for line in heading)
+    if weight < 0 or not 0 <= error <= 100:
+        raise title.fault(f"{name} has the weight {weight:g} and an error of {error:g}%.", "Correct the lines below.")
+    if len(rows) < (count := heading[-1].whole("The number of data points")):
+        raise heading[-1].fault(f"{name} should have {count} data points, but {len(rows)} rows follow.")
+    if len(rows) > count:
+        message = "%s: only the first %d of the %d rows of %s are read, as its number of data points says."
+        logging.getLogger(__name__).warning(message, lines.path, count, len(rows), name)
+    return Series(name, weight, (dynamic == 1 or constant > 0) and low_weight != high_weight, error, rows[:count])
+
+
+class Extraction(NamedTuple):
+    """What SUFI2_extract_rch.def takes from output.rch: a (column, reach) for each series, from a year, at a step."""
+
+    series: list[tuple[int, int]]
+    first_year: int
+    step: str
+
+
+def read_extraction(path: Path) -> Extraction:
+    """Read SUFI2_extract_rch.def. A list of numbers may run over several lines."""
+    lines = Lines(path)
+
+    def number(what: str, most: int = 10**6) -> int:
+        return lines.take(what.lower()).whole(what, most)
+
+    def numbers(what: str, count: int) -> list[int]:
+        found: list[int] = []
+        while len(found) < count:
+            line = lines.take(what.lower())
+            if line.words[0].lower() == "all":
+                return list(range(1, count + 1))
+            found += [line.whole(what, position=at) for at in range(min(len(line.words), count - len(found)))]
+        return found
+
+    lines.take("the output file's name")
+    columns = numbers("A column number", number("The number of variables", 100))
+    total = number("The total number of reaches", 100_000)
+    series = [
+        (column, reach)
+        for column in columns
+        for reach in numbers("A reach number", number("The number of reaches to get", total))
+    ]
+    first_year, _ = number("The beginning year", 2200), number("The end year", 2200)
+    return Extraction(series, first_year, STEP_CODES[number("The time step", len(STEP_CODES)) - 1])

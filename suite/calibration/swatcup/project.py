@@ -1,0 +1,169 @@
+"""Turn a SWAT-CUP project into ranges, settings and dated observations."""
+
+import logging
+import re
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suite.calibration.goal import Observation
+from suite.calibration.settings import SearchSettings
+from suite.calibration.swatcup.dates import labelled_starts, serial_dates
+from suite.calibration.swatcup.files import Extraction, Lines, Series, read_extraction, read_observed, read_ranges
+from suite.errors import InputError
+
+FLOW_OUT_COLUMN = 7
+MAX_SERIALS = {"daily": 100_000, "monthly": 3_000}
+_DEFINITION = "SUFI2_extract_rch.def"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SwatCupProject:
+    """A SWAT-CUP project's calibration.
+
+    Attributes:
+        ranges: The active rows of par_inf.txt. The names are as written, and unchecked.
+        settings: The keys of `SearchSettings` that the project sets.
+        observations: The flow series, by reach number. Other variables are left out, with a notice.
+    """
+
+    ranges: dict[str, tuple[float, float]]
+    settings: dict[str, int | float | str]
+    observations: list[Observation]
+
+
+def is_swatcup(folder: str | PathLike[str]) -> bool:
+    """Say whether a folder is a SUFI-2 project of SWAT-CUP, or its SUFI2.IN."""
+    return "par_inf.txt" in _files(Path(folder))
+
+
+def read_swatcup(folder: str | PathLike[str], first_printed: pd.Timestamp | None = None) -> SwatCupProject:
+    """Read a project's folder, or its SUFI2.IN. Nothing in it is changed.
+
+    Args:
+        first_printed: The first day that the SWAT project prints, after its warm-up. It dates the observations of
+            a project that starts in mid-year.
+    """
+    files = _files(Path(folder))
+    for name in (name for name in ("par_inf.txt", "observed.txt") if name not in files):
+        raise InputError(f"There is no {name} here.", folder, None, "Name the SWAT-CUP project that holds SUFI2.IN.")
+    (ranges, runs), observed = read_ranges(files["par_inf.txt"]), read_observed(files["observed.txt"])
+    extraction = read_extraction(files[_DEFINITION.lower()]) if _DEFINITION.lower() in files else None
+    if extraction and extraction.step == "yearly":
+        problem = "The observations are yearly, and only daily or monthly flow can be calibrated against."
+        raise InputError(problem, files[_DEFINITION.lower()], None, "Start the study from a table of discharge.")
+
+    flows = _flow_series(observed.series, extraction, files)
+    if separated := [series.name for _, series in flows if series.separated]:
+        log.warning("High and low flows of %s are not weighted apart. log-nse favours low flows.", ", ".join(separated))
+    first, step = _calendar([series for _, series in flows], extraction, first_printed, files["observed.txt"])
+    errors = {series.error_percent for _, series in flows}
+    if len(errors) > 1:
+        log.warning("The gauges have different measurement errors. The least, %g%%, is taken for all.", min(errors))
+
+    settings: dict[str, int | float | str] = {"objective": observed.objective}
+    settings |= {"runs": runs if runs > 1 else SearchSettings().runs, "behavioural_threshold": observed.threshold}
+    settings |= {"measurement_error_percent": min(errors)}
+    settings |= {"mns_power": observed.power} if observed.objective == "mns" else {}
+    observations = [
+        Observation(reach, _dated(series, first, step), series.weight, "daily" if step == "daily" else "monthly")
+        for reach, series in flows
+    ]
+    return SwatCupProject(ranges, settings, observations)
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    """List the project's files by their names in lower case, as Windows would find them."""
+
+    def listed(where: Path) -> dict[str, Path]:
+        try:
+            return {path.name.lower(): path for path in sorted(where.iterdir())}
+        except OSError:
+            return {}
+
+    here = listed(folder)
+    if "sufi2.in" in here:
+        return here | listed(here["sufi2.in"])
+    return listed(folder.resolve().parent) | here if folder.resolve().name.lower() == "sufi2.in" else here
+
+
+def _flow_series(
+    every: list[Series], extraction: Extraction | None, files: dict[str, Path]
+) -> list[tuple[int, Series]]:
+    """Return the series that are flow, with their reaches. The number in a name is the reach only by custom."""
+
+    def listed(name: str) -> list[str]:
+        return [line.words[0].lower() for line in Lines(files[name]).rest()] if name in files else []
+
+    simulated = listed("var_file_name.txt")
+    if len(simulated) < len(every):
+        simulated = [f"{series.name.lower()}.txt" for series in every]
+    taken = dict(zip(listed("var_file_rch.txt") or simulated, extraction.series if extraction else [], strict=False))
+    flows = [bool(re.search(r"flow(?!_?in)|disch", series.name, re.IGNORECASE)) for series in every]
+    if not any(flows):
+        flows = [taken.get(file, (0, 0))[0] == FLOW_OUT_COLUMN for file in simulated[: len(every)]]
+
+    found = []
+    for series, file, is_flow in zip(every, simulated, flows, strict=False):
+        if is_flow and file in taken:
+            found.append((taken[file][1], series))
+        elif is_flow and not extraction and (number := re.search(r"\d{1,9}$", series.name)):
+            found.append((int(number[0]), series))
+    if not found:
+        problem = f"None of its variables ({_names(every)}) is the flow out of a known reach."
+        remedy = f"Keep {_DEFINITION} beside SUFI2.IN, or name the variables like FLOW_OUT_3."
+        raise InputError(problem, files["observed.txt"], None, remedy)
+    if others := [series for series in every if not any(series is flow for _, flow in found)]:
+        log.warning("Only the flow out of reaches is calibrated against, so these are left out: %s.", _names(others))
+    if not extraction:
+        log.warning("There is no %s, so each variable's reach is taken from the number in its name.", _DEFINITION)
+    return found
+
+
+def _names(series: list[Series]) -> str:
+    return ", ".join(each.name for each in series[:8]) + (f" and {len(series) - 8} more" if len(series) > 8 else "")
+
+
+def _calendar(
+    flows: list[Series], extraction: Extraction | None, first_printed: pd.Timestamp | None, path: Path
+) -> tuple[pd.Timestamp, str]:
+    """Return the date of serial number 1, and the step."""
+    rows = [row for series in flows for row in series.rows]
+    serials = [row.whole("The serial number", MAX_SERIALS["daily"]) for row in rows]
+    labelled = labelled_starts(serials, ["".join(row.words[1:2]) for row in rows])
+    if extraction:
+        first, step = pd.Timestamp(extraction.first_year, 1, 1), extraction.step
+        if first_printed is not None and first_printed.year == first.year:
+            first = first_printed.replace(day=1) if step == "monthly" else first_printed
+        if labelled.get(step, first) != first:
+            message = "%s: the labels put serial number 1 on %s. As in SWAT-CUP they are ignored, and it is %s."
+            log.warning(message, path, labelled[step].date(), first.date())
+    elif len(labelled) == 1:
+        [(step, first)] = labelled.items()
+    else:
+        problem = "The rows cannot be dated: their labels do not say whether they are days or months, and from when."
+        raise InputError(
+            problem, path, None, f"Keep {_DEFINITION} beside SUFI2.IN, or label them like FLOW_OUT_1_1993."
+        )
+    if first_printed is not None and first_printed.year != first.year:
+        message = "The observations count from %d, but file.cio's warm-up ends in %d. Check the study's periods."
+        log.warning(message, first.year, first_printed.year)
+    return first, step
+
+
+def _dated(series: Series, first: pd.Timestamp, step: str) -> pd.Series:
+    """Return the flow by date. A negative value or NaN marks a gap, as a skipped serial number does."""
+    serials = [row.whole("The serial number", MAX_SERIALS[step]) for row in series.rows]
+    for position in np.flatnonzero(pd.Index(serials).duplicated())[:1]:
+        raise series.rows[position].fault(f"{series.name} has the serial number {serials[position]} twice.")
+    values = [
+        np.nan if "".join(row.words[2:3]).lower() in ("nan", "na") else row.real("The third column, the flow,", 2)
+        for row in series.rows
+    ]
+    flow = pd.Series(values, serial_dates(serials, first, step), name=series.name).sort_index()
+    return flow[flow >= 0]
