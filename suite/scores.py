@@ -1,6 +1,4 @@
-"""Skill scores of flow and of precipitation, and how sure they are. A score that is undefined is NaN."""
-
-from collections.abc import Iterator
+"""Skill scores of flow and of precipitation. A score that is undefined is NaN."""
 
 import hydroeval
 import numpy as np
@@ -13,9 +11,7 @@ AMOUNT_SCORES = ("cc", "rmse", "mae", "rb", "kge")
 DETECTION_SCORES = ("pod", "far", "csi", "fbi")
 WET_DAY_MM = 0.1
 HEAVY_DAY_MM = 50.0
-RESAMPLES = 2000
-MIN_BLOCKS = 4
-"""An interval needs observations in this many calendar quarters."""
+_MORIASI = {"very good": (0.80, 0.85, 5), "good": (0.70, 0.75, 10), "satisfactory": (0.50, 0.60, 15)}
 
 
 def flow_scores(simulated: pd.Series, observed: pd.Series) -> dict[str, float]:
@@ -23,23 +19,57 @@ def flow_scores(simulated: pd.Series, observed: pd.Series) -> dict[str, float]:
 
     ``r2`` is the squared Pearson correlation. ``pbias`` [%] is positive for too little flow, as in SWAT-CUP.
     """
-    model, gauge = _common_days(simulated, observed).to_numpy().T
-    if not len(gauge):
-        return {"n": 0} | dict.fromkeys(FLOW_SCORES, np.nan)
-    with np.errstate(all="ignore"):
-        kge, correlation = hydroeval.kge(model, gauge)[:2, 0]
-        nse, rmse, pbias = (score(model, gauge) for score in (hydroeval.nse, hydroeval.rmse, hydroeval.pbias))
-    if not np.ptp(gauge):  # rounding would leave a tiny variance to divide by
-        nse = kge = correlation = np.nan
-    return {"n": len(gauge)} | dict(
-        zip(FLOW_SCORES, map(_defined, (nse, correlation**2, rmse, kge, pbias)), strict=True)
-    )
+    [scores] = flow_score_table(simulated.to_frame(), observed)[["n", *FLOW_SCORES]].to_dict("records")
+    return {str(name): score for name, score in scores.items()}
+
+
+def flow_score_table(simulated: pd.DataFrame, observed: pd.Series) -> pd.DataFrame:
+    """Give each column of flow a row of `flow_scores` and ``log_nse``, all on the same ``n`` dates.
+
+    A column without any value is a failed run. It gets no score, and takes no date from the others.
+    """
+    ran = simulated.notna().any().to_numpy()
+    _, models, gauge = common_days(simulated.loc[:, ran], observed)
+    scores = np.full((len(ran), len(FLOW_SCORES) + 1), np.nan)
+    if len(gauge) and ran.any():
+        gauge = gauge[:, None]
+        with np.errstate(all="ignore"):
+            kge, correlation = hydroeval.kge(models, gauge)[:2]
+            nse, rmse, pbias = (score(models, gauge) for score in (hydroeval.nse, hydroeval.rmse, hydroeval.pbias))
+            scores[ran] = np.transpose([nse, correlation**2, rmse, kge, pbias, log_nse(models, gauge)])
+    table = pd.DataFrame(np.where(np.isfinite(scores), scores, np.nan), simulated.columns, [*FLOW_SCORES, "log_nse"])
+    if len(gauge) and not np.ptp(gauge):  # rounding would leave a tiny variance to divide by
+        table[["nse", "r2", "kge", "log_nse"]] = np.nan
+    table.insert(0, "n", len(gauge) * ran)
+    return table
+
+
+def common_days(simulated: pd.DataFrame, observed: pd.Series) -> tuple[pd.Index, np.ndarray, np.ndarray]:
+    """Return the dates on which every series has a value, the simulated flow (day, column) and the observed flow."""
+    simulated, observed = simulated.align(observed, join="inner", axis=0)
+    models, gauge = simulated.to_numpy(float), observed.to_numpy(float)
+    whole = ~np.isnan(gauge) & ~np.isnan(models).any(axis=1)
+    return observed.index[whole], models[whole], gauge[whole]
 
 
 def log_nse(simulated: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """Return the NSE of log(flow + mean observed flow / 100), from flow (day, run) and observations (day, 1)."""
     offset = observed.mean() / 100
     return hydroeval.nse(np.log(simulated + offset), np.log(observed + offset))
+
+
+def moriasi_rating(nse: float, r2: float, pbias: float) -> str | None:
+    """Rate daily or monthly flow by the worst of its three scores, with the thresholds of Moriasi et al. (2015).
+
+    >>> moriasi_rating(nse=0.82, r2=0.86, pbias=-7)
+    'good'
+    """
+    if np.isnan(nse):
+        return None
+    for rating, (least_nse, least_r2, most_pbias) in _MORIASI.items():
+        if nse > least_nse and r2 > least_r2 and abs(pbias) < most_pbias:
+            return rating
+    return "unsatisfactory"
 
 
 def precipitation_scores(
@@ -85,80 +115,11 @@ def in_class(rain: np.ndarray, from_mm: float, below_mm: float = np.inf) -> np.n
     return (rain >= from_mm * slack) & (rain < below_mm * slack)
 
 
-def flow_score_intervals(simulated: pd.Series, observed: pd.Series, seed: int) -> dict[str, float]:
-    """Return 95% intervals of the flow scores, as ``nse_low``, ``nse_high``, ``r2_low`` and so on.
-
-    Calendar quarters are resampled whole, because the errors of neighbouring days are not independent.
-    """
-    [resampled] = _resampled_scores(_common_days(simulated, observed), seed)
-    ends = {name: _interval(resampled[name]) for name in FLOW_SCORES}
-    return {
-        f"{name}_{side}": end for name in FLOW_SCORES for side, end in zip(("low", "high"), ends[name], strict=True)
-    }
-
-
-def paired_nse_difference(first: pd.Series, second: pd.Series, observed: pd.Series, seed: int) -> dict[str, float]:
-    """Return ``difference``, the first NSE minus the second on ``n`` common days, and its 95% ``low`` and ``high``.
-
-    Both are scored on the same resampled quarters, so a flood that both miss does not widen the interval.
-    """
-    days = _common_days(first, second, observed)
-    one, other = _resampled_scores(days, seed)
-    low, high = _interval(one["nse"] - other["nse"])
-    difference = flow_scores(days[0], days[2])["nse"] - flow_scores(days[1], days[2])["nse"]
-    return {"n": len(days), "difference": difference, "low": low, "high": high}
-
-
 def _pairs(estimated: npt.ArrayLike, observed: npt.ArrayLike) -> np.ndarray:
     if isinstance(estimated, pd.Series | pd.DataFrame) and isinstance(observed, pd.Series | pd.DataFrame):
         estimated, observed = estimated.align(observed, join="inner")
     pairs = np.stack([np.asarray(estimated, float), np.asarray(observed, float)]).reshape(2, -1)
     return pairs[:, np.isfinite(pairs).all(axis=0)]
-
-
-def _common_days(*series: pd.Series) -> pd.DataFrame:
-    return pd.concat(series, axis=1, join="inner", keys=range(len(series))).astype(float).dropna()
-
-
-def _resampled_scores(days: pd.DataFrame, seed: int) -> Iterator[dict[str, np.ndarray]]:
-    """Yield the scores of each column against the last, in every resample.
-
-    All five follow from sums over each quarter, so a resample costs a number of quarters and not of days.
-    """
-    dates = pd.DatetimeIndex(days.index)
-    quarters, block = np.unique(dates.year * 4 + dates.quarter, return_inverse=True)
-    if len(quarters) < MIN_BLOCKS:
-        yield from (dict.fromkeys(FLOW_SCORES, np.array([])) for _ in days.columns[:-1])
-        return
-    counts = np.random.default_rng(seed).multinomial(len(quarters), [1 / len(quarters)] * len(quarters), RESAMPLES)
-    size = counts @ np.bincount(block)
-
-    def mean(values: np.ndarray) -> np.ndarray:
-        return counts @ np.bincount(block, values) / size
-
-    *models, gauge = days.to_numpy().T
-    gauge_mean = mean(gauge)
-    gauge_variance = mean(gauge**2) - gauge_mean**2
-    gauge_variance[gauge_variance <= 1e-12 * gauge_mean**2] = np.nan
-    for model in models:
-        model_mean, squared_error = mean(model), mean((model - gauge) ** 2)
-        with np.errstate(all="ignore"):
-            spread = np.sqrt((mean(model**2) - model_mean**2) / gauge_variance)
-            correlation = (mean(model * gauge) - model_mean * gauge_mean) / (spread * gauge_variance)
-            volume = model_mean / gauge_mean
-        yield {
-            "nse": 1 - squared_error / gauge_variance,
-            "r2": correlation**2,
-            "rmse": np.sqrt(squared_error),
-            "kge": 1 - np.sqrt((correlation - 1) ** 2 + (spread - 1) ** 2 + (volume - 1) ** 2),
-            "pbias": 100 * (1 - volume),
-        }
-
-
-def _interval(scores: np.ndarray) -> tuple[float, float]:
-    defined = scores[np.isfinite(scores)]
-    low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
-    return float(low), float(high)
 
 
 def _defined(score: float) -> float:

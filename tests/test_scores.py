@@ -1,17 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import lfilter
 
-from suite.scores import FLOW_SCORES, flow_score_intervals, flow_scores, paired_nse_difference, precipitation_scores
+from suite.scores import flow_score_table, flow_scores, moriasi_rating, precipitation_scores
 
 
 def daily(values, start="2001-01-01"):
     return pd.Series(values, pd.date_range(start, periods=len(values)), dtype=float)
-
-
-def persistent_noise(generator, days):
-    return daily(lfilter([0.45], [1, -0.9], generator.normal(size=days)))
 
 
 def test_flow_scores_by_hand_on_the_dates_that_both_have():
@@ -42,32 +37,28 @@ def test_precipitation_tables_are_joined_on_their_labels():
     assert (scores["n"], scores["rmse"], scores["cc"]) == (4, 0, pytest.approx(1))
 
 
-def test_intervals_equal_a_plain_bootstrap_of_quarters():
-    generator = np.random.default_rng(0)
-    observed = 5 + persistent_noise(generator, 2191)
-    simulated = 0.9 * observed + 0.5 * persistent_noise(generator, 2191)
-    quarters = list(observed.groupby(observed.index.to_period("Q")).indices.values())
-    draws = [np.concatenate([quarters[k] for k in generator.integers(24, size=24)]) for _ in range(600)]
-    plain = pd.DataFrame(flow_scores(daily(simulated.array[days]), daily(observed.array[days])) for days in draws)
-    intervals = flow_score_intervals(simulated, observed, seed=1)
-    for name in FLOW_SCORES:
-        low, high = plain[name].quantile([0.025, 0.975])
-        ends = [intervals[f"{name}_low"], intervals[f"{name}_high"]]
-        assert ends == pytest.approx([low, high], abs=0.12 * (high - low))
-    assert intervals == flow_score_intervals(simulated, observed, seed=1)
+def test_a_table_scores_all_columns_on_the_same_days_and_a_failed_run_takes_none_away():
+    observed = daily([1, 3, 2, 194])
+    flow = pd.DataFrame({"a": daily([2, 6, 2, 194]), "gap": daily([1, 3, np.nan, 194]), "failed": np.nan})
+    table = flow_score_table(flow, observed)
+    assert table["n"].tolist() == [3, 3, 0] and table.loc["failed"].drop("n").isna().all()
+    logs = np.log(np.array([[1, 3, 194], [2, 6, 194]]) + 0.66)
+    assert table.loc["a", "log_nse"] == pytest.approx(1 - np.mean((logs[0] - logs[1]) ** 2) / logs[0].var())
 
 
-def test_a_short_record_has_no_interval():
-    assert np.isnan(list(flow_score_intervals(daily(range(100)), daily(range(100)), 1).values())).all()
-
-
-def test_equally_good_models_are_seldom_told_apart_and_a_worse_one_is():
-    covered = 0
-    for seed in range(100):
-        generator = np.random.default_rng(seed)
-        observed, one, other = (persistent_noise(generator, 1461) for _ in range(3))
-        result = paired_nse_difference(observed + 0.5 * one, observed + 0.5 * other, observed, seed)
-        covered += result["low"] <= 0 <= result["high"]
-    assert covered >= 88
-    result = paired_nse_difference(observed + 0.5 * one, observed + other, observed, 0)
-    assert 0 < result["low"] < result["difference"] < result["high"]
+@pytest.mark.parametrize(
+    ("scores", "rating"),
+    [
+        ((0.81, 0.86, 4.9), "very good"),
+        ((0.80, 0.86, 0), "good"),
+        ((0.9, 0.9, -5), "good"),
+        ((0.72, 0.75, 0), "satisfactory"),
+        ((0.51, 0.61, 14.9), "satisfactory"),
+        ((0.5, 0.9, 0), "unsatisfactory"),
+        ((0.9, 0.9, -15), "unsatisfactory"),
+        ((-1, np.nan, 0), "unsatisfactory"),
+        ((np.nan, np.nan, 0), None),
+    ],
+)
+def test_a_rating_is_the_worst_of_the_three_published_ones(scores, rating):
+    assert moriasi_rating(*scores) == rating

@@ -1,4 +1,4 @@
-"""The calibration step: hand the search a simulate function, and write what it finds."""
+"""The calibration steps: the parameter set that all scenarios share, and the repeats that check the ranking."""
 
 import logging
 from collections.abc import Iterator
@@ -7,81 +7,135 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from suite.calibration import Calibration, Observation, band_factors, sufi2
+from suite.calibration import Calibration, Observation, diagnose
 from suite.errors import InputError
-from suite.hydro.simulator import MISHAPS, OK
-from suite.study.engines import search_engine
-from suite.study.folder import Facts
+from suite.hydro.simulation import warm_up_engine
+from suite.hydro.simulator import OK, collect
+from suite.study.calibration_checks import read_values
+from suite.study.engines import about_executable
+from suite.study.folder import Facts, RunFolder
 from suite.study.forcings import swat_forcing
 from suite.study.plan import Plan
+from suite.study.plausibility import DAYS_A_YEAR, baseflow_index, implausible_balance, yearly_balance
+from suite.study.search import Search
+from suite.study.steps import Repeat, calibration_scenarios, reference_scenario
 from suite.tables import read_written, write_table
 
-MOST_FAILURES_TOLD = 3
+CALIBRATED = "calibrated"
+_NO_SCORE = "its flow at the gauges has no score"
 
 log = logging.getLogger(__name__)
 
 
+def read_set(file: Path) -> pd.DataFrame:
+    """Return a set that a calibration step has written, as one row."""
+    return read_written(file).set_index("set").astype(float)
+
+
 def calibrated_values(folder: Path) -> pd.DataFrame:
-    """Return a finished calibration's best set, as one row."""
-    return read_written(folder / "calibration" / "best.csv").set_index("set").astype(float)
+    """Return the shared set, as one row."""
+    return read_set(folder / "calibration" / "best.csv")
 
 
-def calibrate(plan: Plan, folder: Path, checkpoints: Path, to: Path) -> Facts:
-    """Calibrate on the chosen forcing. Only the calibration period of the calibration gauges reaches the search."""
-    settings, (first, last) = plan.study.calibration, plan.study.named_periods["calibration"]
-    forcing = swat_forcing(plan, folder, str(settings.forcing))
-    engine, facts = search_engine(plan, forcing, checkpoints)
-    failures: dict[int, str] = {}
+def calibrate(plan: Plan, run_folder: RunFolder, to: Path) -> Facts:
+    """Find the shared set, or take the user's, and say what is doubtful in it."""
+    study, folder, result = plan.study, run_folder.path, None
+    facts: Facts = {"calibrated_on": list(calibration_scenarios(study)), "reference": reference_scenario(study)}
+    if study.calibration.values:
+        best = read_values(study.calibration.values)
+    else:
+        search = Search(plan, folder, calibration_scenarios(study), run_folder.checkpoints("calibration"))
+        result = search.run(study.seed, "Calibrating")
+        best, facts = result.best, facts | _about(search, result)
+    _write_set(best, CALIBRATED, to / "calibration" / "best.csv")
 
-    def simulate(sets: pd.DataFrame) -> Iterator[xr.DataArray]:
-        failed: dict[int, str] = {}
-        for block in engine(sets):
-            ended = zip(block["set"].to_numpy().tolist(), block["status"].to_numpy(), strict=True)
-            failed |= {run: status for run, status in ended if status != OK}
-            yield block["flow"]
-        if len(failed) == len(sets):
-            problem = f"Every run of an iteration failed. In the first, {failed[min(failed)]}."
-            if failed[min(failed)].startswith(MISHAPS):
-                raise InputError(problem, plan.file, None, "Remove the cause, or allow more time with --timeout.")
-            raise InputError(problem, plan.file, "key 'calibration.parameters'", "Check that the ranges are physical.")
-        for run in sorted(failed)[: max(MOST_FAILURES_TOLD - len(failures), 0)]:
-            log.warning("Run %d failed: %s. calibration/failures.csv has its parameters.", run, failed[run])
-        failures.update(failed)
-
-    result = sufi2(
-        simulate,
-        [
-            Observation(gauge.reach, gauge.flow[first:last], gauge.entry.weight)
-            for gauge in plan.gauges
-            if gauge.entry.role == "calibrate"
-        ],
-        plan.ranges,
-        runs=settings.runs,
-        iterations=settings.iterations,
-        objective=settings.objective,
-        seed=plan.study.seed,
-        progress=plan.progress,
-    )
-    _write(plan, result, to)
-    if failures:
-        lost = result.samples.loc[sorted(failures)].drop(columns="goal")
-        write_table(lost.assign(reason=pd.Series(failures)), to / "calibration" / "failures.csv", index=True)
-    return facts | {"best_run": int(str(result.best.name)), "best_goal": result.best_goal}
+    warm_up_engine(plan.simulator, plan.progress)
+    forcing, reaches = swat_forcing(plan, folder, reference_scenario(study)), [gauge.reach for gauge in plan.gauges]
+    run = collect(plan.simulator.simulate(forcing, calibrated_values(to), reaches, True)).isel(set=0, drop=True)
+    findings = [("water balance", *finding) for finding in _balance_findings(plan, run)]
+    diagnostics = pd.DataFrame(findings, columns=["kind", "subject", "message"])
+    if result is not None:
+        _write_search(plan, result, search.failures, run["flow"], to)
+        diagnostics = pd.concat([diagnose(result), diagnostics])
+    write_table(diagnostics, to / "tables" / "diagnostics.csv")
+    return {"engine": plan.simulator.name} | about_executable(plan.simulator) | facts
 
 
-def _write(plan: Plan, result: Calibration, to: Path) -> None:
-    best = result.best.rename("calibrated").to_frame().T.rename_axis("set")
-    write_table(best, to / "calibration" / "best.csv", index=True)
-    write_table(result.samples, to / "calibration" / "samples.csv", index=True)
+def repeat_calibration(plan: Plan, folder: RunFolder, repeat: Repeat, to: Path) -> Facts:
+    """Calibrate as for the shared set, and keep only the best values. A forcing that allows none gets a notice."""
+    search = Search(plan, folder.path, repeat.scenarios, folder.checkpoints(repeat.step))
+    try:
+        result = search.run(repeat.seed, repeat.step.replace("calibration", "Calibrating", 1), only_best=True)
+    except InputError as error:
+        if search.had_mishap or error.file not in (None, plan.file):
+            raise
+        log.warning("The %s is left out of the checks. %s", repeat.step, error.problem)
+        return search.facts
+    _write_set(result.best, repeat.name, repeat.file(to))
+    return _about(search, result)
+
+
+def tell_diagnostics(folder: Path) -> None:
+    """Give a notice of each kind of finding."""
+    table = read_written(folder / "tables" / "diagnostics.csv")
+    for message in table["message"][table["kind"] == "water balance"]:
+        log.warning("%s", message)
+    for kind, words in (("bound", "On a bound of its range"), ("no effect", "Without effect on the goal")):
+        if len(names := table["subject"][table["kind"] == kind]):
+            log.warning("%s: %s. tables/diagnostics.csv says more.", words, ", ".join(names))
+
+
+def _about(search: Search, result: Calibration) -> Facts:
+    runs = len(result.samples) + len(result.polish)
+    return search.facts | {"best_run": int(str(result.best.name)), "best_goal": result.best_goal, "search_runs": runs}
+
+
+def _write_set(values: pd.Series, name: str, file: Path) -> None:
+    write_table(values.rename(name).to_frame().T.rename_axis("set"), file, index=True)
+
+
+def _write_search(plan: Plan, result: Calibration, failures: dict[int, str], best_flow: xr.DataArray, to: Path) -> None:
+    reaches = [gauge.reach for gauge in plan.gauges]  # those of further scenarios have other labels
+    indexed = {
+        "calibration/samples": result.samples,
+        "calibration/polish": result.polish,
+        "calibration/failures": result.failed.assign(reason=result.failed.index.map(failures).fillna(_NO_SCORE)),
+        "tables/sensitivity": result.sensitivity,
+        "tables/sensitivity_morris": result.morris,
+        "tables/sensitivity_sobol": result.sobol,
+    }
+    for name, table in indexed.items():
+        if table is not None and len(table):
+            write_table(table, to / f"{name}.csv", index=True)
     write_table(result.ranges, to / "calibration" / "ranges.csv")
-    write_table(result.iterations, to / "calibration" / "iterations.csv")
-    write_table(result.sensitivity, to / "tables" / "sensitivity.csv", index=True)
-    band = result.band.assign(best=result.best_flow).to_dataframe(["reach", "time"])
-    write_table(band.reset_index("reach"), to / "calibration" / "band.csv")
+    iterations = result.iterations[result.iterations["reach"].isin(reaches)].astype({"reach": int})
+    write_table(iterations, to / "calibration" / "iterations.csv")
+    band = result.band.isel(reach=slice(len(reaches))).assign_coords(reach=reaches).assign(best=best_flow)
+    write_table(band.to_dataframe(["reach", "time"]).reset_index("reach"), to / "calibration" / "band.csv")
     factors = [
         {"period": period, "reach": gauge.reach}
-        | band_factors(band["lower"][gauge.reach], band["upper"][gauge.reach], gauge.flow[first:last])
+        | result.factors(Observation(gauge.reach, gauge.within(days), step=gauge.step))
         for gauge in plan.gauges
-        for period, (first, last) in plan.study.named_periods.items()
+        for period, days in plan.study.named_periods.items()
     ]
     write_table(pd.DataFrame(factors), to / "tables" / "uncertainty.csv")
+
+
+def _balance_findings(plan: Plan, run: xr.Dataset) -> Iterator[tuple[str, str]]:
+    """Judge the calibration period alone, since these findings lead users to change their ranges."""
+    if run["status"].item() != OK:
+        return
+    period = plan.study.named_periods["calibration"]
+    run = run.sel(time=slice(*period))
+    daily = [gauge for gauge in plan.gauges if gauge.step == "daily" and gauge.entry.role == "calibrate"]
+    main = max(daily, key=lambda gauge: gauge.entry.weight, default=None)
+    outflow_mm = None
+    if plan.project.outlet in run["reach"]:
+        outflow_mm = (
+            float(run["flow"].sel(reach=plan.project.outlet).mean())
+            * 86.4
+            * DAYS_A_YEAR
+            / plan.project.subbasins["area_km2"].sum()
+        )
+    balance = yearly_balance(run["balance"].transpose("time", "term").to_pandas())
+    yield from implausible_balance(balance, baseflow_index(main.within(period)) if main else None, outflow_mm)

@@ -1,11 +1,20 @@
 """The study file's ``calibration`` section."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
-from suite.calibration import OBJECTIVES
-from suite.settings import Settings
+from suite.calibration import SearchSettings
+from suite.settings import Settings, UserPath
+
+ALL = "all"
+"""As ``forcing``, one parameter set is fitted to every scenario at once. A scenario of this name goes first."""
+OTHER_SEEDS = 2
+
+
+def _both_ends(ends: Any) -> Any:
+    return (ends, ends) if isinstance(ends, int | float | str) else ends
 
 
 def _rising(ends: tuple[float, float]) -> tuple[float, float]:
@@ -14,21 +23,59 @@ def _rising(ends: tuple[float, float]) -> tuple[float, float]:
     return ends
 
 
-def _known_objective(name: str) -> str:
-    if name.lower() not in OBJECTIVES:
-        raise ValueError(f"There is no objective '{name}'. Choose one of: {', '.join(OBJECTIVES)}")
-    return name.lower()
+Range = Annotated[tuple[float, float], BeforeValidator(_both_ends), AfterValidator(_rising)]
 
 
-Range = Annotated[tuple[float, float], AfterValidator(_rising)]
+class Checks(Settings):
+    """The three checks of the ranking. One that is not stated is on, unless the study has an executable."""
+
+    own_forcing: bool | None = None
+    other_seeds: int | None = Field(default=None, ge=0, le=20)
+    frozen_weather: bool | None = None
+
+    @field_validator("other_seeds", mode="before")
+    @classmethod
+    def _yes_or_no(cls, count: Any) -> Any:
+        return OTHER_SEEDS * count if isinstance(count, bool) else count
 
 
-class Calibration(Settings):
-    """The search for the one parameter set that all scenarios share."""
+class Calibration(SearchSettings):
+    """Where the one parameter set that all scenarios share comes from, and how the ranking under it is checked."""
 
     forcing: str | None = None
-    method: Literal["sufi2"] = "sufi2"
-    objective: Annotated[str, AfterValidator(_known_objective)] = "nse"
-    runs: int = Field(default=500, ge=2, le=20_000)
-    iterations: int = Field(default=4, ge=1, le=50)
+    values: UserPath | None = None
     parameters: dict[str, Range] | None = Field(default=None, min_length=1)
+    checks: Checks = Checks()
+
+    @field_validator("checks", mode="before")
+    @classmethod
+    def _all_or_none(cls, checks: Any) -> Any:
+        return dict.fromkeys(Checks.model_fields, checks) if isinstance(checks, bool | None) else checks
+
+    @property
+    def needs_forcing(self) -> bool:
+        """Whether the shared set is calibrated, and not the user's own."""
+        return self.values is None
+
+    @property
+    def searches(self) -> bool:
+        """Whether anything is calibrated, so that the ranges matter."""
+        return self.needs_forcing or bool(self.checks.own_forcing)
+
+    def checks_made(self, executable: bool) -> Checks:
+        """Return the checks with their defaults. The user's own values have no seed, and ask for no calibration."""
+        cheap, calibrated = not executable, self.needs_forcing
+        usual = Checks(own_forcing=cheap and calibrated, other_seeds=OTHER_SEEDS * cheap, frozen_weather=cheap)
+        stated = self.checks.model_dump(exclude_none=True)
+        return usual.model_copy(update=stated if calibrated else stated | {"other_seeds": 0})
+
+    def faults(self, scenarios: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+        """Yield the key, the problem and the remedy of each setting that cannot work with these scenarios."""
+        if self.forcing not in (None, ALL, *scenarios):
+            remedy = f"Choose one of: {', '.join(scenarios)}. Or fit one set to all of them, with '{ALL}'."
+            yield "calibration.forcing", f"There is no scenario '{self.forcing}'.", remedy
+        if self.searches and self.parameters and all(low == high for low, high in self.parameters.values()):
+            remedy = (
+                "Give at least one a range. To use your own values without calibration, name a file under 'values'."
+            )
+            yield "calibration.parameters", "No parameter is free to change.", remedy

@@ -1,109 +1,193 @@
-"""The comparison step: run each forcing under each parameter set, and score the flows on the same days."""
+"""The comparison step: score every scenario's flow on the same days, and rank them again under each check."""
 
 import logging
 from collections.abc import Iterator
-from itertools import combinations
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 import xarray as xr
 
-from suite.errors import InputError
-from suite.hydro.simulation import tell_rain_adjustments
-from suite.hydro.simulator import OK, collect
-from suite.scores import flow_score_intervals, flow_scores, paired_nse_difference
-from suite.study.calibration import calibrated_values
-from suite.study.engines import about_executable
-from suite.study.folder import Facts
-from suite.study.forcings import forcing_file, swat_forcing
+from suite.scores import FLOW_SCORES, flow_score_table, moriasi_rating
+from suite.study import floods
+from suite.study.calibration import CALIBRATED, calibrated_values, read_set
+from suite.study.flows import FROZEN, UNCALIBRATED, flow_file, flows_of_checks, frozen_variables
+from suite.study.folder import Facts, RunFolder
+from suite.study.forcings import forcing_file
+from suite.study.intervals import Bootstrap
 from suite.study.plan import Plan
+from suite.study.plausibility import yearly_balance
+from suite.study.steps import calibration_scenarios, reference_scenario, repeats, seed_repeats
 from suite.tables import read_written, write_table
 
-DAYS_A_YEAR = 365.25
-PARAMETER_SETS = ("calibrated", "uncalibrated")
-
-Flows = dict[tuple[str, str], pd.DataFrame]
-"""Flow [m³/s], days by reaches, for each scenario and parameter set."""
+LEAST_SHARE_OF_MONTH = 2 / 3
+"""A daily gauge has a monthly mean where it has this share of the month's days."""
+EACH_ITS_OWN = "each its own"
 
 log = logging.getLogger(__name__)
 
 
-def compare(plan: Plan, folder: Path, to: Path) -> Facts:
-    """Write the flows, their scores, the matrix, the paired differences and the water balances."""
-    scenarios, seed = list(plan.study.scenarios), plan.study.seed
-    flows: Flows = {}
-    balances = []
-    plan.progress("Comparing", 0, len(scenarios))
-    for done, name in enumerate(scenarios, 1):
-        calibrated, uncalibrated = _simulate(plan, folder, name)
-        for parameter_set, result in zip(PARAMETER_SETS, (calibrated, uncalibrated), strict=True):
-            flows[name, parameter_set] = result["flow"].transpose("time", "reach").to_pandas()
-        daily = calibrated["balance"].transpose("time", "term").to_pandas().astype(float)
-        for period, (first, last) in plan.study.named_periods.items():
-            balances.append({"scenario": name, "period": period, **daily[first:last].mean() * DAYS_A_YEAR})
-        plan.progress("Comparing", done, len(scenarios))
+@dataclass(frozen=True)
+class Case:
+    """One gauge in one period. Each of its tables has a column for each scenario, on the observed days or months."""
 
-    cases = list(_scored_cases(plan))
-    runoff = [
-        {"scenario": name, **case}
-        | flow_scores(flows[name, "calibrated"][case["reach"]], observed)
-        | flow_score_intervals(flows[name, "calibrated"][case["reach"]], observed, seed)
-        for name in scenarios
-        for case, observed in cases
-    ]
-    matrix = [
-        {"scenario": name, "parameter_set": parameter_set, **case} | flow_scores(flow[case["reach"]], observed)
-        for (name, parameter_set), flow in flows.items()
-        for case, observed in cases
-    ]
-    differences = [
-        {"first": first, "second": second, **case}
-        | paired_nse_difference(
-            flows[first, "calibrated"][case["reach"]], flows[second, "calibrated"][case["reach"]], observed, seed
-        )
-        for first, second in combinations(scenarios, 2)
-        for case, observed in cases
-    ]
-    columns = ["first", "second", "period", "reach", "n", "difference", "low", "high"]
-    write_table(pd.DataFrame(runoff), to / "tables" / "runoff.csv")
-    write_table(pd.DataFrame(matrix), to / "tables" / "matrix.csv")
-    write_table(pd.DataFrame(differences, columns=columns), to / "tables" / "differences.csv")
-    write_table(pd.DataFrame(balances), to / "tables" / "water_balance.csv")
-    write_table(pd.concat(_daily_rows(plan, folder, flows)), to / "flows.csv")
-    for first, second in combinations(scenarios, 2):
-        if flows[first, "calibrated"].equals(flows[second, "calibrated"]):
-            log.warning("Scenarios '%s' and '%s' give identical flow. Do they hold the same rain?", first, second)
-    return {"engines": dict.fromkeys(scenarios, plan.simulator.name)} | about_executable(plan.simulator)
+    period: str
+    reach: int
+    step: str
+    observed: pd.Series
+    simulated: dict[str, pd.DataFrame]
+    """Flow [m³/s] under each parameter set."""
+
+    def labelled(self, table: pd.DataFrame, *first: str) -> pd.DataFrame:
+        """Put the period and the reach after a table's first columns."""
+        table = table.assign(period=self.period, reach=self.reach)
+        return table[list(dict.fromkeys([*first, "period", "reach", *table]))]
+
+    def scores(self, flow: pd.DataFrame) -> pd.DataFrame:
+        return self.labelled(flow_score_table(flow, self.observed).reset_index(), "scenario")
+
+    def by_month(self) -> "Case":
+        """Return the means over each month's observed days, of observed and calibrated flow alike."""
+        if self.step == "monthly":
+            return self
+        counts = self.observed.resample("MS").count()
+        months = counts.index[counts >= LEAST_SHARE_OF_MONTH * pd.DatetimeIndex(counts.index).days_in_month]
+        simulated = {CALIBRATED: self.simulated[CALIBRATED].resample("MS").mean().loc[months]}
+        return replace(self, step="monthly", observed=self.observed.resample("MS").mean()[months], simulated=simulated)
 
 
-def _simulate(plan: Plan, folder: Path, name: str) -> tuple[xr.Dataset, xr.Dataset]:
-    forcing, reaches = swat_forcing(plan, folder, name), [gauge.reach for gauge in plan.gauges]
-    tell_rain_adjustments(plan.project, forcing, f"scenario '{name}'")
-    calibrated = collect(plan.simulator.simulate(forcing, calibrated_values(folder), reaches, True)).isel(set=0)
-    if (status := calibrated["status"].item()) != OK:
-        remedy = "Check that scenario's rain, and that the parameter ranges are physical."
-        raise InputError(f"The calibrated model failed: {status}.", plan.file, f"key 'scenarios.{name}'", remedy)
-    uncalibrated = collect(plan.simulator.simulate(forcing, None, reaches)).isel(set=0)
-    if (status := uncalibrated["status"].item()) != OK:
-        log.warning("The uncalibrated model failed under scenario '%s', and has no score: %s.", name, status)
-    return calibrated, uncalibrated
+def compare(plan: Plan, run_folder: RunFolder, to: Path) -> Facts:
+    """Write the flows, their scores, floods and water balances, the matrix, and the ranking under each check."""
+    study, scenarios = plan.study, list(plan.study.scenarios)
+    folder, checkpoints = run_folder.path, run_folder.checkpoints("comparison")
+    checks, frozen = study.calibration.checks_made(bool(plan.executable)), frozen_variables(plan)
+    found = [read_set(each.file(folder)) for each in repeats(study, checks) if each.file(folder).exists()]
+    more = pd.concat(found) if found else pd.DataFrame()
+    runs = {name: xr.load_dataset(flow_file(folder, name)) for name in scenarios}
+    flows: list[xr.DataArray] = []
+    plan.progress("Comparing", 0, len(runs))
+    for run, checked in zip(runs.values(), flows_of_checks(plan, folder, more, bool(frozen), checkpoints), strict=True):
+        flows.append(xr.concat([run["flow"], *checked], "set"))
+        plan.progress("Comparing", len(flows), len(runs))
+    flow = xr.concat(flows, pd.Index(scenarios, name="scenario"))
+
+    # The shared set is also the own set of the scenario that it was calibrated on.
+    shared, sources = calibrated_values(folder), {name: name for name in flow.indexes["set"]}
+    if checks.own_forcing and len(fitted := calibration_scenarios(study)) == 1:
+        sources[f"own {fitted[0]}"] = CALIBRATED
+    own = [label for name in scenarios if (label := f"own {name}") in sources]
+    seeds = [each.name for each in seed_repeats(study, checks) if each.name in sources]
+    names = [CALIBRATED, *own, *seeds]
+    sets = pd.concat([shared, *found]).loc[[sources[name] for name in names]].set_axis(pd.Index(names, name="set"))
+    write_table(sets, to / "calibration" / "sets.csv", index=True)
+
+    cases = list(_cases(plan, flow, sources))
+    tables = _shared_set_tables(cases, study.seed) | {"water_balance": pd.DataFrame(_balances(plan, runs))}
+    tables["matrix"] = _joined(_matrix(case, name) for name in (CALIBRATED, UNCALIBRATED, *own) for case in cases)
+    if rankings := list(_rankings(cases, own, seeds, reference_scenario(study) if frozen else None)):
+        tables["robustness"] = pd.concat(rankings)
+    for name, table in tables.items():
+        write_table(table, to / "tables" / f"{name}.csv")
+    write_table(pd.concat(_daily_rows(plan, folder, flow.sel(set=CALIBRATED))), to / "flows.csv")
+    _tell_identical(flow.sel(set=CALIBRATED))
+    made = {name: run_folder.facts(f"flow {name}") for name in scenarios}
+    facts: Facts = {"engines": {name: step["engine"] for name, step in made.items()}}
+    if program := made[scenarios[0]].get("executable"):
+        facts["executable"] = program
+    return facts | {"checks": checks.model_dump(), "frozen_variables": frozen}
 
 
-def _scored_cases(plan: Plan) -> Iterator[tuple[dict[str, object], pd.Series]]:
+def _cases(plan: Plan, flow: xr.DataArray, sources: dict[str, str]) -> Iterator[Case]:
     for gauge in plan.gauges:
+        at_reach = flow.sel(reach=gauge.reach).transpose("set", "time", "scenario").astype(float)
+        tables = {name: pd.DataFrame(at_reach.sel(set=source).to_pandas()) for name, source in sources.items()}
+        if gauge.step == "monthly":
+            tables = {name: table.resample("MS").mean() for name, table in tables.items()}
+        for period, days in plan.study.named_periods.items():
+            observed = gauge.within(days)
+            simulated = {name: table.loc[observed.index] for name, table in tables.items()}
+            yield Case(period, gauge.reach, gauge.step, observed, simulated)
+
+
+def _joined(tables: Iterator[pd.DataFrame]) -> pd.DataFrame:
+    """Join tables that each list all scenarios in the same order, so that a scenario's rows stand together."""
+    return pd.concat(tables).sort_index(kind="stable")
+
+
+def _shared_set_tables(cases: list[Case], seed: int) -> dict[str, pd.DataFrame]:
+    def runoff(case: Case) -> pd.DataFrame:
+        scores = case.scores(flow := case.simulated[CALIBRATED])
+        intervals = Bootstrap(flow, case.observed, seed).intervals().reset_index(drop=True)
+        ratings = list(map(moriasi_rating, scores["nse"], scores["r2"], scores["pbias"]))
+        return (
+            scores.drop(columns="log_nse")
+            .join(intervals)
+            .assign(log_nse=scores["log_nse"], rating=ratings, step=case.step)
+        )
+
+    def differences(case: Case) -> pd.DataFrame:
+        pairs = Bootstrap(case.simulated[CALIBRATED], case.observed, seed).differences()
+        return case.labelled(pairs, "first", "second")
+
+    errors = [
+        {"period": case.period, "reach": case.reach} | row
+        for case in cases
+        if case.step == "daily"
+        for row in floods.flood_errors(case.simulated[CALIBRATED], case.observed)
+    ]
+    return {
+        "runoff": _joined(map(runoff, cases)),
+        "runoff_monthly": _joined(runoff(case.by_month()) for case in cases),
+        "differences": _joined(map(differences, cases)),
+        "floods": pd.DataFrame(errors, columns=["scenario", "period", "reach", *floods.COLUMNS]),
+    }
+
+
+def _matrix(case: Case, name: str) -> pd.DataFrame:
+    return case.labelled(case.scores(case.simulated[name]).assign(parameter_set=name), "scenario", "parameter_set")
+
+
+def _rankings(cases: list[Case], own: list[str], seeds: list[str], frozen_under: str | None) -> Iterator[pd.DataFrame]:
+    """Yield the scenarios' scores and ranks in each case of each check."""
+    for case in cases:
+        flows, scenarios = case.simulated, case.simulated[CALIBRATED].columns
+        checked = {("parameters", name): flows[name] for name in own if len(scenarios) > 1}
+        if len(own) == len(scenarios) > 1:
+            diagonal = pd.DataFrame({name: flows[f"own {name}"][name] for name in scenarios})
+            checked["parameters", EACH_ITS_OWN] = diagonal.set_axis(scenarios, axis=1)
+        checked |= {("seed", name): flows[name] for name in seeds}
+        if frozen_under:
+            checked[FROZEN, f"weather of {frozen_under}"] = flows[FROZEN]
+        for (check, name), flow in checked.items():
+            scores = case.scores(flow).assign(check=check, case=name)
+            ranks = scores["nse"].rank(method="min", ascending=False).astype("Int64")
+            yield scores[["check", "case", "scenario", "period", "reach", "n", *FLOW_SCORES]].assign(rank=ranks)
+
+
+def _balances(plan: Plan, runs: dict[str, xr.Dataset]) -> Iterator[dict[str, object]]:
+    for name, run in runs.items():
+        daily = pd.DataFrame(run["balance"].transpose("time", "term").to_pandas())
         for period, (first, last) in plan.study.named_periods.items():
-            yield {"period": period, "reach": gauge.reach}, gauge.flow[first:last]
+            yield {"scenario": name, "period": period, **yearly_balance(daily[first:last])}
 
 
-def _daily_rows(plan: Plan, folder: Path, flows: Flows) -> Iterator[pd.DataFrame]:
+def _daily_rows(plan: Plan, folder: Path, flow: xr.DataArray) -> Iterator[pd.DataFrame]:
     days, periods = pd.date_range(*plan.period, name="time"), plan.study.named_periods
     labels = pd.Series("unscored", days).mask(days < min(first for first, _ in periods.values()), "warm-up")
     for period, (first, last) in periods.items():
         labels[first:last] = period
-    areas = plan.project.subbasins["area_km2"].rename(index=str)
+    areas, months = plan.project.subbasins["area_km2"].rename(index=str), days.to_period("M").to_timestamp()
     for name in plan.study.scenarios:
         rain = read_written(forcing_file(folder, name)) @ (areas / areas.sum())
         for gauge in plan.gauges:
+            observed = gauge.flow.reindex(months if gauge.step == "monthly" else days).to_numpy()
             labelled = {"scenario": name, "period": labels, "reach": gauge.reach}
-            series = {"observed": gauge.flow, "simulated": flows[name, "calibrated"][gauge.reach]}
-            yield pd.DataFrame(labelled | series | {"basin_rain": rain.round(2)}, days)
+            series = {"observed": observed, "simulated": flow.sel(scenario=name, reach=gauge.reach).to_numpy()}
+            yield pd.DataFrame(labelled | series | {"basin_rain": rain.round(2), "step": gauge.step}, days)
+
+
+def _tell_identical(flow: xr.DataArray) -> None:
+    firsts: dict[bytes, str] = {}
+    for name in flow.indexes["scenario"]:
+        if (first := firsts.setdefault(flow.sel(scenario=name).to_numpy().tobytes(), name)) != name:
+            log.warning("Scenarios '%s' and '%s' give identical flow. Do they hold the same rain?", first, name)

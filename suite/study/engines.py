@@ -1,6 +1,8 @@
 """Which engine searches, which one gives the reported flows, and what the run folder says of them."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +12,7 @@ from suite.errors import InputError
 from suite.hydro.checkpoints import Simulate, resumable
 from suite.hydro.executables.runner import ExecutableEngine
 from suite.hydro.probe import probe
+from suite.hydro.simulation import warm_up_engine
 from suite.hydro.simulator import Simulator
 from suite.study.folder import Facts
 from suite.study.plan import Plan
@@ -25,42 +28,53 @@ def about_executable(simulator: Simulator) -> Facts:
     return {"executable": program}
 
 
-def search_engine(plan: Plan, forcing: pd.DataFrame | None, checkpoints: Path) -> tuple[Simulate, Facts]:
-    """Return the function that the search calls, which stores its runs, and the facts of that choice."""
+@contextmanager
+def engine_for(plan: Plan, engine: str, project: hydro.Basin) -> Iterator[Simulator]:
+    """Give an engine for a variant of the study's project, on the study's cluster."""
+    where = plan.workers, plan.cluster, plan.swat.timeout_seconds
+    simulator = hydro.open_simulator(project, engine, plan.executable, *where)
+    try:
+        yield simulator
+    finally:
+        if isinstance(simulator, ExecutableEngine):
+            simulator.close()
+
+
+def stored(plan: Plan, simulator: Simulator, forcing: pd.DataFrame | None, folder: Path) -> Simulate:
+    """Return a function from sets to flow at the study's gauges, which keeps its runs in a folder of its own."""
+    folder.mkdir(exist_ok=True)
+    warm_up_engine(simulator, plan.progress)
+    reaches = [gauge.reach for gauge in plan.gauges]
+    return resumable(lambda sets: simulator.simulate(forcing, sets, reaches), folder)
+
+
+def search_engine(plan: Plan, forcing: pd.DataFrame | None, checkpoints: Path) -> tuple[str, Facts]:
+    """Return the engine that searches, ``embedded`` or ``executable``, and the facts of that choice."""
     reaches, simulator = [gauge.reach for gauge in plan.gauges], plan.simulator
-
-    def stored(engine: Simulator, name: str) -> Simulate:
-        (checkpoints / name).mkdir(exist_ok=True)
-        return resumable(lambda sets: engine.simulate(forcing, sets, reaches), checkpoints / name)
-
-    simulate = stored(simulator, "runs")
-    if isinstance(simulator, ExecutableEngine):
-        plan.progress("Trial run", 0, 1)
-        simulator.prove(forcing, reaches)
-        plan.progress("Trial run", 1, 1)
+    if not isinstance(simulator, ExecutableEngine):
+        return "embedded", {"engine": simulator.name}
+    plan.progress("Trial run", 0, 1)
+    simulator.prove(forcing, reaches)
+    plan.progress("Trial run", 1, 1)
     facts: Facts = {"engine": simulator.name} | about_executable(simulator)
-    if not (
-        isinstance(simulator, ExecutableEngine)
-        and plan.swat.engine == "auto"
-        and isinstance(plan.project, hydro.Project)
-    ):
-        return simulate, facts
+    if plan.swat.engine != "auto" or not isinstance(plan.project, hydro.Project):
+        return "executable", facts
 
     try:
         embedded = plan.open_simulator("embedded")
         embedded.simulate(forcing, pd.DataFrame(plan.ranges), reaches)  # checks, and runs nothing
     except InputError as refusal:
         log.warning("%s The executable makes every run, which is slower.", refusal.problem)
-        return simulate, facts
-    quick = stored(embedded, "embedded")
+        return "executable", facts
+    ours = stored(plan, embedded, forcing, checkpoints / "embedded probe")
     plan.progress("Probing", 0, 1)
-    scores = probe(quick, simulate, plan.ranges)
+    scores = probe(ours, stored(plan, simulator, forcing, checkpoints / "executable probe"), plan.ranges)
     plan.progress("Probing", 1, 1)
     worst = scores["nse"].min(skipna=False), scores["volume_percent"].abs().max(skipna=False)
     nse, volume = (round(float(score), 5) if abs(score) < float("inf") else None for score in worst)
     facts["probe"] = {"agrees": bool(scores["agrees"].all()), "least_nse": nse, "most_volume_percent": volume}
     if facts["probe"]["agrees"]:
-        return quick, facts | {"engine": embedded.name}
+        return "embedded", facts | {"engine": embedded.name}
     message = "The embedded engine does not match the %s (NSE %.4f, volume %.1f%% apart), so that makes every run."
     log.warning(message, simulator.name, *worst)
-    return simulate, facts
+    return "executable", facts

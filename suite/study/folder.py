@@ -154,6 +154,10 @@ class RunFolder:
         self._save()
         shutil.rmtree(made.parent, ignore_errors=True)
 
+    def facts(self, name: str) -> Facts:
+        """Return what a finished step has said of itself."""
+        return self._steps[name]
+
     def checkpoints(self, name: str) -> Path:
         """Return a folder that outlives a killed run, and goes when the step ends or its key changes."""
         folder = self.path / WORK / self._keys[name]

@@ -16,14 +16,17 @@ from suite.folders import require_empty
 from suite.progress import Progress, silent
 from suite.report import write_report
 from suite.report.run import PROVENANCE, read_provenance
-from suite.study.calibration import calibrate, calibrated_values
+from suite.study.calibration import calibrate, calibrated_values, repeat_calibration, tell_diagnostics
 from suite.study.checks import check_engine, correction_checks, simulation_checks
 from suite.study.comparison import compare
 from suite.study.correction import score_scenarios
+from suite.study.estimate import tell_cost_of_checks
+from suite.study.flows import simulate_scenario
 from suite.study.folder import Facts, RunFolder, check_run_folder, finished_steps, open_run_folder, recorded_notices
 from suite.study.forcings import make_forcings, swat_forcing
 from suite.study.plan import Plan
 from suite.study.settings import Study, read_study
+from suite.study.steps import calibration_scenarios, reference_scenario, repeats
 
 Location = str | PathLike[str]
 
@@ -59,7 +62,7 @@ def correct_study(study: Location, out: Location | None = None, **options: Unpac
 
 
 def calibrate_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
-    """Make the one scenario that calibration needs, and calibrate. The arguments are those of `correct_study`."""
+    """Make the scenarios that the shared set needs, and find it. The arguments are those of `correct_study`."""
     with _opened(study, _read(study, options), out, options, simulates=True) as (plan, folder):
         _calibrate(plan, folder)
     return folder.path
@@ -161,14 +164,21 @@ def _correct(plan: Plan, folder: RunFolder, simulates: bool) -> None:
 
 
 def _calibrate(plan: Plan, folder: RunFolder) -> None:
-    make_forcings(plan, folder, [str(plan.study.calibration.forcing)], simulates=True)
-    folder.step("calibration", lambda to: calibrate(plan, folder.path, folder.checkpoints("calibration"), to))
+    make_forcings(plan, folder, calibration_scenarios(plan.study) or [reference_scenario(plan.study)], simulates=True)
+    folder.step("calibration", partial(calibrate, plan, folder))
+    if plan.keys["calibration"] not in plan.finished:
+        tell_diagnostics(folder.path)
 
 
 def _compare(plan: Plan, folder: RunFolder) -> None:
     _correct(plan, folder, simulates=True)
     _calibrate(plan, folder)
-    folder.step("comparison", partial(compare, plan, folder.path))
+    for name in plan.study.scenarios:
+        folder.step(f"flow {name}", partial(simulate_scenario, plan, folder.path, name))
+    tell_cost_of_checks(plan, folder)
+    for repeat in repeats(plan.study, plan.study.calibration.checks_made(bool(plan.executable))):
+        folder.step(repeat.step, partial(repeat_calibration, plan, folder, repeat))
+    folder.step("comparison", partial(compare, plan, folder))
 
 
 def _versions() -> Facts:

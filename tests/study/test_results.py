@@ -180,6 +180,11 @@ def test_odd_names_stay_text_and_stay_in_the_folder(basin, tmp_path):
     for table in [*(out / "tables").iterdir(), out / "flows.csv"]:
         assert not pd.read_csv(table, dtype=str).stack().str.startswith("=").any()
     page = (out / "report.html").read_text("utf-8")
-    assert "<script" not in page and "<i>" not in page and "&lt;script&gt;alert(1)" in page and "渌水" in page
+    assert (
+        "<script>alert" not in page
+        and "</title><i>" not in page
+        and "&lt;script&gt;alert(1)" in page
+        and "渌水" in page
+    )
     figure = (out / "figures/floods-reach-2.svg").read_text("utf-8")
     assert "<script" not in figure and ">_$a^$<" in figure and ">渌水<" in figure

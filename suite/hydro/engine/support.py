@@ -181,12 +181,12 @@ def _values(project: Project) -> Iterator[InputError]:
     for position in np.flatnonzero(project.inputs["sol"]["SOL_Z11"] > 0):
         yield project.fault("sol", position, _lacks("soils of more than ten layers"), _REMEDY, "line 8")
     pnd = project.inputs["pnd"]
-    for position, heading in enumerate(pnd["WET_HEADING"].tolist()):
+    for subbasin, heading in enumerate(pnd["WET_HEADING"].tolist()):
         # One line early, WET_FR stands in the heading's place, and SWAT takes the wetland's area for it.
         share = re.match(r"\d*\.?\d+", heading)
-        if share and "WET_FR" in heading.upper() and (float(share[0]) > 0 or pnd["WET_FR"][position] > 0):
+        if share and "WET_FR" in heading.upper() and (float(share[0]) > 0 or pnd["WET_FR"][subbasin] > 0):
             problem = "WET_FR belongs on line 29, so SWAT would misread every value of the wetland."
-            yield project.fault("pnd", position, problem, "Restore line 25, PND_D50; it may be blank.", "line 28")
+            yield project.fault("pnd", subbasin, problem, "Restore line 25, PND_D50; it may be blank.", "line 28")
     for inputs in project.inputs.values():
         yield from inputs.misread
     for position in np.flatnonzero(layering(project.inputs["sol"]["SOL_Z"])[0] < 2):
