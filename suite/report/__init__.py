@@ -1,22 +1,87 @@
-"""From a run folder, and nothing else, to figures and one HTML page."""
+"""From a run folder, and nothing else, to figures and one HTML page.
 
+matplotlib takes a second to import, so only what draws imports it.
+"""
+
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from suite.progress import Progress, silent
 from suite.report.answer import answer
+from suite.report.methods import methods
+from suite.report.parameters import parameter_table
+from suite.report.ranking import ranking
 from suite.report.run import Run
+from suite.report.words import SYNTHETIC
 
-__all__ = ["summarize_run", "write_report"]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["FinishedRun", "open_run", "summarize_run", "write_report"]
+
+
+class FinishedRun(Run):
+    """A run folder's results, and all that the report makes of them. Get one from `open_run`."""
+
+    @property
+    def answer(self) -> list[str]:
+        """The sentences that open the report."""
+        return [statement.text for statement in answer(self)] + [SYNTHETIC] * self.study["synthetic"]
+
+    @property
+    def methods(self) -> dict[str, str]:
+        """The report's methods section: a paragraph under each heading."""
+        return methods(self)
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """The flow scores that rank the scenarios, best first, and how far each is ``behind`` the best."""
+        return ranking(self).reset_index(drop=True)
+
+    @property
+    def parameters(self) -> pd.DataFrame:
+        """Each parameter's range, best value and sensitivities."""
+        return parameter_table(self)
+
+    @property
+    def figure_names(self) -> list[str]:
+        from suite.report.figures import figures_of
+
+        return list(figures_of(self))
+
+    def figure(self, name: str, scenarios: Sequence[str] | None = None) -> "Figure":
+        """Draw one of `figure_names`, with the report's scenarios or those that you list."""
+        from suite.report.figures import figures_of
+        from suite.report.style import figure_style
+
+        known = dict.fromkeys([*self.scenarios, *self.table_or_empty("precipitation").get("scenario", ())])
+        chosen = [scenarios] if isinstance(scenarios, str) else list(scenarios or ())
+        for scenario in chosen:
+            self._choose("scenario", scenario, known)
+        with figure_style():
+            figure = self._choose("figure", name, figures_of(self, chosen or None))()
+            figure.draw_without_rendering()  # ticks are made at the first draw, and take their look from the style
+        return figure
+
+
+def open_run(folder: str | PathLike[str]) -> FinishedRun:
+    """Open a run folder, of this release or an earlier one. Nothing in it is changed, and its inputs are not needed."""
+    run = FinishedRun(Path(folder))
+    run.provenance  # noqa: B018 (it refuses any other folder)
+    return run
 
 
 def summarize_run(folder: str | PathLike[str]) -> list[str]:
     """Return a finished run's answer, in a few plain sentences."""
-    return answer(Run(Path(folder)))
+    return open_run(folder).answer
 
 
 def write_report(folder: Path, to: Path, progress: Progress = silent) -> None:
-    """Write ``report.html`` and ``figures/`` into `to`, from the results in `folder`."""
-    from suite.report.page import write_page  # matplotlib takes a second, which only this stage should pay
+    """Write ``report.html``, ``figures/`` and the page's own tables into `to`, from the results in `folder`."""
+    from suite.report.page import write_page
 
-    write_page(Run(folder), to, progress)
+    write_page(open_run(folder), to, progress)

@@ -1,142 +1,181 @@
-"""The study's answer in plain words. It claims no more than the intervals allow."""
+"""The study's answer in plain words. It claims no more than the intervals and the checks allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
+from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, rain_ranking, ranking, repeats
 from suite.report.run import Run
+from suite.report.words import counted, gap, in_period, joined, number
 
 SATISFACTORY_NSE = 0.5
 """The customary threshold of a satisfactory flow model."""
 ADEQUATE_P_FACTOR = 0.7
 """The share of observations that SUFI-2 aims to bracket."""
+LEVEL_NSE = 0.01
+"""The repeats have no intervals. In them, a scenario this near the first is level with it."""
 
-SYNTHETIC = "The data is synthetic: these scores show how the software works, not the skill of any product or method."
-
-
-def answer(run: Run) -> list[str]:
-    """Return the sentences that open the report."""
-    sentences = [*_on_flow(run), *_on_precipitation(run)] or ["There are no observations to score the scenarios by."]
-    return [*sentences, SYNTHETIC] if run.study["synthetic"] else sentences
+CHECKS = {PARAMETERS: "other parameter sets", SEED: "other seeds", FROZEN: "frozen weather"}
 
 
-def ranking(run: Run) -> pd.DataFrame:
-    """Return the rows of ``runoff.csv`` that rank the scenarios, best first: those of validation, if it has scores."""
-    runoff = run.table("tables/runoff")
-    if runoff.empty:
-        return runoff
-    scored = runoff[runoff["reach"] == run.main_reach].dropna(subset="nse")
-    return _of_last_period(scored).sort_values("nse", ascending=False, kind="stable")
+class Statement(NamedTuple):
+    """A sentence or two of the answer, and what they mean for trust in it."""
+
+    text: str
+    mark: Literal["fact", "holds", "doubt", "unchecked"] = "fact"
 
 
-def leads(run: Run) -> pd.DataFrame:
-    """Return the best scenario's lead in NSE over each other, in rank order: ``difference``, ``low`` and ``high``."""
-    ranked = ranking(run)
-    best, pairs = ranked.iloc[0], run.table("tables/differences")
-    pairs = pairs[(pairs["period"] == best["period"]) & (pairs["reach"] == best["reach"])]
-    ahead = pairs[pairs["first"] == best["scenario"]].set_index("second")[["difference", "low", "high"]]
-    behind = pairs[pairs["second"] == best["scenario"]].set_index("first")[["difference", "high", "low"]]
-    both = pd.concat([ahead, -behind.set_axis(ahead.columns, axis=1)])
-    return both.reindex(ranked["scenario"].iloc[1:]).astype(float)
+def answer(run: Run) -> list[Statement]:
+    """Return the statements that open the report, the main one first."""
+    statements = [*_on_flow(run), *_on_precipitation(run)]
+    return statements or [Statement("There are no observations to score the scenarios by.")]
 
 
-def number(value: float, digits: int = 2) -> str:
-    """Format a number with a true minus sign, and a dash for one that is undefined.
-
-    >>> number(-0.004), number(-1234.5, 1), number(float("nan"))
-    ('0.00', '−1,234.5', '–')
-    """
-    return "–" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
-
-
-def _on_flow(run: Run) -> Iterator[str]:
+def _on_flow(run: Run) -> Iterator[Statement]:
     ranked = ranking(run)
     if ranked.empty:
         return
-    best = ranked.iloc[0]
+    best, others = ranked.iloc[0], ranked.iloc[1:].set_index("scenario")
     name, period = best["scenario"], best["period"]
     score = f"NSE {number(best['nse'])}"
     if pd.notna(best["nse_low"]):
         score += f" (95% interval {number(best['nse_low'])} to {number(best['nse_high'])})"
-    where = f"daily flow at reach {best['reach']} in the {period} period"
-    if len(ranked) == 1:
-        yield f"{name}, the only scenario, gives {where} with {score}."
+    where = f"{run.step(run.main_reach)} flow at reach {best['reach']} {in_period(period)}"
+    tied = list(others.index[(others["behind_low"] <= 0) | (others["behind"] == 0)])
+    if others.empty:
+        yield Statement(f"{name}, the only scenario, gives {where} with {score}.")
+    elif tied:
+        yield Statement(f"{joined([name, *tied])} tie for the best {where}.")
+        yield Statement(f"{name} is highest, with {score}.")
     else:
-        lead = leads(run)
-        if tied := list(lead.index[lead["low"] <= 0]):
-            yield f"{_joined([name, *tied])} tie for the best {where}."
-            yield f"{name} is highest, with {score}."
-        else:
-            yield f"{name} gives the best {where}, with {score}."
-        yield from _on_leads(lead)
-        yield from _on_parameters(run, best)
-    yield from _on_band(run, best)
+        yield Statement(f"{name} gives the best {where}, with {score}.")
+    if len(others):
+        yield from _on_leads(others, tied)
+        yield from _on_repeats(run, name, tied)
+        yield from _on_other_reaches(run, best)
+    yield from _on_doubts(run, best)
+
+
+def _on_doubts(run: Run, best: pd.Series) -> Iterator[Statement]:
+    name, period = best["scenario"], best["period"]
     if period != "validation":
-        yield "No validation days were scored, so this rests on the days that chose the parameters."
+        days = "the days that chose the parameters" if run.calibrated_on else "the calibration period"
+        yield Statement(f"No validation days were scored, so this rests on {days}.", "doubt")
+    findings = run.table_or_empty("quality", source=name, finding=f"no rain in the {period} period")
+    for filled in findings.to_dict("records"):
+        yield Statement(
+            f"On {counted(int(filled['count']), 'day')} of that period, {name} was {filled['action']}.", "doubt"
+        )
+    if len(doubts := run.table_or_empty("diagnostics", kind="water balance")):
+        yield Statement(f"The model's water balance is doubtful in its {joined(doubts['subject'])}.", "doubt")
     if best["nse"] <= SATISFACTORY_NSE:
-        yield f"No scenario passes NSE {SATISFACTORY_NSE}, so look for faults in the model or the data before choosing."
+        advice = "so look for faults in the model or the data before choosing"
+        yield Statement(f"No scenario passes NSE {SATISFACTORY_NSE}, {advice}.", "doubt")
+    for share in run.table_or_empty("uncertainty", period=period, reach=best["reach"]).get("p_factor", ()):
+        if share < ADEQUATE_P_FACTOR:
+            held = f"The parameters' 95% band holds only {share:.0%} of the observations"
+            yield Statement(f"{held}, so it understates the error.", "doubt")
 
 
-def _on_leads(lead: pd.DataFrame) -> Iterator[str]:
-    def listed(rows: pd.DataFrame) -> str:
-        return _joined(
-            [
-                f"{name} (by {number(by, 2 if by >= 0.01 else 3 if by >= 0.001 else 4)})"
-                for name, by in rows["difference"].items()
-            ]
+def _on_leads(others: pd.DataFrame, tied: list[str]) -> Iterator[Statement]:
+    def lead_over(rows: pd.DataFrame) -> str:
+        return "lead over " + joined(f"{name} (by {gap(by)})" for name, by in rows["behind"].items())
+
+    close, rest = others.loc[tied], others.drop(tied)
+    if len(close):
+        yield Statement(f"Its {lead_over(close)} is within the noise: this record cannot tell them apart.", "doubt")
+    if len(clear := rest[rest["behind_low"] > 0]):
+        yield Statement(f"Its {lead_over(clear)} is more than noise.", "holds")
+    if len(unknown := rest[rest["behind_low"].isna()]):
+        yield Statement(f"The record is too short to say whether its {lead_over(unknown)} is more than noise.", "doubt")
+
+
+def _on_repeats(run: Run, best: str, tied: list[str]) -> Iterator[Statement]:
+    scores = repeats(run)
+    scores = scores.dropna(axis=1)  # a scenario that failed in a repeat might have come first in it
+    made = set(scores.columns.get_level_values(0))
+    if len(home := run.calibrated_on) == 1:
+        yield Statement(f"All scenarios share the parameters calibrated on {home[0]}, which favours it.")
+    elif not home:
+        yield Statement("All scenarios share the given parameters, which favour the rain that they were fitted to.")
+    for check, title in CHECKS.items():
+        if check in made:
+            cases = pd.DataFrame(scores[check])
+            if list(cases) == ["uncalibrated"]:
+                title = "the uncalibrated parameters"
+            yield _on_check(f"With {title}", cases, best, tied)
+        if check == PARAMETERS and EACH_ITS_OWN in made:
+            yield _on_check("With each scenario calibrated on its own rain", scores[[EACH_ITS_OWN]], best, tied)
+    facts = run.provenance["steps"]["comparison"]
+    can_freeze = not any("SWAT+" in engine for engine in facts["engines"].values())
+    if facts.get("checks", {}).get("frozen_weather") and can_freeze and not facts["frozen_variables"]:
+        yield Statement("SWAT generates no weather that follows the rain, so there was none to freeze.", "holds")
+        made.add(FROZEN)
+    if not home:
+        made.add(SEED)  # given values have none
+    missing = [title for check, title in CHECKS.items() if check not in made]
+    if PARAMETERS in made and list(scores[PARAMETERS]) == ["uncalibrated"]:
+        missing.insert(0, "other calibrated parameter sets")
+    if missing:
+        yield Statement(f"The ranking was not checked with {joined(missing, last='or')}.", "unchecked")
+
+
+def _on_check(opening: str, cases: pd.DataFrame, best: str, tied: list[str]) -> Statement:
+    """Say how the best scenario fares in some repeats of the comparison, which are the columns of `cases`."""
+    behind = cases.max() - cases.loc[best]
+    lost, count = behind[behind > LEVEL_NSE], len(behind)
+    if lost.empty:
+        place = "first" if (behind == 0).all() else f"first or within {LEVEL_NSE} of it"
+        how_often = {1: "", 2: ", in both cases"}.get(count, f", in all {count} cases")
+        return Statement(f"{opening}, {best} stays {place}{how_often}.", "holds")
+    winners = list(dict.fromkeys(cases[lost.index].idxmax()))
+    by = f"by {'up to ' * (len(lost) > 1)}{gap(lost.max())}"
+    how_often = f", in {len(lost)} of {count} cases" * (count > 1)
+    text = f"{opening}, {joined(winners, last='or')} passes {best} {by}{how_often}."
+    return Statement(text + " First place stays within the tie." * (set(winners) <= set(tied)), "doubt")
+
+
+def _on_other_reaches(run: Run, best: pd.Series) -> Iterator[Statement]:
+    scores = run.table_or_empty("runoff", period=best["period"]).dropna(subset="nse")
+    others = scores[scores["reach"] != best["reach"]].pivot(index="scenario", columns="reach", values="nse")
+    if best["scenario"] in others.index and (others := others.loc[:, others.loc[best["scenario"]].notna()]).size:
+        place = f"reach {others.columns[0]}" if others.shape[1] == 1 else "the other gauged reaches"
+        yield _on_check(f"At {place}", others, best["scenario"], [])
+
+
+def _on_precipitation(run: Run) -> Iterator[Statement]:
+    scores = rain_ranking(run)
+    if scores.empty:
+        return
+    # A baseline is scored beside the scenarios, but it is no forcing that the study offers.
+    own = scores[scores["scenario"].isin(run.scenarios)]
+    best = own.iloc[0]
+    name, period = best["scenario"], best["period"]
+    claim = "has the smallest daily error" if len(own) > 1 else "has a daily error"
+    yield Statement(
+        f"At rain gauges held out from it, {name} {claim}{f' {in_period(period)}' * (period != 'all')}: "
+        f"RMSE {number(best['rmse'])} mm, with correlation {number(best['cc'])}." + _against_next(run, own)
+    )
+    if (first := scores.iloc[0])["rmse"] < best["rmse"]:
+        yield Statement(f"It does not beat {first['scenario']}, with RMSE {number(first['rmse'])} mm.", "doubt")
+    unseen = rain_ranking(run, "unseen-days").set_index("scenario")["rmse"]
+    if name in unseen and unseen[name] > 1.01 * best["rmse"]:
+        yield Statement(
+            f"On days that its model never saw either, its RMSE is {number(unseen[name])} mm, "
+            f"and the smallest is that of {unseen.index[0]} ({number(unseen.iloc[0])} mm).",
+            "doubt",
         )
 
-    if len(close := lead[lead["low"] <= 0]):
-        yield f"Its lead over {listed(close)} is within the noise: this record cannot tell them apart."
-    if len(clear := lead[lead["low"] > 0]):
-        yield f"Its lead over {listed(clear)} is more than noise."
-    if len(unknown := lead[lead["low"].isna()]):
-        yield f"The record is too short to say whether its lead over {listed(unknown)} is more than noise."
 
-
-def _on_parameters(run: Run, best: pd.Series) -> Iterator[str]:
-    matrix = run.table("tables/matrix")
-    same_case = (matrix["period"] == best["period"]) & (matrix["reach"] == best["reach"])
-    uncalibrated = matrix[same_case & (matrix["parameter_set"] == "uncalibrated")].dropna(subset="nse")
-    sentence = (
-        f"All scenarios share the parameters calibrated on {run.study['calibration']['forcing']}, which favours it."
-    )
-    if len(uncalibrated):
-        first, *level = uncalibrated.nlargest(len(uncalibrated), "nse").query("nse > nse.max() - 0.01")["scenario"]
-        if level:
-            sentence += f" Without calibration {_joined([first, *level])} are within 0.01 of each other at the top."
-        else:
-            sentence += f" Without calibration {first} {'also ' if first == best['scenario'] else ''}comes first."
-    yield sentence
-
-
-def _on_band(run: Run, best: pd.Series) -> Iterator[str]:
-    bands = run.table("tables/uncertainty")
-    for band in bands.to_dict("records"):
-        if (band["period"], band["reach"]) == (best["period"], best["reach"]) and band["p_factor"] < ADEQUATE_P_FACTOR:
-            share = f"{band['p_factor']:.0%}"
-            yield f"The parameters' 95% band holds only {share} of the observed days, so it understates the error."
-
-
-def _on_precipitation(run: Run) -> Iterator[str]:
-    scores = run.table("tables/precipitation")
-    if scores.empty or (scores := _of_last_period(scores.dropna(subset="rmse"))).empty:
-        return
-    best = scores.loc[scores["rmse"].idxmin()]
-    when = "" if best["period"] == "all" else f" in the {best['period']} period"
-    claim = "has the smallest daily error" if len(scores) > 1 else "has a daily error"
-    yield (
-        f"At rain gauges held out from it, {best['scenario']} {claim}{when}: "
-        f"RMSE {number(best['rmse'])} mm, with correlation {number(best['cc'])}."
-    )
-
-
-def _of_last_period(scores: pd.DataFrame) -> pd.DataFrame:
-    validated = scores[scores["period"] == "validation"]
-    return validated if len(validated) else scores
-
-
-def _joined(words: Sequence[str], most: int = 6) -> str:
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _against_next(run: Run, scores: pd.DataFrame) -> str:
+    if len(scores) < 2:
+        return ""
+    best, second = scores.iloc[0], scores.iloc[1]
+    text = f" Next is {second['scenario']}, with {number(second['rmse'])} mm"
+    rows = run.table_or_empty("precipitation_scales", period=best["period"], scale="daily", scope="station")
+    if rows.empty:
+        return f"{text}."
+    errors = rows.pivot(index="station", columns="scenario", values="rmse").dropna()
+    wins = int((errors[best["scenario"]] < errors[second["scenario"]]).sum())
+    return f"{text}; {best['scenario']} beats it at {wins} of {counted(len(errors), 'station')}."

@@ -1,39 +1,33 @@
 """Save the figures, and fill the page's template."""
 
-import base64
+import hashlib
+from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import jinja2
+import numpy as np
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
 from suite.progress import Progress
-from suite.report.answer import SYNTHETIC, answer, leads, number, ranking
-from suite.report.figures import SIGNIFICANT_P, figures_of
+from suite.report import words
+from suite.report.answer import answer
+from suite.report.figures import figures_of
+from suite.report.hydrograph import hydrograph_data
+from suite.report.methods import methods, source
+from suite.report.parameters import SIGNIFICANT_P, objective_name, parameter_table
+from suite.report.ranking import MOST_FEATURED, rain_ranking, ranking
 from suite.report.run import Run
-from suite.report.style import figure_style, scenario_colours
-
-TABLES = ("runoff", "matrix", "precipitation", "uncertainty", "water_balance", "quality")
-BALANCE_HEADINGS = {
-    "precipitation": "Precipitation",
-    "snowmelt": "Snowmelt",
-    "pet": "PET",
-    "et": "ET",
-    "surface_runoff": "Surface runoff",
-    "lateral_flow": "Lateral flow",
-    "tile_flow": "Tile flow",
-    "groundwater_flow": "Shallow groundwater",
-    "deep_aquifer_flow": "Deep groundwater",
-    "water_yield": "Water yield",
-    "percolation": "Percolation",
-    "revap": "Revap",
-}
-MAX_FINDINGS_SHOWN = 200
-NEAR_BOUND = 0.02
-"""A best value within this share of its range from an end is said to sit on it."""
+from suite.report.style import GREY, PNG_DPI, figure_style, scenario_colours
+from suite.tables import write_table
 
 
-def write_page(run: Run, to: Path, progress: Progress) -> None:
-    """Write ``report.html``, which needs no other file and no network, and each figure as PNG and SVG."""
+def page_template(name: str) -> jinja2.Template:
+    """Load a template that escapes whatever it is given."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("suite.report"),
         autoescape=True,
@@ -41,58 +35,84 @@ def write_page(run: Run, to: Path, progress: Progress) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "digits": _digits}
+    environment.filters |= {"number": words.number, "digits": words.digits, "period": words.period_title}
     environment.tests["known"] = pd.notna
-    ranked = ranking(run)
-    balance = run.table("tables/water_balance").filter(BALANCE_HEADINGS)
-    page = environment.get_template("report.html.jinja").render(
+    environment.globals["synthetic_label"] = words.SYNTHETIC
+    return environment.get_template(name)
+
+
+def write_page(run: Run, to: Path, progress: Progress) -> None:
+    """Write ``report.html``, which needs no other file and no network, and each figure as PNG and SVG."""
+    ranked, parameters = ranking(run), parameter_table(run).reset_index()
+    for name, table in (("ranking", ranked), ("parameters", parameters)):
+        if len(table):
+            write_table(table, to / "tables" / f"{name}.csv")
+    scripts = _scripts() if "flows" in run.table_names else []
+    page = page_template("report.html.jinja").render(
         run=run,
         study=run.study,
         steps=run.provenance["steps"],
-        answer=[sentence for sentence in answer(run) if sentence != SYNTHETIC],
-        synthetic_label=SYNTHETIC,
+        answer=answer(run),
+        methods=methods(run),
+        source=partial(source, run),
+        rows=partial(_rows, run),
         ranked=ranked.to_dict("records"),
-        leads=leads(run).to_dict("index") if len(ranked) else {},
-        parameters=_parameters(run) if len(run.flows) else [],
-        tables={name: run.table(f"tables/{name}").to_dict("records") for name in TABLES},
-        balance_columns=[(term, BALANCE_HEADINGS[term], 0) for term in balance if balance[term].any()],
-        iterations=run.table("calibration/iterations").to_dict("records"),
+        rain_ranked=rain_ranking(run).to_dict("records"),
+        parameters=parameters.to_dict("records"),
+        floods={gauge["reach"]: _flood_errors(run, gauge["reach"]) for gauge in run.gauges},
+        objective=objective_name(run),
         colours=scenario_colours(run.scenarios),
         images=_save_figures(run, to / "figures", progress),
+        hydrographs=hydrograph_data(run) if scripts else None,
+        scripts=scripts,
+        script_hashes=[b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
+        words=words,
+        grey=GREY,
         significant_p=SIGNIFICANT_P,
-        max_findings=MAX_FINDINGS_SHOWN,
+        most_featured=MOST_FEATURED,
     )
-    (to / "report.html").write_text(page, "utf-8")
+    (to / "report.html").write_text(page, "utf-8", newline="\n")
+
+
+def _rows(run: Run, table: str, **values: object) -> list[dict[Any, Any]]:
+    return run.table_or_empty(table, **values).to_dict("records")
+
+
+def _flood_errors(run: Run, reach: int) -> list[dict[Any, Any]]:
+    """Return each scenario's median errors over a period's floods."""
+    floods = run.table_or_empty("floods", reach=reach)
+    if floods.empty:
+        return []
+    groups = floods.groupby(["scenario", "period"], sort=False)
+    medians = groups[["peak_error_percent", "volume_error_percent", "timing_error_days"]].median()
+    return medians.assign(n=groups.size()).reset_index().to_dict("records")
+
+
+def _scripts() -> list[str]:
+    """Return the page's only scripts. Its policy lets a browser run these and no other, by their hashes."""
+    from plotly.offline import get_plotlyjs
+
+    return [get_plotlyjs().replace("\r\n", "\n"), page_template("hydrograph.js.jinja").render()]
 
 
 def _save_figures(run: Run, folder: Path, progress: Progress) -> dict[str, str]:
     """Return each figure as an address that holds the picture itself."""
     folder.mkdir(parents=True, exist_ok=True)
     figures, images = figures_of(run), {}
-    with figure_style():
+    # matplotlib draws in one thread only, but another can compress one picture while it draws the next.
+    with figure_style(), ThreadPoolExecutor(1) as compressor:
+        written = []
         for done, (name, draw) in enumerate(figures.items(), 1):
             figure = draw()
-            figure.savefig(folder / f"{name}.png")
-            figure.set_layout_engine("none")  # it is laid out now, and doing so again would double the time
+            figure.set_dpi(PNG_DPI)
+            canvas = FigureCanvasAgg(figure)
+            canvas.draw()
+            picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+            written.append(compressor.submit(picture.save, folder / f"{name}.png", dpi=(PNG_DPI, PNG_DPI)))
+            figure.set_layout_engine("none")  # it is laid out now
             figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
-            images[name] = (
-                "data:image/svg+xml;base64," + base64.b64encode((folder / f"{name}.svg").read_bytes()).decode()
-            )
+            images[name] = "data:image/svg+xml;base64," + b64encode((folder / f"{name}.svg").read_bytes()).decode()
             progress("Drawing", done, len(figures))
+        for each in written:
+            each.result()
     return images
-
-
-def _parameters(run: Run) -> list[dict[str, object]]:
-    """Join each parameter's range, best value and sensitivity, the most sensitive first and fixed ones last."""
-    table = pd.DataFrame(run.study["calibration"]["parameters"], index=["low", "high"]).T
-    table["best"] = run.table("calibration/best").drop(columns="set").iloc[0]
-    position = (table["best"] - table["low"]) / (table["high"] - table["low"])
-    table["on_bound"] = (position < NEAR_BOUND) | (position > 1 - NEAR_BOUND)
-    table = table.join(run.table("tables/sensitivity").set_index("parameter").astype(float))
-    table = table.sort_values("t_stat", key=abs, ascending=False, kind="stable")
-    return table.rename_axis("parameter").reset_index().to_dict("records")
-
-
-def _digits(value: float) -> str:
-    """Format a value of any size to three significant digits, or as a whole number."""
-    return number(value, 0) if pd.isna(value) or abs(value) >= 100 else f"{value:z.3g}".replace("-", "−")

@@ -1,25 +1,31 @@
 """Open a run folder. The report knows nothing else."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import unquote
 
 import pandas as pd
+import xarray as xr
 import yaml
 
 from suite.errors import InputError
 from suite.tables import read_written
 
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+
 PROVENANCE = "provenance.json"
 FORMAT = "swatsuite run"
 FORMAT_VERSION = 1
 
+Choice = TypeVar("Choice")
 
-def read_provenance(folder: Path) -> dict[str, Any]:
+
+def read_provenance(folder: Path, remedy: str = "Choose another folder with --out.") -> dict[str, Any]:
     """Return a run folder's account of itself, if this release can read that folder."""
-    remedy = "Choose another folder with --out."
     try:
         provenance = json.loads((folder / PROVENANCE).read_bytes())
     except (OSError, ValueError):
@@ -32,23 +38,24 @@ def read_provenance(folder: Path) -> dict[str, Any]:
     return provenance
 
 
-@dataclass
 class Run:
-    """A run folder's results. A table that the run has not made is empty."""
+    """A run folder's results, as pandas and xarray objects. Each file is read when it is first asked for."""
 
-    folder: Path
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._read: dict[str, pd.DataFrame] = {}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self.folder)!r})"
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
-        return read_provenance(self.folder)
+        return read_provenance(self.folder, "Give the folder that a run wrote.")
 
     @cached_property
     def study(self) -> dict[str, Any]:
+        """The study as it ran, with every default."""
         return yaml.safe_load((self.folder / "study.yaml").read_bytes())
-
-    @cached_property
-    def flows(self) -> pd.DataFrame:
-        return self.table("flows")
 
     @property
     def scenarios(self) -> list[str]:
@@ -67,14 +74,119 @@ class Run:
     @property
     def main_reach(self) -> int:
         """The reach that ranks the scenarios: the calibration gauge of most weight, and of equals the first."""
-        return max((gauge for gauge in self.gauges if gauge["role"] == "calibrate"), key=lambda g: g["weight"])["reach"]
+        return max(self.gauges, key=lambda gauge: (gauge["role"] == "calibrate", gauge["weight"]))["reach"]
+
+    @property
+    def calibrated_on(self) -> list[str]:
+        """The scenarios whose rain chose the shared parameters. The user's own values have none."""
+        return self.provenance["steps"]["calibration"].get("calibrated_on", [self.study["calibration"]["forcing"]])
+
+    @property
+    def reference(self) -> str:
+        """The scenario whose rain gave the band."""
+        return self.provenance["steps"]["calibration"].get("reference", self.study["calibration"]["forcing"])
 
     @property
     def notices(self) -> list[str]:
         sources = [self.provenance, *self.provenance["steps"].values()]
-        return list(dict.fromkeys(notice for source in sources for notice in source["notices"]))
+        return list(dict.fromkeys(notice for source in sources for notice in source.get("notices", ())))
+
+    @property
+    def table_names(self) -> list[str]:
+        return list(self._table_files)
 
     def table(self, name: str) -> pd.DataFrame:
-        """Read a table by its path in the folder, without ``.csv``."""
-        file = self.folder / f"{name}.csv"
-        return read_written(file) if file.exists() else pd.DataFrame()
+        """Return ``flows``, or a table of ``tables/`` or ``calibration/``, by its name without ``.csv``."""
+        self._choose("table", name, self._table_files)
+        return self.table_or_empty(name)
+
+    def table_or_empty(self, name: str, **values: object) -> pd.DataFrame:
+        """Return the rows of a table that have some values. A table that the run has not made has no rows."""
+        if name not in self._table_files:
+            return pd.DataFrame()
+        if name not in self._read:
+            self._read[name] = read_written(self._table_files[name])
+        rows = self._read[name]
+        for column, value in values.items():
+            rows = rows[rows[column] == value]
+        return rows.copy()
+
+    def table_path(self, name: str) -> str:
+        """Return where a table is, or would be, relative to the run folder."""
+        return (
+            self._table_files[name].relative_to(self.folder).as_posix()
+            if name in self._table_files
+            else f"tables/{name}.csv"
+        )
+
+    def step(self, reach: int) -> str:
+        """Say whether a reach is observed and scored ``daily`` or ``monthly``."""
+        scores = self.table_or_empty("runoff", reach=reach)
+        return scores["step"].iloc[0] if "step" in scores and len(scores) else "daily"
+
+    @cached_property
+    def flows(self) -> xr.Dataset:
+        """``simulated`` and ``observed`` flow [m³/s], ``basin_rain`` [mm], and the ``period`` of each day."""
+        rows = self.table("flows").set_index(["scenario", "reach"], append=True)
+        reaches = [gauge["reach"] for gauge in self.gauges]
+        cube = xr.Dataset.from_dataframe(rows[["simulated", "observed", "basin_rain"]].astype(float))
+        cube = cube.sel(scenario=self.scenarios, reach=reaches).transpose("scenario", "reach", "time")
+        labels = rows["period"].groupby("time").first().to_numpy(str)
+        return cube.assign(
+            simulated=cube["simulated"].assign_attrs(units="m3 s-1"),
+            observed=cube["observed"].isel(scenario=0, drop=True).assign_attrs(units="m3 s-1"),
+            basin_rain=cube["basin_rain"].isel(reach=0, drop=True).assign_attrs(units="mm day-1"),
+        ).assign_coords(period=("time", labels))
+
+    @cached_property
+    def held_out(self) -> xr.Dataset:
+        """The gauges' readings, and each scenario's predictions by the fold without that station [mm]."""
+        return xr.load_dataset(self._choose("file", "held_out.nc", self._files(".", "*.*", suffix=True)))
+
+    def forcing(self, scenario: str) -> pd.DataFrame:
+        """Return a scenario's rain [mm], days by subbasin numbers."""
+        rain = read_written(self._choose("forcing", scenario, self._files("forcings", "*.csv")))
+        return rain.rename(columns=lambda name: int(name) if name.isdecimal() else name)
+
+    @property
+    def field_names(self) -> list[str]:
+        """The scenarios that have a grid."""
+        files = self._files("fields", "*.nc")
+        return [name for name in self.scenarios if name in files]
+
+    def field(self, scenario: str) -> xr.DataArray:
+        """Open a scenario's grid [mm a day]. It is read in parts as you use it, so close it or use ``with``."""
+        dataset = xr.open_dataset(self._choose("field", scenario, self._files("fields", "*.nc")))
+        grid = dataset["precipitation"]
+        grid.set_close(dataset.close)
+        return grid
+
+    def model(self, scenario: str) -> Path:
+        """Return the folder of a scenario's trained model, which `apply_saved_model` takes."""
+        return self._choose("model", scenario, self._files("models", "*", suffix=True))
+
+    @cached_property
+    def geometry(self) -> dict[str, "GeoDataFrame"]:
+        """Those of the layers ``stations`` and ``subbasins`` that the study has, in degrees."""
+        import geopandas
+
+        file = self.folder / "geometry.gpkg"
+        layers = geopandas.list_layers(file)["name"] if file.exists() else ()
+        return {layer: geopandas.read_file(file, layer=layer) for layer in layers}
+
+    @cached_property
+    def _table_files(self) -> dict[str, Path]:
+        return self._files(".", "flows.csv") | self._files("calibration", "*.csv") | self._files("tables", "*.csv")
+
+    def _files(self, folder: str, pattern: str, suffix: bool = False) -> dict[str, Path]:
+        """List files by the names that they stand for. A name is looked up among them, and never made into a path."""
+        return {
+            unquote(file.name if suffix else file.stem): file
+            for file in sorted(self.folder.glob(f"{folder}/{pattern}"))
+        }
+
+    def _choose(self, kind: str, name: str, choices: Mapping[str, Choice]) -> Choice:
+        if name not in choices:
+            remedy = f"It has: {', '.join(choices)}." if choices else None
+            raise InputError(f"The run has no {kind} '{name}'.", self.folder, None, remedy)
+        return choices[name]

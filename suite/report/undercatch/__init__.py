@@ -4,13 +4,12 @@ from base64 import b64encode
 from os import PathLike
 from pathlib import Path
 
-import jinja2
-
 from suite.progress import Progress, silent
-from suite.report.answer import SYNTHETIC, number
+from suite.report.page import page_template
 from suite.report.style import figure_style
 from suite.report.undercatch import figures
 from suite.report.undercatch.results import FEATURES, METHODS, Results
+from suite.report.words import number
 
 __all__ = ["report_undercatch"]
 
@@ -28,17 +27,14 @@ def report_undercatch(folder: str | PathLike[str], progress: Progress = silent) 
             draw(results).savefig(file)
         pictures[file.stem] = b64encode(file.read_bytes()).decode()
         progress("Drawing", len(pictures), len(drawings))
-    loader = jinja2.PackageLoader("suite.report")
-    template = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined).get_template
     answer = results.answer()
-    page = template("undercatch.html.jinja").render(
+    page = page_template("undercatch.html.jinja").render(
         results=results,
         answer=answer,
         pictures=pictures,
         number=number,
         methods=METHODS,
         features=FEATURES,
-        synthetic_label=SYNTHETIC,
     )
     Path(folder, "report.html").write_text(page, "utf-8")
     return answer

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from suite.report.answer import number
-from suite.report.style import GREY, INK, WIDTH_INCHES, scenario_colours
+from suite.report.style import GREY, INK, WIDTH_INCHES, new_figure, scenario_colours
 from suite.report.undercatch.results import FEATURES, METHODS, Results
+from suite.report.words import number
 
 COLOURS = scenario_colours(["xgboost", "refit", "published"]) | {"uncorrected": GREY, "reference": INK}
 LABELS = {"reference": "Reference"} | METHODS
@@ -107,7 +107,5 @@ def transfer(results: Results) -> Figure:
 
 
 def _panels(results: Results, height_inches: float, rows: int = 1, columns: int = 1) -> tuple[Figure, np.ndarray]:
-    figure = Figure((WIDTH_INCHES, height_inches))
-    if results.synthetic:
-        figure.supxlabel("Synthetic data", x=0.99, ha="right", color="#9a3412", weight="bold", size=9)
+    figure = new_figure(results.synthetic, height_inches)
     return figure, figure.subplots(rows, columns, squeeze=False)

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from suite.errors import InputError
-from suite.report.answer import SYNTHETIC, number
+from suite.report.words import SYNTHETIC, number
 from suite.tables import read_written
 
 METHODS = {

@@ -1,0 +1,81 @@
+"""Figures of the parameters."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from suite.report.parameters import SIGNIFICANT_P, objective_name, parameter_table
+from suite.report.run import Run
+from suite.report.style import GREY, INK, add_legend, add_panels, add_titles, label, name_rows, new_figure
+
+LIGHT, BEST = "#b8c0ca", "#B2182B"
+BARS = {"ecolor": BEST, "elinewidth": 0.6}
+MOST_DOTTY_PLOTS = 24
+MOST_DOTS = 2000
+
+
+def sensitivities(run: Run) -> pd.DataFrame:
+    """Return whichever of the three analyses were made, for the parameters that varied, the most sensitive first."""
+    table = parameter_table(run).drop(columns=["low", "high", "best", "on_bound"], errors="ignore")
+    return table.dropna(how="all").dropna(axis=1, how="all")
+
+
+def sensitivity(run: Run) -> Figure:
+    """A panel for each analysis, and a row for each parameter."""
+    table = sensitivities(run)
+    analyses = {"t_stat": "Regression", "mu_star": "Morris", "total": "Sobol"}
+    analyses = {column: title for column, title in analyses.items() if column in table}
+    figure = new_figure(run.study["synthetic"], 1.0 + 0.2 * len(table))
+    panels, heights = add_panels(figure, len(analyses), len(analyses), sharey=True), np.arange(len(table))
+    for axes, column in zip(panels, analyses, strict=True):
+        if column == "t_stat":
+            axes.barh(heights, table[column], 0.65, color=np.where(table["p_value"] < SIGNIFICANT_P, INK, LIGHT))
+            axes.set_xlabel(f"t-statistic (dark: p < {SIGNIFICANT_P})")
+        else:
+            other, title = (
+                ("sigma", "μ* (dark) and σ")
+                if column == "mu_star"
+                else ("first_order", "Total (dark) and first-order index")
+            )
+            axes.barh(heights - 0.18, table[column], 0.36, color=INK, xerr=table.get(f"{column}_conf"), error_kw=BARS)
+            axes.barh(heights + 0.18, table[other], 0.36, color=LIGHT, xerr=table.get(f"{other}_conf"), error_kw=BARS)
+            axes.set_xlabel(title)
+        axes.axvline(0, color=GREY, linewidth=0.6)
+        axes.locator_params(axis="x", nbins=5)
+        axes.grid(axis="x")
+    name_rows(panels[0], list(table.index))
+    add_titles(panels, analyses.values())
+    return figure
+
+
+def dotty_plots(run: Run) -> Figure:
+    """Each run's objective against each parameter's value."""
+    samples, table = run.table("samples"), parameter_table(run)
+    table = table[table["high"] > table["low"]].head(MOST_DOTTY_PLOTS)
+    first = samples["iteration"] == samples["iteration"].min()
+    stages = {
+        ("First iteration", LIGHT): samples[first],
+        ("Later iterations", GREY): samples[~first],
+        ("Polish", INK): run.table_or_empty("polish"),
+    }
+    stages = {look: runs[:: -(-len(runs) // MOST_DOTS)] for look, runs in stages.items() if len(runs)}
+    columns = min(len(table), 4)
+    figure = new_figure(run.study["synthetic"], 0.4 + 1.45 * -(-len(table) // columns) + 0.7 * (columns < 4))
+    panels = add_panels(figure, len(table), columns, sharey=True)
+    for axes, (name, row) in zip(panels, table.iterrows(), strict=True):
+        key = [
+            (title, *axes.plot(runs[name], runs["goal"], "o", color=colour, ms=1.8, mew=0, rasterized=True))
+            for (title, colour), runs in stages.items()
+        ]
+        key.append(("Calibrated value", axes.axvline(row["best"], color=BEST, linewidth=0.9)))
+        axes.set_xlabel(label(str(name), 26))
+        axes.locator_params(nbins=4)
+    # A few hopeless runs would press all the others into a line.
+    low, lower, upper, high = pd.concat(stages.values())["goal"].quantile([0, 0.25, 0.75, 1])
+    low, high = max(low, lower - 6 * (upper - lower)), min(high, upper + 6 * (upper - lower))
+    if high > low:
+        panels[0].set_ylim(low - 0.03 * (high - low), high + 0.05 * (high - low))
+    for axes in panels[::columns]:
+        axes.set_ylabel(objective_name(run))
+    add_legend(figure, key)
+    return figure

@@ -1,0 +1,260 @@
+"""The methods section, in a paper's voice. It says only what the run folder records as done."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import yaml
+
+from suite.report.parameters import objective_name, parameter_table
+from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, rain_ranking, ranking, repeats
+from suite.report.run import Run
+from suite.report.words import SYNTHETIC, counted, digits, in_period, joined, number
+
+ALL = 10_000
+"""A methods section leaves nothing out of a list."""
+
+_SOURCES = {
+    "raw": "uncorrected",
+    "file": "a ready forcing, read from a file",
+    "quantile-mapping": "corrected by empirical quantile mapping",
+    "xgboost": "corrected by gradient-boosted trees",
+    "lstm": "corrected by an LSTM",
+    "cnn-lstm": "corrected by a CNN-LSTM",
+    "a-cnn-lstm": "corrected by a CNN-LSTM with attention",
+    "transformer": "corrected by a Transformer",
+    "merge": "merged with the kriged gauges",
+}
+_INTERPOLATIONS = {
+    "inverse-distance": "inverse squared distance",
+    "kriging": "ordinary kriging",
+    "thiessen": "Thiessen polygons",
+    "nearest": "the nearest gauge",
+}
+_SEARCHES = {
+    "sufi2": "SUFI-2",
+    "evolution": "differential evolution",
+    "dds": "dynamically dimensioned search (DDS)",
+    "sce-ua": "shuffled complex evolution (SCE-UA)",
+    "dream": "DREAM",
+}
+_TOLD_ELSEWHERE = {"method", "products", "path", "interpolation", "undercatch", "fill_from", "device", "predictors"}
+_LIBRARIES = ("numpy", "scipy", "pandas", "xarray")
+
+
+def methods(run: Run) -> dict[str, str]:
+    """Return a paragraph for each part of the study that ran, by heading."""
+    parts = {"Data": _data, "Precipitation scenarios": _scenarios, "Precipitation scores": _rain_scores}
+    if "flows" in run.table_names:
+        parts |= {"Model": _model, "Calibration": _calibration, "Sensitivity": _sensitivity}
+        parts |= {"Comparison": _comparison, "Checks of the ranking": _checks}
+    paragraphs = {heading: " ".join(part(run)) for heading, part in (parts | {"Software": _software}).items()}
+    return {heading: text for heading, text in paragraphs.items() if text}
+
+
+def source(run: Run, scenario: str) -> str:
+    """Say in a few words what a scenario's rain is."""
+    settings = run.study["scenarios"][scenario]
+    if settings["method"] != "gauges":
+        made = _SOURCES.get(settings["method"], f"corrected by {settings['method']}")
+        return ", ".join(filter(None, [joined(settings.get("products", ()), ALL), made]))
+    if not run.study["gauges"]:
+        return "the SWAT project's own rain"
+    return f"rain gauges, interpolated by {_INTERPOLATIONS.get(settings['interpolation'], settings['interpolation'])}"
+
+
+def _data(run: Run) -> Iterator[str]:
+    study = run.study
+    if study["synthetic"]:
+        yield SYNTHETIC
+    if gauges := study["gauges"]:
+        stations = run.geometry.get("stations")
+        yield f"Daily readings came from {'rain gauges' if stations is None else counted(len(stations), 'rain gauge')}."
+        if gauges.get("day_ends"):
+            yield f"Their day ends at {gauges['day_ends']}."
+        if undercatch := gauges.get("undercatch"):
+            yield f"The readings were corrected for wind undercatch{_settings(undercatch, {'wind', 'temperature'})}."
+    used = {product for settings in study["scenarios"].values() for product in settings.get("products", ())}
+    if products := [
+        name + _settings(settings, {"path"}) for name, settings in study["products"].items() if name in used
+    ]:
+        yield f"The gridded {'products were' if len(products) > 1 else 'product was'} {joined(products, ALL)}."
+    if run.field_names:
+        yield f"Fields were made on a {study['grid']['resolution']:g}° grid{_settings(study['grid'], {'resolution'})}."
+    if count := len(run.table_or_empty("quality")):
+        yield f"Screening gave {counted(count, 'finding')}, which the section on data quality lists with what was done."
+
+
+def _scenarios(run: Run) -> Iterator[str]:
+    study = run.study
+    for name, settings in study["scenarios"].items():
+        text = f"Scenario {name} used {source(run, name)}"
+        given = {**study["predictors"], "slope": study["predictors"]["dem"]}
+        if predictors := [
+            each.replace("dem", "elevation") for each in settings.get("predictors", ()) if given.get(each)
+        ]:
+            text += f", with {joined(predictors)} as further input"
+        yield f"{text}{_settings(settings, _TOLD_ELSEWHERE)}."
+        if (study["gauges"] or {}).get("undercatch") and settings.get("undercatch") is False:
+            yield "It reads the gauges without the undercatch correction."
+        for row in run.table_or_empty("quality", source=name, subject="model").to_dict("records"):
+            yield f"There, {row['finding']}, so {row['action']}."
+        if settings.get("fill_from"):
+            yield f"Its missing days were filled from {settings['fill_from']}."
+        if hours := run.provenance["steps"].get(f"forcing {name}", {}).get("moved_hours"):
+            direction = "later" if hours > 0 else "earlier"
+            yield f"It was moved {digits(abs(hours))} hours {direction}, onto the discharge day."
+    if run.field_names and "subbasins" in run.geometry:
+        is_points = (run.geometry["subbasins"].geom_type == "Point").all()
+        yield f"Each subbasin took {'the cell at its point' if is_points else 'the area-weighted mean of a field'}."
+
+
+def _rain_scores(run: Run) -> Iterator[str]:
+    if (scores := rain_ranking(run)).empty:
+        return
+    folds = run.study["cross_validation"]["folds"]
+    split = {"column": "the folds of the station table", "leave-one-out": "turn"}.get(folds, f"{folds} folds")
+    yield f"Stations were held out in {split}, and each was scored against estimates made without it."
+    if any(settings["method"] not in ("gauges", "raw", "file") for settings in run.study["scenarios"].values()):
+        yield "A model fitted to all stations made each corrected field."
+        if "validation" in run.periods:
+            yield "No model was trained on readings from the validation period."
+    period, count = scores["period"].iloc[0], scores["n"].iloc[0]
+    yield f"Scores {in_period(period)} are pooled over the {count:,} station-days that all scenarios share."
+    if len(rain_ranking(run, "unseen-days")):
+        yield "Scores on unseen days come from models that saw neither the station nor that fortnight."
+    yield "A wet day has 0.1 mm or more."
+
+
+def _model(run: Run) -> Iterator[str]:
+    steps, (first, last) = run.provenance["steps"], run.provenance["simulated_period"]
+    subbasins = counted(run.forcing(run.scenarios[0]).shape[1], "subbasin")
+    warm_up = int((run.flows["period"] == "warm-up").sum())
+    yield f"The SWAT model has {subbasins}, and ran daily from {first} to {last}."
+    yield f"Warm-up took {counted(warm_up, 'day')}."
+    for name, (start, end) in run.periods.items():
+        yield f"The {name} period is {start:%Y-%m-%d} to {end:%Y-%m-%d}."
+    engines = list(dict.fromkeys(steps["comparison"]["engines"].values()))
+    yield f"Every reported flow and water balance came from {joined(map(_engine, engines))}."
+    if program := steps["comparison"].get("executable"):
+        yield f"The executable's SHA-256 begins with {program['sha256'][:16]}."
+    if run.calibrated_on and [steps["calibration"]["engine"]] != engines:
+        yield f"The search, the band and the sensitivities came from {_engine(steps['calibration']['engine'])}."
+    if probe := steps["calibration"].get("probe"):
+        verdict = "matched" if probe["agrees"] else "did not match"
+        text = f"On three parameter sets the embedded engine {verdict} the executable"
+        if None not in (probe["least_nse"], probe["most_volume_percent"]):
+            text += f", with NSE {number(probe['least_nse'], 4)} or more"
+            text += f" and volumes within {number(probe['most_volume_percent'])}%"
+        yield f"{text}."
+
+
+def _calibration(run: Run) -> Iterator[str]:
+    settings, facts, parameters = run.study["calibration"], run.provenance["steps"]["calibration"], parameter_table(run)
+    samples, polish = run.table_or_empty("samples"), run.table_or_empty("polish")
+    if samples.empty:
+        yield f"The shared values of {counted(len(parameters), 'parameter')} were given, and not calibrated here."
+        return
+    free = int((parameters["high"] > parameters["low"]).sum())
+    gauges = [gauge for gauge in run.gauges if gauge["role"] == "calibrate"]
+    weighted = len({gauge["weight"] for gauge in gauges}) > 1
+    against = [
+        f"{run.step(gauge['reach'])} flow at reach {gauge['reach']}" + f" (weight {gauge['weight']:g})" * weighted
+        for gauge in gauges
+    ]
+    yield (
+        f"The calibration fitted {counted(free, 'parameter')} on the rain of {joined(run.calibrated_on, ALL)}, "
+        f"by the {objective_name(run)} of {joined(against, ALL)} in the calibration period."
+    )
+    if fixed := len(parameters) - free:
+        yield f"Another {fixed} had {'a fixed value' if fixed == 1 else 'fixed values'}."
+    search = _SEARCHES.get(settings["method"], settings["method"])
+    if settings["method"] == "sufi2":
+        arithmetic = ", in SWAT-CUP's arithmetic," * (settings.get("arithmetic") == "swat-cup")
+        iterations = counted(samples["iteration"].nunique(), "iteration")
+        yield f"{search}{arithmetic} made {counted(len(samples), 'run')} in {iterations} of Latin hypercube sampling."
+    else:
+        yield f"The search was {search}, with {counted(len(samples), 'run')}."
+    if len(polish):
+        yield f"Differential evolution then refined the best set in {counted(len(polish), 'run')} more."
+    if failed := len(run.table_or_empty("failures")):
+        yield f"{counted(failed, 'run')} failed and {'was' if failed == 1 else 'were'} left out."
+    yield f"The best run reached {number(facts['best_goal'], 3)}."
+    last = counted(int((samples["iteration"] == samples["iteration"].max()).sum()), "run")
+    yield f"The 95PPU band spans the 2.5th to 97.5th percentiles of the last {last} of {search}."
+    if (threshold := settings.get("behavioural_threshold")) is not None:
+        yield f"The threshold of a behavioural run was {threshold:g}."
+    if error := settings.get("measurement_error_percent"):
+        yield f"The p-factor allows for a measurement error of {error:g}%."
+
+
+def _sensitivity(run: Run) -> Iterator[str]:
+    if len(run.table_or_empty("sensitivity")):
+        yield "The t-statistics come from a regression of the objective on all parameters, over the first iteration."
+    if len(run.table_or_empty("sensitivity_morris")):
+        yield "Morris's elementary effects screened the parameters over their whole ranges."
+    if len(run.table_or_empty("sensitivity_sobol")):
+        yield f"Sobol's first-order and total indices used {run.study['calibration']['sobol']:,} base samples."
+
+
+def _comparison(run: Run) -> Iterator[str]:
+    scores = run.table("runoff")
+    yield "Each scenario drove the model with the same parameters, and was scored on the same observations."
+    yield "The scores are the Nash-Sutcliffe (NSE) and Kling-Gupta (KGE) efficiencies, R², RMSE and percent bias."
+    if "rating" in scores:
+        yield "Log-NSE is the NSE of log(flow + mean observed flow / 100)."
+        yield "A rating is the worst of those of NSE, R² and PBIAS by Moriasi et al. (2015)."
+    if len(ranked := ranking(run)) > 1:
+        case = f"{run.step(run.main_reach)} NSE at reach {run.main_reach} {in_period(ranked['period'].iloc[0])}"
+        yield f"Scenarios were ranked by {case} (n = {ranked['n'].iloc[0]:,})."
+    if scores["nse_low"].notna().any():
+        blocks = "whole calendar quarters"
+        if "checks" in run.provenance["steps"]["comparison"]:  # the first release recorded none, and had fixed blocks
+            blocks = "blocks of 3, 6 or 12 months, by the record's length, and are widened by Student's t"
+        yield f"The 95% intervals come from 2,000 bootstrap resamples of {blocks}."
+        if len(ranked) > 1:
+            yield "Two scenarios differ if the interval of their difference, on the same resamples, excludes zero."
+            yield "No allowance was made for the number of comparisons."
+
+
+def _checks(run: Run) -> Iterator[str]:
+    if len(scores := repeats(run)) < 2:
+        return
+    cases, comparison = list(scores.columns), run.provenance["steps"]["comparison"]
+    if (PARAMETERS, "uncalibrated") in cases:
+        yield "The comparison was repeated with the project's uncalibrated values."
+    if own := [case[4:] for check, case in cases if check == PARAMETERS and case.startswith("own ")]:
+        yield f"The calibration was repeated on the rain of {'each of ' * (len(own) > 1)}{joined(own, ALL)}."
+        yield "Every scenario ran under each of these sets."
+    if (EACH_ITS_OWN, EACH_ITS_OWN) in cases:
+        yield "The scenarios were also ranked with each under its own set."
+    if seeds := [case.removeprefix("seed ") for check, case in cases if check == SEED]:
+        yield f"The shared calibration was repeated with {'seeds' if seeds[1:] else 'seed'} {joined(seeds, ALL)}."
+    if any(check == FROZEN for check, _ in cases):
+        variables = joined(each.replace("solar", "solar radiation") for each in comparison["frozen_variables"])
+        yield (
+            f"SWAT lets generated {variables} follow the wet days, so the comparison was also made with frozen "
+            f"weather: what it generates under {run.reference} was given to every scenario as measured."
+        )
+
+
+def _software(run: Run) -> Iterator[str]:
+    versions, used = run.provenance["versions"], {settings["method"] for settings in run.study["scenarios"].values()}
+    names = [*_LIBRARIES, *["xgboost", "xgboost-cpu"] * bool(used & {"xgboost", "merge"})]
+    names += ["torch"] * any("lstm" in method or method == "transformer" for method in used)
+    names += ["hydroeval"] * ("runoff" in run.table_names)
+    names += ["SALib"] * any(name.startswith("sensitivity_") for name in run.table_names)
+    names += ["spotpy"] * (run.study["calibration"]["method"] in ("dds", "sce-ua", "dream"))
+    libraries = joined((f"{name} {versions[name]}" for name in names if name in versions), ALL)
+    yield f"The study ran in swatsuite {versions['swatsuite']} on Python {versions['python']}, with {libraries}."
+    yield f"Its seed was {run.study['seed']}."
+
+
+def _engine(name: str) -> str:
+    return "swatsuite's embedded engine, which follows SWAT2012 revision 692" if name == "embedded" else f"the {name}"
+
+
+def _settings(settings: Mapping[str, Any], left_out: set[str]) -> str:
+    """Give the other settings in brackets, as the study file spells them."""
+    stated = {key: value for key, value in settings.items() if key not in left_out and value is not None}
+    text = yaml.safe_dump(stated, default_flow_style=True, sort_keys=False, allow_unicode=True, width=ALL)
+    return f" ({text.strip()[1:-1]})" if stated else ""

@@ -1,0 +1,39 @@
+"""All that a run says about each parameter, in one table."""
+
+import pandas as pd
+
+from suite.report.run import Run
+
+SIGNIFICANT_P = 0.05
+NEAR_BOUND = 0.02
+"""A best value within this share of its range from an end is said to sit on it."""
+
+_ANALYSES = {
+    "sensitivity": ["t_stat", "p_value"],
+    "sensitivity_morris": ["mu_star", "sigma", "mu_star_conf"],
+    "sensitivity_sobol": ["first_order", "total", "first_order_conf", "total_conf"],
+}
+
+
+def parameter_table(run: Run) -> pd.DataFrame:
+    """Join each parameter's range, best value and sensitivities, the most sensitive first and fixed ones last."""
+    best = run.table_or_empty("best")
+    if best.empty:
+        return best
+    table = best.drop(columns="set").iloc[0].astype(float).rename("best").rename_axis("parameter").to_frame()
+    ranges = run.study["calibration"].get("parameters") if "samples" in run.table_names else None
+    table = pd.DataFrame(ranges or {}, index=["low", "high"], dtype=float).T.reindex(table.index).join(table)
+    position = (table["best"] - table["low"]) / (table["high"] - table["low"]).where(lambda width: width > 0)
+    table["on_bound"] = (position < NEAR_BOUND) | (position > 1 - NEAR_BOUND)
+    if "diagnostics" in run.table_names:  # the search knows better, since its ranges may have moved
+        table["on_bound"] = table.index.isin(run.table_or_empty("diagnostics", kind="bound")["subject"])
+    for name, columns in _ANALYSES.items():
+        if len(analysis := run.table_or_empty(name)):
+            table = table.join(analysis.set_index("parameter")[columns].astype(float))
+    order = [column for column in ("total", "mu_star", "t_stat") if column in table]
+    return table.sort_values(order, key=abs, ascending=False, kind="stable")
+
+
+def objective_name(run: Run) -> str:
+    name = run.study["calibration"]["objective"]
+    return {"log-nse": "log-NSE", "r2": "R²", "br2": "bR²", "chi2": "χ²", "pbias": "|PBIAS|"}.get(name, name.upper())

@@ -1,0 +1,92 @@
+"""Which scenario comes first, by how much, and in which repeats of the comparison."""
+
+import pandas as pd
+
+from suite.report.run import Run
+
+MOST_FEATURED = 8
+"""More lines or panels than this cannot be read in one figure."""
+
+SHARED, PARAMETERS, SEED, FROZEN = "shared", "parameters", "seed", "frozen weather"
+EACH_ITS_OWN = "each its own"
+
+
+def ranking(run: Run) -> pd.DataFrame:
+    """Return the rows of ``runoff.csv`` that rank the scenarios, best first: those of validation, if it has scores.
+
+    ``behind``, ``behind_low`` and ``behind_high`` are the best scenario's lead in NSE, and its paired 95% interval.
+    """
+    if run.table_or_empty("runoff").empty:
+        return pd.DataFrame()
+    scored = run.table_or_empty("runoff", reach=run.main_reach).dropna(subset="nse")
+    if scored.empty:
+        return pd.DataFrame()
+    period = last_period(scored)
+    ranked = scored[scored["period"] == period].sort_values("nse", ascending=False, kind="stable")
+    best, columns = ranked["scenario"].iloc[0], ["behind", "behind_low", "behind_high"]
+    pairs = run.table_or_empty("differences", period=period, reach=run.main_reach)
+    pairs = pairs.reindex(columns=["first", "second", "difference", "low", "high"])
+    ahead = pairs[pairs["first"] == best].set_index("second")[["difference", "low", "high"]].astype(float)
+    behind = pairs[pairs["second"] == best].set_index("first")[["difference", "high", "low"]].astype(float)
+    leads = pd.concat([ahead.set_axis(columns, axis=1), -behind.set_axis(columns, axis=1)])
+    return ranked.assign(**{column: leads[column].reindex(ranked["scenario"]).to_numpy() for column in columns})
+
+
+def repeats(run: Run) -> pd.DataFrame:
+    """Return the ranking's NSE in every repeat of the comparison: scenarios, best first, by ``(check, case)``."""
+    ranked = ranking(run)
+    if ranked.empty:
+        return ranked
+    ranked = ranked.set_index("scenario")
+    same = {"period": ranked["period"].iloc[0], "reach": run.main_reach}
+    cases = {(SHARED, "calibrated"): ranked["nse"]}
+    own, shared = {}, ["calibrated", *[f"own {name}" for name in run.calibrated_on if len(run.calibrated_on) == 1]]
+    for name, rows in run.table_or_empty("matrix", **same).groupby("parameter_set", sort=False):
+        scores = rows.set_index("scenario")["nse"]
+        if name not in shared:
+            cases[PARAMETERS, str(name)] = scores
+        if str(name).startswith("own "):
+            own[str(name)[4:]] = scores.get(str(name)[4:])
+    if len(own) > 1:
+        cases[EACH_ITS_OWN, EACH_ITS_OWN] = pd.Series(own)
+    if len(checks := run.table_or_empty("robustness", **same)):
+        for check in (SEED, FROZEN):
+            for case, rows in checks[checks["check"] == check].groupby("case", sort=False):
+                cases[check, str(case)] = rows.set_index("scenario")["nse"]
+    return pd.DataFrame(cases).reindex(ranked.index).astype(float).dropna(axis=1, how="all")
+
+
+def rain_ranking(run: Run, period: str | None = None) -> pd.DataFrame:
+    """Return the pooled daily scores at held-out stations in one period, the smallest error first."""
+    scores = run.table_or_empty("precipitation")
+    if scores.empty or (scores := scores.dropna(subset="rmse")).empty:
+        return pd.DataFrame()
+    return scores[scores["period"] == (period or last_period(scores))].sort_values("rmse", kind="stable")
+
+
+def last_period(scores: pd.DataFrame) -> str:
+    """Return the period to judge by: validation if it has rows, and else the first."""
+    return "validation" if (scores["period"] == "validation").any() else scores["period"].iloc[0]
+
+
+def featured(run: Run, among: list[str]) -> list[str]:
+    """Choose the scenarios of a figure that cannot hold all: the best, in the order given."""
+    by_merit = [name for table in (ranking(run), rain_ranking(run)) for name in table.get("scenario", ())]
+    chosen = [name for name in dict.fromkeys([*by_merit, *among]) if name in among][:MOST_FEATURED]
+    return [name for name in among if name in chosen]
+
+
+def case_title(check: str, case: str) -> str:
+    """Name a column of `repeats`."""
+    if check == PARAMETERS and case.startswith("own "):
+        return f"Calibrated on {case[4:]}"
+    if check == SEED:
+        return f"Seed {case.removeprefix('seed ')}"
+    return {SHARED: "Shared set", EACH_ITS_OWN: "Each on its own set", FROZEN: "Frozen weather"}.get(
+        check, case.capitalize()
+    )
+
+
+def rain_period(run: Run) -> str:
+    """Return the period in which precipitation is ranked and drawn."""
+    return rain_ranking(run)["period"].iloc[0]
