@@ -72,12 +72,11 @@ class Folds:
         return self.corrector.fit(self.method, known.during(self.training), self.predictors, seed)
 
     def _hold_out(self, stations: np.ndarray, fortnights: int | None, *fold: int) -> pd.DataFrame | None:
-        others, held = self.gauges.only(~stations), self.gauges.only(stations)
+        others, held = self.gauges.without(stations), self.gauges.only(stations)
         if self.method.needs_gauges and others.stations.empty:
             return None
         if fortnights is not None:
-            seen = others.readings[_fortnight_folds(others.days) != fortnights]
-            others = Gauges(seen.reindex(others.days), others.stations)
+            others = others.blanked(_fortnight_folds(others.days) == fortnights)
         try:
             model = self._fit(others, *fold)
         except NothingToLearnError:

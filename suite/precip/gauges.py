@@ -1,6 +1,6 @@
 """Rain gauges: their daily readings, their positions and their folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -8,24 +8,36 @@ import pandas as pd
 import pyproj
 
 from suite.errors import InputError
+from suite.precip.gauge_files import read_gauge_files
 from suite.precip.gauge_source import GaugeSource
 from suite.precip.grid import Bounds, Period, days_of
-from suite.precip.quality import Finding, listed, screen_readings
+from suite.precip.quality import Finding
+from suite.precip.screening import Screening, drop_impossible
 from suite.precip.settings import CrossValidation
-from suite.tables import find_column, read_series, read_table, to_numbers
+from suite.precip.stations import read_points as read_points
+from suite.tables.long_form import LATITUDE as LATITUDE
+from suite.tables.long_form import LONGITUDE as LONGITUDE
+from suite.tables.long_form import check_size
 
-LATITUDE = ("lat", "latitude")
-LONGITUDE = ("lon", "long", "longitude", "long_", "lng")
 DEFAULT_FOLDS = 5
 FAR_KM = 300
 
 
 @dataclass(frozen=True)
 class Gauges:
-    """``readings`` [mm] of consecutive days, NaN where missing, with a column for each row of ``stations``."""
+    """``readings`` [mm] of consecutive days, NaN where missing, with a column for each row of ``stations``.
+
+    Quality control judges a reading by other stations and days. So that none of those can reach a model that must not
+    know them, `without`, `during` and `blanked` judge again, by what is left.
+
+    Attributes:
+        withheld: The readings that ``screening`` dropped, NaN elsewhere.
+    """
 
     readings: pd.DataFrame
     stations: pd.DataFrame
+    screening: Screening | None = field(default=None, repr=False)
+    withheld: pd.DataFrame | None = field(default=None, repr=False)
 
     @property
     def points(self) -> np.ndarray:
@@ -35,42 +47,85 @@ class Gauges:
     def days(self) -> pd.DatetimeIndex:
         return pd.DatetimeIndex(self.readings.index)
 
+    @property
+    def unscreened(self) -> pd.DataFrame:
+        """All the possible readings, with the doubtful ones."""
+        return self.readings if self.withheld is None else self.readings.where(self.readings.notna(), self.withheld)
+
     def on_days(self, days: pd.DatetimeIndex) -> np.ndarray:
         return self.readings.reindex(days).to_numpy()
 
+    def with_values(self, values: pd.DataFrame) -> "Gauges":
+        """Return the gauges with corrected values in the place of `unscreened`. The verdicts stay."""
+        if self.withheld is None:
+            return Gauges(values, self.stations)
+        dropped = self.withheld.notna()
+        return Gauges(values.mask(dropped), self.stations, self.screening, values.where(dropped))
+
     def only(self, chosen: np.ndarray) -> "Gauges":
-        """Return the stations marked in a boolean array."""
+        """Return the stations marked in a boolean array, with their readings as they are."""
         return Gauges(self.readings.loc[:, chosen], self.stations.loc[chosen])
 
+    def without(self, held: np.ndarray) -> "Gauges":
+        """Return the network as it would be if the stations marked in a boolean array did not exist."""
+        if self.screening is None or held.all():
+            return self.only(~held)
+        values, dropped = self.unscreened.loc[:, ~held], self.readings.isna().to_numpy()[:, ~held]
+        screening, stale = self.screening.part(stations=~held), self.screening.judged_by(held)[~held]
+        for station in np.flatnonzero(stale):
+            dropped[:, station] = screening.dropped(station)
+        return _split(values, dropped, self.stations.loc[~held], screening)
+
     def during(self, period: Period | None) -> "Gauges":
-        return self if period is None else Gauges(self.readings.loc[period[0] : period[1]], self.stations)
+        """Return the network as it would be if it had been read only in a period."""
+        if period is None:
+            return self
+        days = self.days.slice_indexer(*period)
+        if self.screening is None or self.screening.unchanged_on(days):
+            withheld = None if self.withheld is None else self.withheld.iloc[days]
+            return Gauges(
+                self.readings.iloc[days], self.stations, self.screening and self.screening.part(days), withheld
+            )
+        return screened(self.unscreened.iloc[days], self.stations, self.screening.part(days))
+
+    def blanked(self, days: np.ndarray) -> "Gauges":
+        """Return the network as it would be if it had not been read on the days marked in a boolean array."""
+        values = self.unscreened[~days].reindex(self.days)
+        if self.screening is None:
+            return Gauges(values, self.stations)
+        return screened(values, self.stations, self.screening.blanked(days))
+
+
+def screened(values: pd.DataFrame, stations: pd.DataFrame, screening: Screening) -> Gauges:
+    """Return the gauges without the values that quality control drops."""
+    return _split(values, np.transpose([screening.dropped(at) for at in range(len(stations))]), stations, screening)
+
+
+def _split(values: pd.DataFrame, dropped: np.ndarray, stations: pd.DataFrame, screening: Screening) -> Gauges:
+    return Gauges(values.mask(dropped), stations, screening, values.where(dropped))
 
 
 def read_gauges(source: GaugeSource, period: Period | None = None) -> tuple[Gauges, list[Finding]]:
-    """Read and match the two tables. Stations keep the order of the station table."""
-    stations = _read_stations(source.stations)
-    readings = _matched(read_series(source.precipitation), stations.index, source)
-    dates = pd.DatetimeIndex(readings.index)
+    """Read the readings and the stations, and control their quality. Stations keep the order of the station table."""
+    readings, stations = read_gauge_files(source)
+    path, dates = source.precipitation, pd.DatetimeIndex(readings.index)
     if len(dates) > 2 and (dates[1:] - dates[:-1]).min() != pd.Timedelta(days=1):
-        raise InputError("The readings are not daily.", source.precipitation, remedy="Give one row of mm for each day.")
+        raise InputError("The readings are not daily.", path, remedy="Give one row of mm for each day.")
     if period:
         readings = readings.loc[period[0] : period[1]]
     if readings.isna().all(axis=None):
         when = f" from {period[0]:%Y-%m-%d} to {period[1]:%Y-%m-%d}" if period else ""
-        raise InputError(f"There are no readings{when}.", source.precipitation, remedy="Check the dates and periods.")
-    readings = readings.reindex(days_of((readings.index[0], readings.index[-1])))
-    readings, findings = screen_readings(readings, source.precipitation.name)
-    return Gauges(readings, stations), findings
-
-
-def read_points(table: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """Return a table's ``lat`` and ``lon`` as checked degrees, with longitudes from -180 to 180."""
-    points = to_numbers(table, ["lat", "lon"], path, missing_codes=())
-    for column, low, high in (("lat", -90, 90), ("lon", -180, 360)):
-        for line in points.index[~points[column].between(low, high)][:1]:
-            problem = f"'{table.at[line, column]}' is not between {low} and {high} degrees."
-            raise InputError(problem, path, f"line {line}, column '{column}'", "Give positions in decimal degrees.")
-    return points.assign(lon=points["lon"].where(points["lon"] <= 180, points["lon"] - 360))
+        raise InputError(f"There are no readings{when}.", path, remedy="Check the dates and periods.")
+    check_size(len(stations), (readings.index[-1] - readings.index[0]).days, path)
+    readings, impossible = drop_impossible(
+        readings.reindex(days_of((readings.index[0], readings.index[-1]))), path.name
+    )
+    screening = Screening(readings, stations[["lon", "lat"]].to_numpy(), source.quality)
+    gauges = screened(readings, stations, screening)
+    if gauges.readings.isna().all(axis=None):
+        remedy = "Check the units, and the keys under 'gauges.quality'."
+        raise InputError("Quality control leaves no reading.", path, remedy=remedy)
+    return gauges, impossible + screening.findings(path.name)
 
 
 def check_distances(gauges: Gauges, basin: Bounds, path: Path) -> list[Finding]:
@@ -93,30 +148,3 @@ def station_folds(stations: pd.DataFrame, settings: CrossValidation, path: Path)
         return pd.factorize(stations["fold"].str.casefold())[0]
     count = len(stations) if settings.folds == "leave-one-out" else int(settings.folds or DEFAULT_FOLDS)
     return np.arange(len(stations)) % count
-
-
-def _read_stations(path: Path) -> pd.DataFrame:
-    table = read_table(path, required=[("id", "station", "station_id", "code", "name"), LATITUDE, LONGITUDE])
-    for line in table.index[(table["id"] == "") | table["id"].str.casefold().duplicated()][:1]:
-        problem = f"Station '{table.at[line, 'id']}' appears twice." if table.at[line, "id"] else "The id is empty."
-        raise InputError(problem, path, f"line {line}", "Give each station an id of its own.")
-    stations = read_points(table, path)
-    if elevation := find_column(table.columns, "elevation", "elev", "altitude"):
-        stations["elevation"] = to_numbers(table, [elevation], path)[elevation]
-    if fold := find_column(table.columns, "fold"):
-        stations["fold"] = table[fold]
-    return stations.set_axis(pd.Index(table["id"], name="id"))
-
-
-def _matched(readings: pd.DataFrame, ids: pd.Index, source: GaugeSource) -> pd.DataFrame:
-    spelling = {name.casefold(): name for name in ids}
-    readings = readings.rename(columns=lambda name: spelling.get(name.casefold(), name))
-    unmatched = {
-        f"Not in {source.stations.name}": readings.columns.difference(ids, sort=False),
-        f"In {source.stations.name} but not here": ids.difference(readings.columns, sort=False),
-        "Here twice": readings.columns[readings.columns.duplicated()],
-    }
-    if faults := " ".join(f"{label}: {listed(names)}." for label, names in unmatched.items() if len(names)):
-        remedy = "Spell each id the same in both tables, or remove it from both."
-        raise InputError(f"The station ids do not match. {faults}", source.precipitation, "header", remedy)
-    return readings[list(ids)]

@@ -137,7 +137,9 @@ def _folds(
     days = _days(corrector, inputs, predictors, name)
     folds = np.zeros(0, int)
     if inputs.sources.gauges:
-        folds = station_folds(gauges.stations, cross_validation or CrossValidation(), inputs.sources.gauges.stations)
+        folds = station_folds(
+            gauges.stations, cross_validation or CrossValidation(), inputs.sources.gauges.stations_file
+        )
     return Folds(corrector, method, gauges, predictors, folds, days, training, name, seed), findings
 
 

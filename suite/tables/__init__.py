@@ -1,9 +1,10 @@
 """The one reader of users' tables, and the writer of ours. docs/tables.md lists what is accepted."""
 
+from suite.tables.daily import read_series
 from suite.tables.dates import to_dates
 from suite.tables.names import find_column
 from suite.tables.numbers import to_numbers
-from suite.tables.reading import read_record, read_series, read_table
+from suite.tables.reading import read_record, read_table
 from suite.tables.writing import read_written, write_table
 
 __all__ = [

@@ -20,6 +20,7 @@ _DAY_OF_YEAR = ("doy", "day of year", "jday", "julian day", "julian")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _CLOCK = re.compile(r"(?:t|,?\s+)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$")
 _FIELDS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/.,\s年]+(\d{1,2}|[a-z]{3,9})[-/.,\s月]+(\d{1,4})日?")
+_MONTH_FIELDS = re.compile(r"(\d{4})[-/.\s年m]*(\d\d?|[a-z]{3,9})月?|(\d\d?|[a-z]{3,9})[-/.,\s]+(\d{4})")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _WRITE_ISO = "Write dates as year-month-day, such as 2001-01-31."
 
@@ -39,6 +40,28 @@ def date_columns(names: Sequence[str]) -> list[str]:
         if all(columns):
             return [str(column) for column in columns]
     return []
+
+
+def month_columns(names: Sequence[str]) -> list[str]:
+    """Return the columns that are named as giving the month: year and month, or one for both."""
+    year, month = find_column(names, *_YEAR), find_column(names, *_MONTH, "year month", "yyyymm", "period")
+    return [name for name in (year, month) if name and month]
+
+
+def to_months(table: pd.DataFrame) -> pd.DatetimeIndex | None:
+    """Return first days, if every row names a whole month: 2001-01, Jan 2001, or a year and a month. Else None."""
+
+    def first_day(cell: str) -> str:
+        if not (fields := _MONTH_FIELDS.fullmatch(cell)) or len(cell) == 5:  # five digits count a spreadsheet's days
+            return ""
+        month = fields[2] or fields[3]
+        return f"{fields[1] or fields[4]}-{_MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else month}-1"
+
+    if not len(table) or not first_day("-".join(table.iloc[0]).lower()):
+        return None
+    cells = ["-".join(row).lower() for row in table.to_numpy()]
+    days = pd.to_datetime(list(map(first_day, cells)), format="%Y-%m-%d", errors="coerce")
+    return None if days.isna().any() else days.rename("time")
 
 
 def calendar_columns(names: Sequence[str]) -> set[str]:
@@ -74,6 +97,10 @@ def _parse_spellings(cells: pd.Series, path: str | PathLike[str], column: str) -
         line = month_first.isna().idxmax()
         refuse(day_first.isna(), f"has the month first, but '{cells[line]}' on line {line} has the day first.")
     if day_first.notna().all() and month_first.notna().all():
+        # The first of each month, over years, is no record of just the first twelve days of each January.
+        monthly = [days for days in (day_first, month_first) if (days.dt.day == 1).all() and days.nunique() > 12]
+        if monthly:
+            return monthly[0]
         refuse(day_first != month_first, "is ambiguous: no date in the column shows if day or month comes first.")
     days = month_first if day_first.isna().any() else day_first
     year_last = cells.str.match(r"\d\d?\W\d")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 
 import numpy as np
@@ -29,18 +29,23 @@ def to_numbers(
     columns: Iterable[str],
     path: str | PathLike[str],
     missing_codes: Sequence[float] = MISSING_CODES,
+    words: Mapping[str, float] | None = None,
 ) -> pd.DataFrame:
-    """Convert columns of `read_table`'s result to floats, with NaN for missing and 0 for a trace."""
+    """Convert columns of `read_table`'s result to floats, with NaN for missing and 0 for a trace.
+
+    ``words`` gives the value of further spellings, in any letter case.
+    """
     cells = table[list(columns)]
     codes, spellings = pd.factorize(cells.to_numpy(object).ravel(), use_na_sentinel=False)
     texts = [_plain(spelling) for spelling in spellings]
-    marks = _decimal_marks(texts)
+    known = {_plain(word): value for word, value in (words or {}).items()}
+    marks = _decimal_marks([text for text in texts if text not in known])
     if not marks and table.attrs.get("separator") == ";" and not any("." in text for text in texts):
         marks = {","}  # spreadsheets write semicolons exactly where the comma is the decimal mark
     numbers = np.empty(len(texts))
     for position, text in enumerate(texts):
         try:
-            numbers[position] = _to_number(text, marks)
+            numbers[position] = known[text] if text in known else _to_number(text, marks)
         except InputError as error:
             row, column = divmod(int(np.argmax(codes == position)), cells.shape[1])
             place = f"line {cells.index[row]}, column '{cells.columns[column]}'"

@@ -1,4 +1,4 @@
-"""Find the table in a text file: its separator, its header and its rows."""
+"""Find the table in a text file or a workbook: its separator, its header and its rows."""
 
 import csv
 import gzip
@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
+from suite.tables import workbook
 from suite.tables.dates import looks_like_date
 from suite.tables.names import UNIT
 
@@ -31,7 +32,7 @@ CELL = "\x1f"
 """Joins the cells of a row, whatever the file used. Rows stay joined too, so a large table stays small."""
 
 _SEPARATORS = ("\t", ";", ",", "|")  # the comma follows the two that go with decimal commas
-_UNIT_CELL = re.compile(rf"\s*(?:[(\[]?(?:{UNIT}|units?:?)[)\]]?)?\s*", re.IGNORECASE)
+_UNIT_CELL = re.compile(rf"\s*(?:[(\[]?(?:{UNIT}|units?:?|\d+[sdn])[)\]]?)?\s*", re.IGNORECASE)  # 14n: USGS
 _SIMPLY_QUOTED = re.compile(rf'"(?<![^{CELL}\n]")[^{CELL}"\n]*"(?![^{CELL}\n])')
 _TOTAL = re.compile(rf"\s*totals?:?\s*{CELL}", re.IGNORECASE)
 _SAVE_AS = "Save it as 'CSV UTF-8'."
@@ -51,11 +52,16 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table not yet parsed. Every row has one cell for each name; an empty column has no name."""
+    """A table not yet parsed. Every row has one cell for each name; an empty column has no name.
+
+    ``title`` is the text above the header, and ``units`` the row of metric units below it, if there is one.
+    """
 
     separator: str
     names: list[str]
     blocks: list[Block]
+    title: str = ""
+    units: Sequence[str] = ()
 
     def rows(self) -> Iterator[tuple[int, str]]:
         """Yield each row with its line number."""
@@ -92,10 +98,10 @@ class Sheet:
         return pd.Index(np.concatenate([np.zeros(0, int), *parts]), name="line")
 
 
-def read_sheet(path: Path, is_header: HeaderTest | None) -> Sheet:
+def read_sheet(path: Path, is_header: HeaderTest | None, sheet: str | None = None) -> Sheet:
     """Read a file. The header is the first row that passes the test, or else the first that is as wide as the data."""
-    text = _read_text(path)
-    head = next(_stretches(text, 0, 0, HEADER_SEARCH_LINES + MAX_LINES_IN_CELL), "").split("\n")
+    text = _workbook_text(path, is_header, sheet) if path.suffix.lower() in workbook.SUFFIXES else read_text(path)
+    head = _head(text)
     separator, header_line = _find_header(head, is_header, path)
     header = next(_rows(head[header_line - 1 :], header_line, separator, path), (0, ""))[1]
     names = [name.strip() for name in header.rstrip(CELL + " ").split(CELL)]
@@ -108,6 +114,7 @@ def read_sheet(path: Path, is_header: HeaderTest | None) -> Sheet:
 
     start, line = sum(len(above) + 1 for above in head[: header_line - 1]), header_line
     blocks: list[Block] = []
+    units: list[str] = []
     for stretch in _stretches(text, start, BLOCK_CHARACTERS, 1):
         lines = range(line, line := line + stretch.count("\n") + 1)
         if lines[0] > header_line and (plain := _plain_rows(stretch, separator, header, len(names))):
@@ -115,14 +122,32 @@ def read_sheet(path: Path, is_header: HeaderTest | None) -> Sheet:
             continue
         body = list(_rows(stretch.split("\n"), lines[0], separator, path))
         if lines[0] == header_line and len(body) > 1 and all(map(_UNIT_CELL.fullmatch, body[1][1].split(CELL))):
-            del body[1]
+            units = body.pop(1)[1].split(CELL)
         body = [(at, row) for at, row in body if row != header]
         if body and _TOTAL.match(body[-1][1]) and text.endswith(stretch):
             del body[-1]
         blocks += _as_blocks([(at, _fit(row, len(names), path, at)) for at, row in body])
     if not blocks:
         raise InputError("The table has no rows below its header.", path, f"line {header_line}", "Add the data.")
-    return Sheet(separator, names, blocks)
+    return Sheet(separator, names, blocks, "\n".join(head[: header_line - 1]), units)
+
+
+def _head(text: str) -> list[str]:
+    return next(_stretches(text, 0, 0, HEADER_SEARCH_LINES + MAX_LINES_IN_CELL), "").split("\n")
+
+
+def _workbook_text(path: Path, is_header: HeaderTest | None, wanted: str | None) -> str:
+    """Return the sheet that is named, or the only one with anything in it, or the only one with such a header."""
+    texts = {name: text.rstrip("\n") for name, text in workbook.sheet_texts(path, wanted) if text.strip()}
+    fitting = [
+        name
+        for name, text in texts.items()
+        if is_header and any(is_header(cells) for _, cells in _trial_rows(_head(text), "\t", path))
+    ]
+    if len(names := fitting or list(texts)) > 1:
+        remedy = "Name its sheet in the study, or save it as a file of its own."
+        raise InputError(f"The table may be on any of these sheets: {', '.join(names[:20])}.", path, None, remedy)
+    return texts[names[0]] if names else ""
 
 
 def _plain_rows(stretch: str, separator: str, header: str, width: int) -> str | None:
@@ -163,7 +188,8 @@ def _stretches(text: str, start: int, least_characters: int, least_lines: int) -
         start = end + 1
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """Return a UTF-8 file's text, gzipped or not."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as stream:

@@ -24,7 +24,7 @@ def test_impossible_readings_are_dropped_and_listed_and_extreme_ones_kept(basin)
     basin.readings.iloc[:6, 0] = [-5, -5, 2500, 999.9, 640, 0]
     gauges, findings = read_gauges(basin.inputs().sources.gauges)
     np.testing.assert_array_equal(gauges.readings["S0"][:6], [np.nan] * 4 + [640, 0])
-    listed = [(each.first.day, each.count, each.action) for each in findings]
+    listed = [(each.first.day, each.count, each.action) for each in findings if " mm " in each.finding]
     assert listed == [(1, 2, "dropped"), (3, 1, "dropped"), (4, 1, "dropped"), (5, 1, "kept")]
 
 

@@ -1,0 +1,120 @@
+"""Readings and positions from whichever kind of file a study names."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suite.errors import InputError
+from suite.precip import arcswat, cma
+from suite.precip.gauge_source import GaugeSource
+from suite.precip.quality import listed
+from suite.precip.stations import position_columns, read_stations, station_table
+from suite.tables import find_column
+from suite.tables.daily import Layout, Series, read_dated, series_of
+from suite.tables.dates import date_columns
+from suite.tables.sheet import Sheet, read_sheet
+from suite.tables.units import RAIN
+
+_DIGITS = 9
+"""Takes off what a conversion's binary arithmetic adds: 3 tenths are 0.3 mm."""
+
+
+def reading_files(source: GaugeSource) -> list[Path]:
+    """Return the files that hold the readings."""
+    path = source.precipitation
+    if source.project_folder:
+        return source.project_gauges()[2]
+    if files := cma.cma_files(path):
+        return files
+    if not source.stations and (names := _arcswat_names(sheet := _sheet(source), source)):
+        return [path, *arcswat.station_files(sheet.cells([sheet.names.index(names)])[names], path)]
+    return [path]
+
+
+def read_gauge_files(source: GaugeSource) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return mm by day and station, and the stations in the same order."""
+    path = source.precipitation
+    stations = read_stations(source.stations, source.crs, source.stations_sheet) if source.stations else None
+    if source.project_folder or (files := cma.cma_files(path)):
+        if source.units:
+            raise InputError("These files have units of their own.", path, None, "Remove 'units' from the study.")
+        wanted = None if stations is None else {name.upper() for name in stations.index}
+        readings, own = source.project_gauges()[:2] if source.project_folder else cma.read_cma(files, wanted)
+        if stations is None:
+            return readings, own
+        readings = readings.loc[:, readings.columns.str.upper().isin(wanted)]  # the table chooses among them
+    elif path.is_dir():
+        remedy = "Name a table, ArcSWAT's table of locations, a folder of CMA files or a TxtInOut."
+        raise InputError("The folder holds no SWAT project and no CMA precipitation files.", path, None, remedy)
+    elif stations is None:
+        readings, stations = _with_own_positions(source)
+    else:
+        readings = _in_mm(read_dated(path, _layout(source)), source.units, stations.index)
+    return _matched(readings, stations.index, source), stations
+
+
+def read_rain_table(path: Path, units: str | None = None) -> pd.DataFrame:
+    """Return a wide or long table's daily mm by station, whatever unit its headings state."""
+    return _in_mm(read_dated(path, Layout(RAIN, by_station=True)), units, pd.Index([], str))
+
+
+def _layout(source: GaugeSource) -> Layout:
+    return Layout(RAIN, source.sheet, source.value_column, source.missing, source.trace, by_station=True)
+
+
+def _sheet(source: GaugeSource) -> Sheet:
+    def is_header(cells: list[str]) -> bool:
+        return bool(date_columns(cells) or position_columns(cells, source.crs))
+
+    return read_sheet(source.precipitation, is_header, source.sheet)
+
+
+def _arcswat_names(sheet: Sheet, source: GaugeSource) -> str | None:
+    """Return the column of file names, if this is a table of locations."""
+    located = position_columns(sheet.names, source.crs) and not date_columns(sheet.names)
+    return find_column(sheet.names, "name") if located else None
+
+
+def _with_own_positions(source: GaugeSource) -> tuple[pd.DataFrame, pd.DataFrame]:
+    path, sheet = source.precipitation, _sheet(source)
+    if names := _arcswat_names(sheet, source):
+        table = sheet.cells([position for position, name in enumerate(sheet.names) if name])
+        stations = station_table(table, names, source.crs, path)
+        readings = arcswat.read_station_files(table[names], path, _layout(source))
+        return (readings * (RAIN.factor(source.units or "mm") or 1)).round(_DIGITS), stations
+    series = series_of(sheet, path, _layout(source))
+    if series.stations is None or not position_columns(list(series.stations), source.crs):
+        remedy = "Name a table with id, lat and lon as 'stations' under 'gauges'."
+        raise InputError("The readings do not say where their stations are.", path, None, remedy)
+    stations = station_table(series.stations, series.stations.columns[0], source.crs, path)
+    return _in_mm(series, source.units, stations.index), stations
+
+
+def _in_mm(series: Series, stated: str | None, ids: pd.Index) -> pd.DataFrame:
+    """Convert a table, and take the units out of its headings."""
+    known, table = set(ids.str.casefold()), series.values
+    is_id = {name: name.casefold() in known for name in table}
+    factors = np.array([series.factor(name, RAIN, stated, is_id[name]) for name in table])
+    values = table.to_numpy()
+    mm = values if (factors == 1).all() else (values * factors).round(_DIGITS)
+    if np.isin(values, cma.TRACE_CODES).any():
+        if not stated and (factors == 1).all() and not np.nan_to_num(values % 1).any():
+            problem = "The table has CMA's codes and only whole numbers, so it may be in tenths of a millimetre."
+            raise InputError(problem, series.path, None, "Set 'units' under 'gauges' to '0.1 mm' or 'mm'.")
+        mm = cma.decoded(values, mm)
+    return pd.DataFrame(mm, table.index, [name if is_id[name] else RAIN.without_units(name) for name in table])
+
+
+def _matched(readings: pd.DataFrame, ids: pd.Index, source: GaugeSource) -> pd.DataFrame:
+    spelling = {name.casefold(): name for name in ids}
+    readings = readings.rename(columns=lambda name: spelling.get(name.casefold(), name))
+    unmatched = {
+        f"Not in {source.stations_file.name}": readings.columns.difference(ids, sort=False),
+        f"In {source.stations_file.name} but not here": ids.difference(readings.columns, sort=False),
+        "Here twice": readings.columns[readings.columns.duplicated()],
+    }
+    if faults := " ".join(f"{label}: {listed(names)}." for label, names in unmatched.items() if len(names)):
+        remedy = "Spell each id the same in both tables, or remove it from both."
+        raise InputError(f"The station ids do not match. {faults}", source.precipitation, "header", remedy)
+    return readings[list(ids)]

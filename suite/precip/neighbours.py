@@ -1,0 +1,122 @@
+"""Judge a gauge by its neighbours: false zeros, lone readings and change points."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+from scipy.stats import rankdata
+
+EARTH_RADIUS_KM = 6371.0
+NEIGHBOURS, CANDIDATES = 3, 12
+"""A day's neighbours are the nearest three that report, among the nearest twelve."""
+
+STORM_MM, WET_MONTH_MM, LEAST_MONTH_READINGS = 5.0, 25.0, 20
+LEAST_MISS_RATE = 0.05
+FALSE_ZERO_CHANCE, RELAPSE_CHANCE = 0.001, 0.05
+RELAPSE_MONTHS = 12
+
+LONE_RATIO, LONE_BELOW_MM = 3.0, 5.0
+CHANGE_CHANCE, CHANGE_RATIO, LEAST_CHANGE_MONTHS = 0.001, 1.25, 12
+
+
+class Change(NamedTuple):
+    """From ``day`` on, a gauge catches ``ratio`` times as much as before, relative to its neighbours."""
+
+    day: pd.Timestamp
+    ratio: float
+
+
+def nearest_stations(points: np.ndarray, within_km: float) -> list[np.ndarray]:
+    """Return the positions of each station's candidates, nearest first. ``points`` are longitudes and latitudes."""
+    east, north = np.radians(points.astype(float)).T
+    places = EARTH_RADIUS_KM * np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    found = KDTree(places).query(places, CANDIDATES + 1, distance_upper_bound=within_km)[1]
+    return [others[(others != own) & (others < len(points))][:CANDIDATES] for own, others in enumerate(found)]
+
+
+def neighbours_median(by_station: np.ndarray, candidates: np.ndarray, least: int = 1) -> np.ndarray:
+    """Return each day's median of the neighbours: of two the smaller, and NaN if fewer than ``least`` report.
+
+    >>> neighbours_median(np.array([[1, 1], [np.nan, 7], [5, 4], [9, 0]]), np.arange(4)).tolist()
+    [5.0, 4.0]
+    """
+    chosen = np.full((NEIGHBOURS, by_station.shape[1]), np.inf)
+    count, days = np.zeros(by_station.shape[1], int), np.arange(by_station.shape[1])
+    for candidate in candidates:
+        reporting = days[np.isfinite(by_station[candidate, days])]
+        chosen[count[reporting], reporting] = by_station[candidate, reporting]
+        count[reporting] += 1
+        days = days[count[days] < NEIGHBOURS]
+    low, high = np.minimum(*chosen[:2]), np.maximum(*chosen[:2])
+    return np.where(count < least, np.nan, np.where(count < NEIGHBOURS, low, np.clip(chosen[2], low, high)))
+
+
+def month_numbers(days: pd.Index) -> np.ndarray:
+    """Return each day's month, counted from the first day's."""
+    months = days.to_numpy().astype("M8[M]").astype(int)
+    return months - months[:1]
+
+
+def zero_months(own: np.ndarray, months: np.ndarray) -> np.ndarray:
+    """Mark the months that have enough readings, all of them 0."""
+    return (np.bincount(months, own == 0) >= LEAST_MONTH_READINGS) & (np.bincount(months, own > 0) == 0)
+
+
+def false_zeros(own: np.ndarray, around: np.ndarray, months: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the days in months of 0 that are false beyond doubt, and those in other months of 0 among wet neighbours.
+
+    A gauge in a rain shadow, or under patchy showers, often misses its neighbours' storms. So a run of such months is
+    false only if, at the rate at which this gauge has missed storms before, missing all of these is most unlikely.
+    Only earlier months tell that rate, so that a verdict never depends on later readings.
+    """
+    compared = np.isfinite(own) & np.isfinite(around)
+    stormy, wet = compared & (around >= STORM_MM), own > 0
+    storms = stormy & ~np.r_[False, stormy[:-1]]
+    # Observers book some rain a day early or late.
+    missed = storms & ~(wet | np.r_[False, wet[:-1]] | np.r_[wet[1:], False])
+    storms, missed, rain_around = (
+        np.bincount(months, each) for each in (storms, missed, np.where(compared, around, 0))
+    )
+    zero = zero_months(own, months)
+    suspect, false = zero & (rain_around >= WET_MONTH_MM), np.zeros(len(zero), bool)
+    for month in np.flatnonzero(suspect):
+        start = np.flatnonzero(np.r_[True, ~zero[:month]])[-1]
+        trusted = ~false[:start]
+        rate = max(LEAST_MISS_RATE, (missed[:start] @ trusted + 1) / (storms[:start] @ trusted + 2))
+        relapse = false[max(0, month - RELAPSE_MONTHS) : month].any()
+        chance = rate ** storms[start : month + 1].sum()
+        false[month] = storms[month] > 0 and chance <= (RELAPSE_CHANCE if relapse else FALSE_ZERO_CHANCE)
+    return compared & false[months], compared & (suspect & ~false)[months]
+
+
+def lone_readings(own: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """Mark the readings above three times the neighbours' median, where that is under 5 mm (the Lushui paper)."""
+    return (own > LONE_RATIO * around) & (around < LONE_BELOW_MM)
+
+
+def pettitt(values: np.ndarray) -> tuple[int, float]:
+    """Return how many values precede the likeliest shift, and the chance of one so clear in a steady series.
+
+    >>> count, chance = pettitt(np.array([1, 2, 3, 7, 8, 9]))
+    >>> count, round(chance, 3)
+    (3, 0.291)
+    """
+    count = len(values)
+    statistic = np.abs(2 * np.cumsum(rankdata(values)) - np.arange(1, count + 1) * (count + 1))
+    return int(statistic.argmax()) + 1, min(1.0, float(2 * np.exp(-6 * statistic.max() ** 2 / (count**3 + count**2))))
+
+
+def change_point(own: np.ndarray, around: np.ndarray, months: np.ndarray, days: pd.Index) -> Change | None:
+    """Find a lasting change in a gauge's share of its neighbours' monthly rain, by Pettitt's test."""
+    compared = np.isfinite(own) & np.isfinite(around)
+    here, there = (np.bincount(months, np.where(compared, each, 0)) for each in (own, around))
+    usable = np.flatnonzero((there >= WET_MONTH_MM) & (here > 0))
+    if len(usable) < 2 * LEAST_CHANGE_MONTHS:
+        return None
+    shares = here[usable] / there[usable]
+    count, chance = pettitt(shares)
+    if chance > CHANGE_CHANCE or min(count, len(usable) - count) < LEAST_CHANGE_MONTHS:
+        return None
+    ratio = float(np.median(shares[count:]) / np.median(shares[:count]))
+    return Change(days[months.searchsorted(usable[count])], ratio) if max(ratio, 1 / ratio) >= CHANGE_RATIO else None

@@ -1,0 +1,121 @@
+"""A sheet's dates and numbers, for every kind of dated table."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from suite.errors import InputError
+from suite.tables.dates import date_columns, looks_like_date
+from suite.tables.numbers import SERIES_MISSING_CODES, holds_words, to_numbers
+from suite.tables.sheet import CELL, Sheet
+
+_REMARK = re.compile(r"\s*(?:#|(?:sum|totals?|mean|average|min(?:imum)?|max(?:imum)?)\b)", re.IGNORECASE)
+_CODE_NUMBER = re.compile(r"[-+]?\d+\.?\d*")
+_CELLS_AT_ONCE = 2_000_000
+_MOST_CONFLICTS = 0.05
+"""A logger repeats a few times. A larger share of rows means several gauges in one column, or no clock times."""
+
+
+def without_remarks(sheet: Sheet, dated_by: int) -> Sheet:
+    """Drop comments, and rows of sums and means."""
+    return sheet.without(
+        lambda _, row: bool(_REMARK.match(row)) and (dated_by == 0 or not row.split(CELL)[dated_by].strip())
+    )
+
+
+def date_positions(sheet: Sheet, path: str | PathLike[str]) -> list[int]:
+    """Return where the columns are that give the day."""
+    if named := date_columns(sheet.names):
+        positions = [sheet.names.index(name) for name in named]
+    else:
+        first_row = next(sheet.rows(), (0, ""))[1].split(CELL)
+        positions = [position for position, cell in enumerate(first_row) if looks_like_date(cell)][:1]
+    if not positions:
+        remedy = "Name one column 'date' or 'time', or three 'year', 'month' and 'day'."
+        raise InputError("The table has no dates.", path, "header", remedy)
+    return positions
+
+
+def read_values(
+    sheet: Sheet,
+    positions: list[int],
+    path: str | PathLike[str],
+    drop_words: bool,
+    codes: Mapping[str, float] | None = None,
+) -> pd.DataFrame:
+    """Return some columns as floats. ``codes`` gives the value of the table's own words and numbers for no reading."""
+    codes = codes or {}
+    numbers = {float(code): value for code, value in codes.items() if _CODE_NUMBER.fullmatch(code)}
+    missing = [code for code in SERIES_MISSING_CODES if code not in numbers]
+    plain = _plain_values(sheet, positions, ".")
+    if plain is None and sheet.separator == ";":
+        plain = _plain_values(sheet, positions, ",")
+    if plain is not None:
+        plain[np.isin(plain, missing)] = np.nan
+        values = pd.DataFrame(plain, columns=[sheet.names[position] for position in positions], copy=False)
+        return values.replace(numbers) if numbers else values
+    table = sheet.cells(positions)
+    words = [name for name, cells in zip(table, table.to_numpy().T, strict=True) if drop_words and holds_words(cells)]
+    if words:
+        logging.getLogger(__name__).warning("%s: columns without numbers are left out: %s.", path, ", ".join(words))
+    values = to_numbers(table, table.columns.drop(words), path, missing, codes)
+    return values.replace(numbers) if numbers else values
+
+
+def _plain_values(sheet: Sheet, positions: list[int], decimal_mark: str) -> np.ndarray | None:
+    """Parse with pandas' fast reader if every cell is a plain number or plainly missing, as in most large files."""
+    parts = []
+    for text in _batches(sheet):
+        try:
+            part = pd.read_csv(
+                io.BytesIO(text.encode()),
+                sep=CELL,
+                decimal=decimal_mark,
+                header=None,
+                usecols=positions,
+                keep_default_na=False,
+                na_values=["", "NA", "NaN", "nan", "NAN"],
+                quoting=csv.QUOTE_NONE,
+                low_memory=False,
+            )[positions].to_numpy()
+        except pd.errors.ParserError:
+            return None
+        if part.dtype.kind not in "fi" or np.isinf(part).any():
+            return None
+        parts.append(part)
+    return np.concatenate(parts, dtype=float)
+
+
+def _batches(sheet: Sheet) -> Iterator[str]:
+    """Join blocks, because pandas pays for every column in every call."""
+    step = max(1, _CELLS_AT_ONCE // (len(sheet.names) * max(len(block.lines) for block in sheet.blocks)))
+    for start in range(0, len(sheet.blocks), step):
+        yield "\n".join(block.text for block in sheet.blocks[start : start + step])
+
+
+def one_row_each(
+    values: pd.DataFrame, sheet: Sheet, path: str | PathLike[str], unit: str, keep_first: bool = False
+) -> pd.DataFrame:
+    """Sort the rows, and merge those that repeat a day or a time, unless they disagree."""
+    if (values.index.is_monotonic_increasing and np.diff(values.index).astype(bool).all()) or values.index.is_unique:
+        return values.sort_index()
+    merged = values.groupby(level=0).first()
+    differs = values.notna().to_numpy() & (values.to_numpy() != merged.loc[values.index].to_numpy())
+    if count := differs.any(axis=1).sum():
+        row, column = np.argwhere(differs)[0]
+        time, lines = values.index[row], sheet.lines
+        earlier = lines[(values.index == time) & values.iloc[:, column].notna().to_numpy()][0]
+        when = f"{time:%Y-%m-%d}" if unit == "day" else f"{time:%Y-%m-%d %H:%M}"
+        problem = f"{when} appears twice with different values, here and on line {earlier}."
+        if not keep_first or count > max(1, _MOST_CONFLICTS * len(values)):
+            remedy = f"Keep one row for each {unit}, with one column for each station."
+            raise InputError(problem, path, f"line {lines[row]}, column '{values.columns[column]}'", remedy)
+        notice = "%s, line %d: %s The first row of each repeated time is kept (%d in all)."
+        logging.getLogger(__name__).warning(notice, path, lines[row], problem, count)
+    return merged

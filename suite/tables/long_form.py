@@ -1,0 +1,95 @@
+"""Tables with a row for each station and day."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suite.errors import InputError
+from suite.tables.names import find_column, name_key
+from suite.tables.numbers import holds_words
+from suite.tables.sheet import Sheet
+from suite.tables.units import Quantity
+
+STATION = ("station_id", "station", "station_code", "station_no", "station_number", "station_id_c", "stn", "staid")
+STATION += ("site_no", "site_id", "site", "gauge_id", "station_name", "estación", "estacion", "区站号", "站号", "站点")
+PERHAPS_STATION = ("id", "gauge", "gage", "subbasin", "reach", "name", "code", "código", "codigo")
+"""These may also head a series, a count of rows or a quality code."""
+
+LATITUDE = ("lat", "latitude", "latitud", "纬度")
+LONGITUDE = ("lon", "long", "longitude", "long_", "lng", "longitud", "经度")
+ELEVATION = ("elevation", "elev", "altitude", "alti", "海拔")
+UNITS = ("unit", "units", "unit_of_measure")
+MAX_VALUES = 50_000_000
+
+
+def station_column(sheet: Sheet, positions: list[int], days: pd.DatetimeIndex) -> int | None:
+    """Return the position of the column that says which station a row is for, if the table has one."""
+    names = {sheet.names[position]: position for position in positions}
+    if len(names) < 2:
+        return None
+    if name := find_column(names, *STATION):
+        codes, labels = pd.factorize(sheet.cells([names[name]]).iloc[:, 0])
+        in_blocks = np.count_nonzero(np.diff(codes)) < len(labels) <= max(1, len(days) / 2)
+        rows_a_day = len(days) / days.nunique()
+        if in_blocks or rows_a_day > 1.1:
+            return names[name]
+    elif (name := find_column(names, *PERHAPS_STATION)) and len(days) > 1.1 * days.nunique():
+        labels = sheet.cells([names[name]]).iloc[:, 0]
+        return names[name] if 1 < labels.nunique() < len(labels) else None
+    return None
+
+
+def measurement_columns(names: Sequence[str]) -> list[str]:
+    """Leave out the columns that describe a long table's stations."""
+    describing = (*STATION, *PERHAPS_STATION, *LATITUDE, *LONGITUDE, *ELEVATION, *UNITS)
+    return [name for name in names if not find_column([name], *describing)]
+
+
+def named_as_values(names: Sequence[str], wanted: str | None, quantity: Quantity | None) -> list[str]:
+    """Return the columns that bear the name wanted, or else a usual name of the quantity."""
+    if wanted in names:
+        return [wanted]
+    bare = {name: quantity.without_units(name) if quantity else name for name in names}
+    keys = {name_key(name) for name in ([wanted] if wanted else [*(quantity.names if quantity else ()), "value"])}
+    return [name for name in names if {name_key(name), name_key(bare[name])} & keys]
+
+
+def value_column(sheet: Sheet, names: list[str], wanted: str | None, quantity: Quantity | None, path: Path) -> str:
+    """Return which column holds the values: the one that is named so, or else the only one of numbers."""
+    found = named_as_values(names, wanted, quantity)
+    if not found and not wanted:
+        cells = sheet.cells([sheet.names.index(name) for name in names])
+        found = [name for name in names if (cells[name] != "").any() and not holds_words(cells[name].to_numpy())]
+    if len(found) == 1:
+        return found[0]
+    problem = f"There is no column '{wanted}'." if wanted else "It is not clear which column has the values."
+    remedy = f"Keep only one of {', '.join(names[:12])}" + (", or name it as 'value_column'." if quantity else ".")
+    raise InputError(f"The table has a row for each station and day. {problem}", path, "header", remedy)
+
+
+def check_size(stations: int, days: int, path: Path) -> None:
+    """Refuse a table that would not fit in memory with a column for each station."""
+    if stations * days > MAX_VALUES:
+        problem = f"{stations:,} stations on {days:,} days are more than {MAX_VALUES:,} values."
+        raise InputError(problem, path, None, "Check the first and last dates, and keep only what you need.")
+
+
+def widen(values: np.ndarray, stations: pd.Series, days: pd.DatetimeIndex, path: Path) -> pd.DataFrame:
+    """Give each station a column. ``stations`` are the rows' ids by line number; their letter case does not matter."""
+    for line in stations.index[stations == ""][:1]:
+        raise InputError("The row names no station.", path, f"line {line}", "Give every row its station's id.")
+    codes, spellings = pd.factorize(stations)
+    same, _ = pd.factorize(spellings.str.casefold())
+    columns, ids = same[codes], spellings[np.unique(same, return_index=True)[1]]
+    rows, dates = pd.factorize(days, sort=True)
+    check_size(len(ids), len(dates), path)
+    table, read = np.full((len(dates), len(ids)), np.nan), np.isfinite(values)
+    table[rows[read], columns[read]] = values[read]
+    for row in np.flatnonzero(read & (table[rows, columns] != values))[:1]:
+        other = np.flatnonzero(read & (rows == rows[row]) & (columns == columns[row]) & (values != values[row]))[0]
+        earlier, later = sorted(stations.index[[row, other]])
+        problem = f"Station '{ids[columns[row]]}' has {days[row]:%Y-%m-%d} twice with different values"
+        raise InputError(f"{problem}, here and on line {earlier}.", path, f"line {later}", "Keep one row for each day.")
+    return pd.DataFrame(table, dates.rename("time"), list(ids), copy=False)

@@ -1,0 +1,141 @@
+"""Units of rain and of discharge, as a study states them or a table's heading does."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+
+from suite.errors import InputError
+
+_FOOT_M = 0.3048
+_VOLUMES_M3 = {
+    r"m ?3|cubic met(?:er|re)s?|立方米": 1.0,
+    r"l|lit(?:er|re)s?|dm3": 1e-3,
+    r"ml|megalit(?:er|re)s?|dam3": 1e3,
+    r"gl|hm3|mcm": 1e6,
+    r"ft ?3|cf|cu\.? ?ft|cubic f(?:ee|oo)t": _FOOT_M**3,
+    r"ac(?:re)?[- ]?f(?:ee)?t|af": 43_560 * _FOOT_M**3,
+}
+_TIMES_S = {r"s|sec|seg|seconds?|秒": 1, r"min|minutes?": 60, r"h|hr|hours?": 3600, r"d|days?|d[ií]a": 86_400}
+_A_DAY = r"(?:(?: ?/ ?| per | )(?:d|day|d[ií]a|24 ?h)(?:-1)?)?"
+_MM = r"(?:mm|millimet(?:er|re)s?|毫米)"
+_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_UNIT_LIKE = r"(?:mm|in|cm|[hkd]?m3|ft3|m?l)(?: ?/ ?\w+)+|mm ?(?:d|day)?|cubic \w+|(?<= )(?:ml|h?m3|mcm|gpm|ac\w* ft)$"
+_MULTIPLIER = r"(?:10+|10 ?[2-9]|1e\d|thousands?|millions?|万|亿)(?: of)? ?[x×*]? ?"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """What a table measures.
+
+    Attributes:
+        names: What its column of values is usually called.
+        factors: What turns each unit into ours, by the pattern of its spellings.
+        foreign: What looks like a unit, and so must not be passed over if it is not one of ``factors``.
+        examples: Units to offer in a message.
+    """
+
+    names: tuple[str, ...]
+    factors: Mapping[str, float]
+    foreign: str
+    examples: str
+
+    def factor(self, unit: str) -> float | None:
+        """Return what turns values in this unit into ours, or None if it is not known."""
+        text = _plain(unit)
+        return next((factor for pattern, factor in self.factors.items() if re.fullmatch(pattern, text)), None)
+
+    def checked(self, unit: str) -> str:
+        """Refuse a study file's unit that is not known."""
+        if self.factor(unit) is None:
+            raise ValueError(f"This unit is not known. Give one such as {self.examples}")
+        return unit
+
+    def units_in(self, text: str) -> list[str]:
+        """Return the units that a heading or a title holds, known or not.
+
+        >>> FLOW.units_in("Flow_cfs"), FLOW.units_in("Q (mm/d)"), FLOW.units_in("Paso Pache (old site)")
+        (['cfs'], ['mm/d'], [])
+        """
+        text = _plain(text)
+        bracketed = [part.strip() for part in _BRACKET.findall(text)]
+        whole = [part for part in bracketed if self.factor(part) or re.fullmatch(self.foreign, part)]
+        rest = _BRACKET.sub(lambda part: "," if part[1].strip() in whole else part[0], text)
+        return whole + self._among_words.findall(rest)
+
+    def without_units(self, heading: str) -> str:
+        """Return a heading's name alone, as it is spelt."""
+        parts = re.fullmatch(r"(.+?)[\s_]*(?:[(\[]([^()\[\]]+)[)\]]|[\s_,]([^\s_,]+))", heading)
+        return parts[1].rstrip(",") if parts and self.factor(parts[2] or parts[3]) else heading
+
+    @cached_property
+    def _among_words(self) -> re.Pattern[str]:
+        # Among words, 'in' is a unit only at the end, or before a slash.
+        known = "|".join(reversed(list(self.factors)))  # 'tenths of an inch' before 'tenths'
+        return re.compile(rf"(?<![a-z0-9./])(?!in[^a-z/])((?:{_MULTIPLIER})?(?:{known}|{_UNIT_LIKE}))(?![a-z0-9/])")
+
+
+def unit_factor(
+    quantity: Quantity, stated: str | None, heading: str, title: str, path: str | PathLike[str], place: str
+) -> float:
+    """Return what turns a column into our unit, from the study's ``stated`` unit and the table's own words.
+
+    The title above a table may speak of anything, so another unit there is never applied, and never passed over.
+    """
+    in_heading = quantity.units_in(heading)
+    known = {factor: unit for unit in [*in_heading, *filter(None, [stated])] if (factor := quantity.factor(unit))}
+    remedy = f"Set 'units' in the study to the values' unit, such as {quantity.examples}, or convert them."
+    if len(known) > 1:
+        problem = f"The unit is given both as {' and as '.join(repr(unit) for unit in known.values())}."
+        raise InputError(problem, path, place, "Correct the heading, or 'units' in the study.")
+    if not stated:
+        for unit in (unit for unit in in_heading if not quantity.factor(unit)):
+            raise InputError(f"The heading's unit '{unit}' cannot be converted.", path, place, remedy)
+        for unit in (unit for unit in quantity.units_in(title) if not known and quantity.factor(unit) not in (1, None)):
+            raise InputError(f"The text above the table speaks of '{unit}'.", path, place, remedy)
+    return next(iter(known), 1.0)
+
+
+def _plain(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("^", "").replace("**", "")
+    text = re.sub(r"(?<=[a-jl-z])(?=cfs\b)", " ", text)
+    return " ".join(re.sub(r"(?<=\d),(?=\d)", ".", re.sub("[_·]", " ", text)).split())
+
+
+RAIN = Quantity(
+    ("precipitation", "precip", "prcp", "pcp", "prec", "pre", "rain", "rainfall", "precipitación", "lluvia", "降水量"),
+    {
+        rf"(?:{_MM}|kg ?/ ?m2|kg m-2|l ?/ ?m2){_A_DAY}": 1.0,
+        rf"(?:(?:0\.1 ?|1/10 ?|tenths (?:of )?(?:a )?){_MM}|mm ?/ ?10|mm ?[x×*] ?10|tenths){_A_DAY}": 0.1,
+        rf"(?:cm|centimet(?:er|re)s?){_A_DAY}": 10.0,
+        rf"(?:in|inch|inches){_A_DAY}": 25.4,
+        rf"(?:0\.1 ?|1/10 ?|tenths of (?:an )?)(?:in|inch|inches){_A_DAY}": 2.54,
+        rf"(?:0\.01 ?|1/100 ?|hundredths of (?:an )?)(?:in|inch|inches){_A_DAY}": 0.254,
+    },
+    r"m|ft|points?|[\d.]+ ?(?:mm|cm|in)|(?:mm|cm|m|in|kg)\b.*(?:/|-1|\bper\b).*",
+    "mm, 0.1 mm, cm or in",
+)
+"""A day's depth, to mm."""
+
+FLOW = Quantity(
+    ("discharge", "flow", "streamflow", "q", "caudal", "vazão", "débit", "abfluss", "流量"),
+    {
+        **{
+            rf"(?:{volume})(?: ?/ ?| per |[ .]|(?<=3))(?:{time})(?:-1)?": m3 / seconds
+            for volume, m3 in _VOLUMES_M3.items()
+            for time, seconds in _TIMES_S.items()
+        },
+        r"cms|cumecs?": 1.0,
+        r"cfs|cusecs?|00060 00003": _FOOT_M**3,  # the digits are the USGS's codes for daily mean cfs
+        r"kcfs": 1000 * _FOOT_M**3,
+        r"lps|ls": 1e-3,
+        r"mld": 1e3 / 86_400,
+        r"mgd": 3785.411784 / 86_400,
+    },
+    rf"m|mm|cm|ft|feet|in|inches|ml|gl|mcm|gpm|af|ac(?:re)?[- ]?f(?:ee)?t|.*(?:m|ft) ?3.*|{_MULTIPLIER}c[fm]s"
+    rf"|.*(?:/ ?| per )(?:{'|'.join(_TIMES_S)}|mo|mon|month|mes|y|yr|year|km2|ha)",
+    "m3/s, cfs, l/s or ML/d",
+)
+"""A mean flow, to m³/s."""
