@@ -10,10 +10,15 @@ Open the inputs once. Each file is read when it is first needed::
 
     sources = Sources(gauges=..., products=..., predictors=..., subbasins=..., grid=...)
     inputs = Inputs(sources, subbasin_numbers=None, period=None)   # period: the days wanted; default, all there are
+        # also training: the days that may estimate a day offset; cache: a folder for cropped products
     inputs.files(method)      # list[Path] that this method's result depends on; opens none of them
     inputs.gauges.readings    # DataFrame of mm, days x station ids; inputs.gauges is None without a gauge table
     inputs.gauges.stations    # DataFrame by id: lat, lon, and elevation and fold where the table has them
     inputs.write_geometry(path)    # GeoPackage in EPSG:4326, layers `stations` (id) and `subbasins` (subbasin)
+    inputs.day_ends(method)   # when that method's days end, in hours after 00:00 UTC of their date; None if unknown
+    describe_product(inputs, "IMERG")       # ProductSummary: version, units, step, annual totals, day offset
+    product_at_stations(inputs, "IMERG")    # raw and aligned DataFrames, days x station ids, and the offset in hours
+    shift_days(table, hours); estimate_offset(reference, other)    # the same for any tables of daily totals
 
 Run each scenario. Its result depends on no other scenario or product, nor on ``workers`` or ``executor``::
 
@@ -41,6 +46,7 @@ Score the scenarios together, on the station-days that all of them and the gauge
 torch and xgboost are imported only when a method that needs them runs.
 """
 
+from suite.precip.alignment import estimate_offset, shift_days
 from suite.precip.application import apply_saved_model
 from suite.precip.corrector import Corrector
 from suite.precip.gauge_source import GaugeSource
@@ -65,6 +71,7 @@ from suite.precip.skill import skill_tables
 from suite.precip.sources import GridSettings, GridSource, PredictorSources, Sources, SubbasinSource
 from suite.precip.stage import Correction, apply_model, correct, hold_out
 from suite.precip.storage import load_model, save_model, write_field
+from suite.precip.summary import ProductSummary, describe_product, product_at_stations
 from suite.settings import UserPath
 
 __all__ = [
@@ -85,6 +92,7 @@ __all__ = [
     "MethodSettings",
     "NetworkSettings",
     "PredictorSources",
+    "ProductSummary",
     "QuantileSettings",
     "RawSettings",
     "Sources",
@@ -94,11 +102,15 @@ __all__ = [
     "apply_model",
     "apply_saved_model",
     "correct",
+    "describe_product",
+    "estimate_offset",
     "gather_held_out",
     "hold_out",
     "load_model",
+    "product_at_stations",
     "save_model",
     "score_held_out",
+    "shift_days",
     "skill_tables",
     "write_field",
 ]

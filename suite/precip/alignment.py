@@ -44,7 +44,7 @@ def estimate_offset(reference: pd.DataFrame, other: pd.DataFrame) -> float | Non
     other = other[columns].asfreq("D")
     readings, totals = reference[columns].reindex(other.index).to_numpy(float), other.to_numpy(float)
     lags = np.arange(-FURTHEST_LAG_DAYS - 1, FURTHEST_LAG_DAYS + 2)
-    correlations = np.array([_correlation(readings, _days_later(totals, lag)) for lag in lags])
+    correlations = np.array([_correlation(readings, _days_later(totals, lag)) for lag in lags.tolist()])
     best = int(correlations.argmax())
     if np.isnan(correlations).any() or correlations[best] < LEAST_CORRELATION or abs(lags[best]) > FURTHEST_LAG_DAYS:
         return None

@@ -11,7 +11,7 @@ from suite.folders import new_folder, require_empty
 from suite.precip.inputs import Inputs
 from suite.precip.quality import announce, listed
 from suite.precip.sources import GridSettings, Sources
-from suite.precip.stage import model_field
+from suite.precip.stage import NO_GAUGES, model_field
 from suite.precip.storage import labelled_field, load_model, saved_area, write_field
 from suite.progress import Progress, silent
 from suite.tables import write_table
@@ -45,7 +45,9 @@ def apply_saved_model(
     with new_folder(to) as draft:
         write_field(labelled_field(field.regridded(inputs.grid), model.settings), draft / "precipitation.nc")
         if inputs.subbasins:
-            forcing, gaps = inputs.subbasins.average(field, folder.name)
+            forcing, gaps = model.forcing(
+                field, inputs.gauges_for(model.settings) or NO_GAUGES, inputs.subbasins, folder.name
+            )
             announce(gaps)
             write_table(forcing, draft / "forcing.csv")
     _tell_days(field.days, model.settings.context_days, provisional)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil, floor
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from suite.errors import InputError
 Period = tuple[pd.Timestamp, pd.Timestamp]
 Bounds = tuple[float, float, float, float]
 """West, south, east and north, in degrees."""
+
+Resampling = Literal["area", "bilinear"]
 
 SLIVER = 1e-3
 """The share of a cell below which an overlap is rounding error, as float32 coordinates give."""
@@ -112,13 +114,21 @@ class Cube:
         """Return which cells have a value on any day. The others are sea, or were masked by the user."""
         return ~np.isnan(np.fmax.reduce(self.values, axis=0))
 
-    def regridded(self, grid: Grid) -> "Cube":
-        """Return each new cell's mean over the area that has data, which keeps the volume."""
+    def covers(self, points: np.ndarray) -> np.ndarray:
+        """Return which points have a value on any day."""
+        rows, columns, inside = self.grid.locate(points)
+        return inside & self.has_data()[rows, columns]
+
+    def regridded(self, grid: Grid, resampling: Resampling = "area") -> "Cube":
+        """Return the values on another grid, from the cells that have data.
+
+        ``area`` is each new cell's mean, which keeps the volume. ``bilinear`` is the value at its centre.
+        """
         if grid == self.grid:
             return self
-        old = self.grid
-        by_row = _overlaps(grid.latitudes, grid.cell_height, old.latitudes, old.cell_height)
-        by_column = _overlaps(grid.longitudes, grid.cell_width, old.longitudes, old.cell_width).T
+        old, weights = self.grid, _overlaps if resampling == "area" else _linear_weights
+        by_row = weights(grid.latitudes, grid.cell_height, old.latitudes, old.cell_height)
+        by_column = weights(grid.longitudes, grid.cell_width, old.longitudes, old.cell_width).T
         values = np.empty((len(self.days), *grid.shape), np.float32)
         for start in range(0, len(self.days), DAYS_PER_BLOCK):
             block = self.values[start : start + DAYS_PER_BLOCK]
@@ -158,3 +168,15 @@ def _overlaps(new_centres: np.ndarray, new_size: float, old_centres: np.ndarray,
     smaller = min(new_size, old_size)
     lengths = np.minimum((new_size + old_size) / 2 - np.abs(new_centres[:, None] - old_centres), smaller)
     return np.where(lengths > SLIVER * smaller, lengths, 0.0)
+
+
+def _linear_weights(new_centres: np.ndarray, new_size: float, old_centres: np.ndarray, old_size: float) -> np.ndarray:
+    """Return the weights (new cell, old cell) of linear interpolation along one axis, for new cells that meet the old.
+
+    From twice the old size on, interpolation would skip old cells and their storms, so the mean takes over.
+    """
+    overlaps = _overlaps(new_centres, new_size, old_centres, old_size)
+    if new_size > (2 - SLIVER) * old_size:
+        return overlaps
+    weights = 1 - np.abs(np.clip(new_centres, old_centres[0], old_centres[-1])[:, None] - old_centres) / old_size
+    return np.where((weights > SLIVER) & overlaps.any(axis=1, keepdims=True), weights, 0.0)

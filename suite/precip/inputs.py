@@ -12,12 +12,16 @@ import shapely
 from suite.errors import InputError
 from suite.precip.corrector import Predictors
 from suite.precip.gauges import Gauges, check_distances, read_gauges
-from suite.precip.grid import Bounds, Cube, Grid, Period, bounds_of, padded
-from suite.precip.netcdf import matching_files, read_evaporation, read_rain
+from suite.precip.grid import Bounds, Cube, Grid, Period, Resampling, bounds_of, padded
+from suite.precip.products import EVAPORATION, RAIN, Request, matching_files
+from suite.precip.products.series import is_table
+from suite.precip.products.steps import Quantity
 from suite.precip.quality import Finding, announce, listed
 from suite.precip.settings import MOST_CONTEXT_DAYS, LearnedSettings, MethodSettings
 from suite.precip.sources import GridSource, Preparation, Sources
+from suite.precip.stations import read_stations
 from suite.precip.subbasins import Subbasins, read_subbasins, subbasin_files
+from suite.precip.supply import Supply
 from suite.precip.terrain import read_terrain
 from suite.precip.undercatch.study import correct_gauges
 from suite.progress import Progress, silent
@@ -36,6 +40,8 @@ class Inputs:
         subbasin_numbers: The subbasins that the subbasin file must hold.
         period: The days to use, for training too. By default, all that the files have.
         area: What the study grid covers if there are no subbasins. By default, the stations.
+        training: The days whose readings may be used to estimate a product's day offset. By default, all.
+        cache: A folder to keep cropped products in, so that their files are read once. By default, there is none.
     """
 
     def __init__(
@@ -50,7 +56,9 @@ class Inputs:
         self.sources, self.period, self._area = sources, period, area
         self._numbers = None if subbasin_numbers is None else list(subbasin_numbers)
         self._gauge_findings: list[Finding] = []
-        self._products: dict[tuple[str, Grid], tuple[Cube, list[Finding]]] = {}
+        self._training, self._cache = training, cache
+        self._supplies: dict[tuple[str, GridSource, float | None], Supply] = {}
+        self._announced: set[Finding] = set()
         self._covered: dict[str, list[Finding]] = {}
 
     @cached_property
@@ -59,7 +67,7 @@ class Inputs:
             return None
         gauges, findings = read_gauges(self.sources.gauges, self.period)
         if self.subbasins:
-            findings += check_distances(gauges, self.subbasins.bounds, self.sources.gauges.stations)
+            findings += check_distances(gauges, self.subbasins.bounds, self.sources.gauges.stations_file)
         self._gauge_findings = announce(findings)
         return gauges
 
@@ -69,9 +77,9 @@ class Inputs:
         measured, source = self.measured_gauges, self.sources.gauges
         if not (measured and source and source.undercatch):
             return measured
-        readings, findings = correct_gauges(measured.readings, source.undercatch)
+        readings, findings = correct_gauges(measured.unscreened, source.undercatch)
         self._gauge_findings += announce(findings)
-        return Gauges(readings, measured.stations)
+        return measured.with_values(readings)
 
     def gauges_for(self, method: MethodSettings) -> Gauges | None:
         return self.gauges if method.undercatch else self.measured_gauges
@@ -92,49 +100,75 @@ class Inputs:
     def files(self, method: MethodSettings) -> list[Path]:
         """Return the files that the method's result depends on."""
         sources = self.sources
-        files = [sources.gauges.precipitation, sources.gauges.stations] if sources.gauges else []
+        files = list(sources.gauges.files) if sources.gauges else []
         files += sources.gauges.undercatch.files if sources.gauges and sources.gauges.undercatch else []
         files += subbasin_files(sources.subbasins) if sources.subbasins else []
         for name in method.product_names:
-            files += matching_files(self._source(name).path)
+            files += _files(self._source(name))
         if sources.predictors.dem and "dem" in method.predictor_names:
-            files.append(sources.predictors.dem)
+            files += matching_files(sources.predictors.dem)
         if sources.predictors.evaporation and "evaporation" in method.predictor_names:
-            files += matching_files(sources.predictors.evaporation.path)
+            files += _files(sources.predictors.evaporation)
         return files
 
     def predictors(
         self, method: MethodSettings, progress: Progress = silent, preparation: Preparation | None = None
     ) -> tuple[Predictors, list[Finding]]:
-        """Return the gridded data that the method uses, and what was found in it and in the gauges."""
-        corners = np.reshape(self.grid.bounds, (2, 2))
-        points = np.vstack([corners, self.gauges.points]) if self.gauges else corners
+        """Return the gridded data that the method uses, and what was found in it and in the gauges.
+
+        With the ``preparation`` of a fitted model, the products are made ready as that model's were.
+        """
         margin = max(LEAST_MARGIN_CELLS, method.window_cells // 2 + 1)
-        grid = Grid.covering(bounds_of(points), self.grid.cell_width, margin)
+        grid = self._around(self._points, margin)
+        supplies = [self.supply(name, progress, preparation) for name in method.product_names]
         products, findings = [], list(self._gauge_findings)
-        for name in method.product_names:
-            product, found = self._product(name, grid, progress)
-            products.append(product)
-            findings += found
+        for supply in supplies:
+            day_ends = preparation.day_ends.get(supply.name, supply.day_ends) if preparation else supply.day_ends
+            products.append(supply.cube(grid, day_ends))
+            found = supply.findings(grid, day_ends) + self._off_grid(supply.name, products[-1])
+            findings += self._announce(
+                found + (_changes(supply, preparation) if preparation else supply.day_findings())
+            )
+        preparation = preparation or self._preparation(supplies)
         if not isinstance(method, LearnedSettings):
-            return Predictors(grid, products), findings
+            return Predictors(grid, products, preparation=preparation), findings
 
         # Stations off the products need no windows, and may be far away.
-        on_products = np.all([product.grid.locate(points)[2] for product in products], axis=0)
-        grid = Grid.covering(bounds_of(np.vstack([corners, points[on_products]])), self.grid.cell_width, margin)
+        on_products = np.all([product.grid.locate(self._points)[2] for product in products], axis=0)
+        grid = self._around(self._points[on_products], margin)
         extras, evaporation = self.sources.predictors, None
         terrain: dict[str, np.ndarray] = {}
         if extras.evaporation and "evaporation" in method.predictor_names:
-            cube, found = read_evaporation(extras.evaporation, grid.bounds, self._reading_period, progress)
-            evaporation, has_data = _on_grid(cube, grid)
-            findings += announce(found) + self._check_extent(has_data, grid, extras.evaporation.path)
+            supply = self._supply("evaporation", extras.evaporation, EVAPORATION, preparation.gauge_day_ends, progress)
+            supply.grid = grid
+            evaporation, has_data = _on_grid(supply.cube(grid, supply.day_ends), grid, "area")
+            findings += self._announce(supply.findings(grid, supply.day_ends))
+            findings += self._check_extent(has_data, grid, extras.evaporation.path)
         if extras.dem and "dem" in method.predictor_names:
             layers = read_terrain(extras.dem, grid)
             has_data = np.isfinite(layers["dem"])
             findings += self._check_extent(has_data, grid, extras.dem)
             terrain = {name: padded(layer, has_data) for name, layer in layers.items() if name in method.predictors}
-        rain = [_on_grid(product, grid)[0] for product in products]
-        return Predictors(grid, products, rain, evaporation, terrain), findings
+        rain = [_on_grid(product, grid, preparation.resampling)[0] for product in products]
+        return Predictors(grid, products, rain, evaporation, terrain, preparation), findings
+
+    def supply(self, name: str, progress: Progress = silent, preparation: Preparation | None = None) -> Supply:
+        """Return a product, unread. What a fitted model knows of its days holds unless the sources say otherwise."""
+        source, gauge_day_ends = self._source(name), self._gauge_day_ends
+        if preparation and name in preparation.day_ends:
+            stated = preparation.stated_day_ends.get(name) if source.day_ends is None else source.day_ends
+            source = source.model_copy(update={"day_ends": stated, "align": False})
+            gauge_day_ends = preparation.day_ends[name]
+        return self._supply(name, source, RAIN, gauge_day_ends, progress)
+
+    def day_ends(self, method: MethodSettings) -> float | None:
+        """Return when the days of the method's rain end, in hours after 00:00 UTC of their date, if that is known.
+
+        A method that maps a product's own values keeps its days. The others learn, or read, those of the gauges.
+        """
+        if isinstance(method, LearnedSettings) or not method.product_names:
+            return self._gauge_day_ends
+        return self.supply(method.product_names[0]).day_ends
 
     def check_cover(self, name: str, product: Cube) -> list[Finding]:
         """List the subbasins that overhang a product, with one notice however many scenarios use it."""
@@ -161,17 +195,56 @@ class Inputs:
             raise InputError(f"There is no product '{name}'.", remedy=remedy)
         return self.sources.products[name]
 
-    def _product(self, name: str, grid: Grid, progress: Progress) -> tuple[Cube, list[Finding]]:
-        if (name, grid) not in self._products:
-            source = self._source(name)
-            product, findings = read_rain(name, source, grid.bounds, self._reading_period, progress)
-            if self.gauges:
-                rows, columns, inside = product.grid.locate(self.gauges.points)
-                for station in self.gauges.stations.index[~(inside & product.has_data()[rows, columns])]:
-                    action = "left out of its training and scores, but still used for interpolation"
-                    findings.append(Finding(name, f"station {station}", "off the product's grid", action))
-            self._products[name, grid] = product, announce(findings)
-        return self._products[name, grid]
+    @property
+    def _gauge_day_ends(self) -> float | None:
+        return self.sources.gauges.day_ends if self.sources.gauges else None
+
+    @property
+    def _points(self) -> np.ndarray:
+        return self.gauges.points if self.gauges else np.zeros((0, 2))
+
+    def _around(self, points: np.ndarray, margin: int) -> Grid:
+        """Return the study grid, widened to hold ``points`` and a margin of cells."""
+        corners = np.reshape(self.grid.bounds, (2, 2))
+        return Grid.covering(bounds_of(np.vstack([corners, points])), self.grid.cell_width, margin)
+
+    def _supply(
+        self, name: str, source: GridSource, quantity: Quantity, gauge_day_ends: float | None, progress: Progress
+    ) -> Supply:
+        if (key := (name, source, gauge_day_ends)) not in self._supplies:
+            grid, stations = self._around(self._points, LEAST_MARGIN_CELLS), None
+            if source.stations:
+                stations = read_stations(source.stations, source.crs)
+            elif self.gauges and is_table(matching_files(source.path)[0]):
+                stations = self.gauges.stations
+            request = Request(source, quantity, grid.bounds, self._reading_period, stations)
+            training = self.gauges.during(self._training) if self.gauges else None
+            self._supplies[key] = Supply(name, request, grid, gauge_day_ends, training, self._cache)
+        if progress is not silent:
+            self._supplies[key].progress = progress
+        return self._supplies[key]
+
+    def _preparation(self, supplies: list[Supply]) -> Preparation:
+        stated = {
+            each.name: each.request.source.day_ends for each in supplies if each.product.provenance.step_hours == 24
+        }
+        return Preparation(
+            resampling="bilinear",
+            gauge_day_ends=self._gauge_day_ends,
+            day_ends={each.name: each.day_ends for each in supplies},
+            stated_day_ends={name: hours for name, hours in stated.items() if hours is not None},
+            versions={each.name: version for each in supplies if (version := each.product.provenance.version)},
+        )
+
+    def _announce(self, findings: list[Finding]) -> list[Finding]:
+        """Give one notice of a finding, however many scenarios meet it."""
+        self._announced.update(announce(each for each in findings if each not in self._announced))
+        return findings
+
+    def _off_grid(self, name: str, product: Cube) -> list[Finding]:
+        missed = self.gauges.stations.index[~product.covers(self._points)] if self.gauges else ()
+        action = "left out of its training and scores, but still used for interpolation"
+        return [Finding(name, f"station {station}", "off the product's grid", action) for station in missed]
 
     def _check_extent(self, has_data: np.ndarray, grid: Grid, path: Path) -> list[Finding]:
         """Refuse a predictor that misses the study, and list the stations that it misses."""
@@ -185,9 +258,24 @@ class Inputs:
         return announce(Finding(path.name, f"station {name}", "no data here", action) for name in missed)
 
 
-def _on_grid(cube: Cube, grid: Grid) -> tuple[Cube, np.ndarray]:
+def _files(source: GridSource) -> list[Path]:
+    return matching_files(source.path) + ([source.stations] if source.stations else [])
+
+
+def _changes(supply: Supply, preparation: Preparation) -> list[Finding]:
+    """List the versions of a product that a model has not learned the errors of."""
+    if not (learned := preparation.versions.get(supply.name)):
+        return []
+    return [
+        span.finding(supply.name, f"the files are {version}, and the model was fitted on {learned}", "applied anyway")
+        for version, span in supply.product.provenance.versions.items()
+        if version not in learned.split(", ")
+    ]
+
+
+def _on_grid(cube: Cube, grid: Grid, resampling: Resampling) -> tuple[Cube, np.ndarray]:
     """Return the cube on ``grid``, padded, and which cells have data of their own."""
     grid.check_size(len(cube.days))
-    regridded = cube.regridded(grid)
+    regridded = cube.regridded(grid, resampling)
     has_data = regridded.has_data()
     return Cube(grid, cube.days, padded(regridded.values, has_data)), has_data

@@ -3,10 +3,14 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, field_validator, model_validator
 
 from suite.precip.gauge_source import GaugeSource
+from suite.precip.grid import Resampling
 from suite.settings import Settings, UserPath
+from suite.tables.day_end import DayEnd
+
+MOST_SHIFT_HOURS = 72
 
 
 class _FileSource(Settings):
@@ -21,23 +25,65 @@ class _FileSource(Settings):
 
 
 class GridSource(_FileSource):
-    """Daily CF NetCDF files, by path or glob. ``variable`` and ``units`` override what the files say."""
+    """A product's files, by path, folder or glob. Options are for what the files do not say, or say wrongly.
+
+    Attributes:
+        stamp: Which end of a sub-daily step its time marks.
+        step_hours: How long a step is.
+        accumulated: Whether values are running totals since 00:00 UTC.
+        day_ends: When its days end. Shorter steps are summed to that, or else to the gauges' day.
+        align: Move its days to the gauges': by the stated or else the estimated offset, by the estimate, or by hours.
+        stations: Where the columns of a table are, if not at the gauges. ``crs`` is that of its x and y.
+    """
 
     variable: str | None = None
     units: str | None = None
+    stamp: Literal["start", "end"] | None = None
+    step_hours: float | None = Field(default=None, ge=0.08, le=24)
+    accumulated: bool | None = None
+    day_ends: DayEnd | None = None
+    align: StrictBool | Literal["estimate"] | float = False
+    stations: UserPath | None = None
+    crs: str | None = None
+
+    @field_validator("step_hours")
+    @classmethod
+    def _divides_a_day(cls, hours: float | None) -> float | None:
+        if hours and 24 * 60 % round(hours * 60):
+            raise ValueError("A day must be a whole number of steps")
+        return hours and round(hours * 60) / 60
+
+    @field_validator("align", mode="before")
+    @classmethod
+    def _known(cls, value: Any) -> Any:
+        if isinstance(value, bool) or value == "estimate":
+            return value
+        if isinstance(value, int | float) and abs(value) <= MOST_SHIFT_HOURS:
+            return float(value)
+        raise ValueError(
+            f"Give true, 'estimate', or up to ±{MOST_SHIFT_HOURS} hours by which the gauges' days end later"
+        )
 
 
 class SubbasinSource(_FileSource):
-    """Polygons, or a table of points. ``key`` names the column of subbasin numbers."""
+    """Polygons, or a table of points. ``key`` names the column of subbasin numbers, and ``crs`` overrides a layer's."""
 
     key: str | None = None
+    crs: str | None = None
 
 
 class PredictorSources(Settings):
-    """What learned methods see besides the products."""
+    """What learned methods see besides the products. ``dem`` may be a folder or a glob of tiles."""
 
     dem: UserPath | None = None
     evaporation: GridSource | None = None
+
+    @field_validator("evaporation")
+    @classmethod
+    def _stays(cls, source: GridSource | None) -> GridSource | None:
+        if source and source.align is not False:
+            raise ValueError("Only rain is aligned. Remove 'align'")
+        return source
 
 
 class GridSettings(Settings):
@@ -63,12 +109,12 @@ class Preparation(Settings):
         resampling: How rain came onto the study grid.
         gauge_day_ends: When the gauges' days end, in hours after 00:00 UTC of their date, if the study said.
         day_ends: The same for each product's days, as the model saw them.
-        aligned: The products whose days were moved to end then.
+        stated_day_ends: The same for the days of its files, where the study overrode them.
         versions: What each product's files said they were.
     """
 
-    resampling: Literal["area", "bilinear"] = "area"
+    resampling: Resampling = "area"
     gauge_day_ends: float | None = None
     day_ends: dict[str, float] = Field(default_factory=dict)
-    aligned: tuple[str, ...] = ()
+    stated_day_ends: dict[str, float] = Field(default_factory=dict)
     versions: dict[str, str] = Field(default_factory=dict)

@@ -15,10 +15,10 @@ from exactextract.raster import NumPyRasterSource
 from scipy.ndimage import binary_dilation
 
 from suite.errors import InputError
-from suite.precip.gauges import LATITUDE, LONGITUDE, read_points
 from suite.precip.grid import SLIVER, Bounds, Cube, Grid, share
 from suite.precip.quality import Finding, finding_on_days, listed
 from suite.precip.sources import SubbasinSource
+from suite.precip.stations import station_table
 from suite.tables import find_column, read_table
 
 KEYS = ("subbasin", "sub", "gridcode", "id")
@@ -112,7 +112,8 @@ def subbasin_files(source: SubbasinSource) -> list[Path]:
 def read_subbasins(source: SubbasinSource, numbers: Sequence[int] | None = None) -> Subbasins:
     """Read polygons in any CRS, or points. With ``numbers``, the file must hold exactly those subbasins."""
     path, keys = source.path, (source.key,) if source.key else KEYS
-    shapes = _read_shapes(path, keys) if path.suffix.lower() in VECTOR_SUFFIXES else _read_point_table(path, keys)
+    read = _read_shapes if path.suffix.lower() in VECTOR_SUFFIXES else _read_point_table
+    shapes = read(path, keys, source.crs)
     found = pd.to_numeric(shapes.index.to_series(), errors="coerce").astype(float)
     if (faulty := ~(found % 1 == 0).to_numpy()).any():
         problem = f"'{shapes.index[faulty][0]}' is not a subbasin number."
@@ -131,13 +132,12 @@ def read_subbasins(source: SubbasinSource, numbers: Sequence[int] | None = None)
     return Subbasins(shapes.sort_index(), path)
 
 
-def _read_point_table(path: Path, keys: tuple[str, ...]) -> geopandas.GeoSeries:
-    table = read_table(path, required=[keys, LATITUDE, LONGITUDE])
-    points = read_points(table, path)
-    return geopandas.GeoSeries(shapely.points(points["lon"], points["lat"]), pd.Index(table[keys[0]]), crs=4326)
+def _read_point_table(path: Path, keys: tuple[str, ...], crs: str | None) -> geopandas.GeoSeries:
+    points = station_table(read_table(path, required=[keys]), keys[0], crs, path).rename_axis(keys[0])
+    return geopandas.GeoSeries(shapely.points(points["lon"], points["lat"]), points.index, crs=4326)
 
 
-def _read_shapes(path: Path, keys: tuple[str, ...]) -> geopandas.GeoSeries:
+def _read_shapes(path: Path, keys: tuple[str, ...], crs: str | None) -> geopandas.GeoSeries:
     try:
         layers = [name for name, kind in pyogrio.list_layers(path) if kind]
         named = layers if len(layers) == 1 else [name for name in layers if name.lower().startswith("sub")]
@@ -152,8 +152,11 @@ def _read_shapes(path: Path, keys: tuple[str, ...]) -> geopandas.GeoSeries:
     if key is None:
         remedy = f"Name one of {listed(frame.columns.drop('geometry'))} as {{path: ..., key: ...}}."
         raise InputError(f"There is no column '{keys[0]}' of subbasin numbers.", path, remedy=remedy)
+    if crs:
+        frame = frame.set_crs(crs, allow_override=True)
     if frame.crs is None:
-        raise InputError("The layer has no coordinate system.", path, remedy="Assign one, or restore the .prj file.")
+        remedy = "Restore the .prj file, or state it, as in {path: ..., crs: EPSG:32721}."
+        raise InputError("The layer has no coordinate system.", path, remedy=remedy)
     shapes = frame.set_index(key).geometry.force_2d()
     if not (shapes.geom_type == "Point").all():
         shapes = shapes.make_valid(method="structure", keep_collapsed=False)

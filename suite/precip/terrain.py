@@ -1,17 +1,16 @@
 """Average a digital elevation model over the cells of a grid."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
-import rasterio
 from rasterio.enums import Resampling
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.transform import from_bounds
 from rasterio.vrt import WarpedVRT
+from rasterio.warp import transform_bounds
 
-from suite.errors import InputError
 from suite.precip.grid import KM_PER_DEGREE, Grid, share
+from suite.precip.products.files import matching_files, naming, unpacked
+from suite.precip.products.geotiff import open_raster
 
 LAND_RANGE_M = (-450, 8900)
 """From the Dead Sea's shore to Everest. Anything else is a void, whether or not the file says so."""
@@ -19,25 +18,18 @@ LAND_RANGE_M = (-450, 8900)
 SAMPLES_PER_SIDE = 16
 
 
-def read_terrain(path: Path, grid: Grid) -> dict[str, np.ndarray]:
-    """Return each cell's mean elevation [m] and slope [degrees] as ``dem`` and ``slope``, NaN where the DEM has none.
+def read_terrain(pattern: Path, grid: Grid) -> dict[str, np.ndarray]:
+    """Return each cell's mean elevation [m] and slope [degrees] as ``dem`` and ``slope``, NaN where no tile has any.
 
     The mean is of 256 samples a cell. Sampling keeps memory small, and lets undeclared voids be left out.
     """
-    height, width = grid.rows * SAMPLES_PER_SIDE, grid.columns * SAMPLES_PER_SIDE
-    target = {"crs": "EPSG:4326", "transform": from_bounds(*grid.bounds, width, height)}
-    try:
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning), rasterio.open(path) as dem:
-            if dem.crs is None:
-                raise InputError("The DEM has no coordinate system.", path, remedy="Assign one in a GIS.")
-            with WarpedVRT(
-                dem, **target, width=width, height=height, resampling=Resampling.nearest, dtype="float32", nodata=np.nan
-            ) as warped:
-                samples = warped.read(1)[::-1] * dem.scales[0] + dem.offsets[0]
-    except RasterioError as error:
-        raise InputError(f"The DEM cannot be read: {error}", path, remedy="Give a GeoTIFF of metres.") from error
-    samples = samples.reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
-    samples = np.where((samples >= LAND_RANGE_M[0]) & (samples <= LAND_RANGE_M[1]), samples, np.nan)
+    shape = grid.rows * SAMPLES_PER_SIDE, grid.columns * SAMPLES_PER_SIDE
+    mosaic = np.full(shape, np.nan, np.float32)
+    for path in matching_files(pattern):
+        with naming(path):
+            for tile, _ in unpacked(path):
+                _add_tile(tile, grid, mosaic)
+    samples = mosaic[::-1].reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
     # Differences stay within a cell, so that its slope does not depend on where the grid ends.
     degree_m = 1000 * KM_PER_DEGREE / SAMPLES_PER_SIDE
     narrowing = np.cos(np.radians(grid.latitudes), dtype=np.float32)[:, None, None, None]
@@ -45,6 +37,23 @@ def read_terrain(path: Path, grid: Grid) -> dict[str, np.ndarray]:
     eastward = np.gradient(samples, grid.cell_width * degree_m, axis=3) / narrowing
     elevation, slope = _cell_means(samples), _cell_means(np.degrees(np.arctan(np.hypot(northward, eastward))))
     return {"dem": elevation, "slope": np.where(np.isnan(elevation), np.nan, np.nan_to_num(slope))}
+
+
+def _add_tile(tile: Path, grid: Grid, samples: np.ndarray) -> None:
+    """Fill those of the north-up ``samples`` of ``grid`` that are still empty, and that the tile has land for."""
+    with open_raster(tile) as dem:
+        west, south, east, north = transform_bounds(dem.crs, "EPSG:4326", *dem.bounds)
+        around = 0 if -180 <= west < east <= 180 else 360  # Only warping tells where such a tile lies.
+        left, bottom, right, top = grid.bounds
+        if west - around > right or east + around < left or min(south, north) > top or max(south, north) < bottom:
+            return
+        height, width = samples.shape
+        target = {"crs": "EPSG:4326", "transform": from_bounds(*grid.bounds, width, height)}
+        with WarpedVRT(
+            dem, **target, width=width, height=height, resampling=Resampling.nearest, dtype="float32", nodata=np.nan
+        ) as warped:
+            found = warped.read(1) * dem.scales[0] + dem.offsets[0]
+    np.copyto(samples, found, where=np.isnan(samples) & (found >= LAND_RANGE_M[0]) & (found <= LAND_RANGE_M[1]))
 
 
 def _cell_means(samples: np.ndarray) -> np.ndarray:

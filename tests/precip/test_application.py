@@ -53,7 +53,8 @@ def test_what_the_command_lacks_is_named(basin, command):
     for line, words in {
         "--to out": "The model reads SAT",
         "--to out --product short.nc": "needs rain gauges",
-        "--to out --product short.nc --gauges short.csv": "Give both",
+        "--to out --product short.nc --stations stations.csv": "Give both",
+        "--to out --product short.nc --stamp noon": "'noon' cannot be the stamp of SAT",
         "--to out --product short.nc --product new=1.nc": "one pattern",
         f"--to out --product short.nc {gauges}": "fitted with a resolution of 0.1°, dem",
         f"--to out --product short.nc {gauges} --dem dem.tif": "cover 2 day(s), and the model looks 1 back and 1",

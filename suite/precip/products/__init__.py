@@ -1,0 +1,12 @@
+"""Precipitation and evaporation from providers' own files, cropped to the study, as mm a day.
+
+`reading` hands each file to a reader (`netcdf`, `geotiff`, `gsmap`, `series`), which yields `steps`. `daily` sums those
+to days, and `cache` keeps the result. docs/products.md lists what is accepted.
+"""
+
+from suite.precip.products.files import matching_files
+from suite.precip.products.product import Product, Provenance
+from suite.precip.products.reading import read_product
+from suite.precip.products.steps import EVAPORATION, RAIN, Request
+
+__all__ = ["EVAPORATION", "RAIN", "Product", "Provenance", "Request", "matching_files", "read_product"]

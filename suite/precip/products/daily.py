@@ -1,0 +1,233 @@
+"""Sum a source's steps to days as they are read. A day that lacks a step has no value, never a smaller one."""
+
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suite.errors import InputError
+from suite.precip.grid import Cube, Period, days_of
+from suite.precip.products.cf_time import NEARLY_A_DAY
+from suite.precip.products.product import Product, Provenance, Span
+from suite.precip.products.steps import Request, Steps
+from suite.precip.products.units import DAY, HOUR, parse_units
+
+SHORTEST_STEP = 300
+MOST_TOO_HIGH = 0.05
+"""Where a larger share of the wet values is impossible, the units are wrong and not the values."""
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How to sum: days end ``day_ends`` hours after their date's 00:00 UTC. None is as the first file suggests."""
+
+    day_ends: float
+    step: int | None = None
+    running: bool | None = None
+
+
+class MisjudgedError(Exception):
+    """The steps read so far show that they must be summed another way."""
+
+    def __init__(self, convention: Convention) -> None:
+        self.convention = convention
+
+
+def day_shares(starts: np.ndarray, step: int, day_ends: float, running: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Return the two days [since 1970] that each step can count for, and its weight in each, both by (step, 2).
+
+    A step across a day's end is shared by its length. A total since 00:00 UTC also takes itself off the next step's,
+    so that within a day such totals cancel, and only those at 00:00 and at the day's ends count.
+    """
+    since = (starts - round((day_ends - 24) * HOUR))[:, None]
+    days = since // DAY + (0, 1)
+
+    def inside(start: np.ndarray) -> np.ndarray:
+        return np.maximum(np.minimum(start + step, (days + 1) * DAY) - np.maximum(start, days * DAY), 0) / step
+
+    carried = running & ((starts[:, None] + step) % DAY != 0)
+    return days, inside(since) - carried * inside(since + step)
+
+
+class DailySum:
+    """Takes a source's steps in any order, starting with ``first``, and holds only their days."""
+
+    def __init__(self, request: Request, convention: Convention, first: Steps, path: Path) -> None:
+        self._request, self._convention, self._first, self._first_path = request, convention, first, path
+        source, stated = request.source, self._stated_step(first)
+        self._step, self._step_is_stated = stated or convention.step or DAY, stated is not None
+        guesses = (source.accumulated, convention.running, first.layout.running, False)
+        self._running = self._step < DAY and next(guess for guess in guesses if guess is not None)
+        self._stamp: str | None = source.stamp or ("end" if self._running else first.layout.stamp)
+        if self._step < DAY and self._stamp is None and first.stamps[0] % self._step == self._step // 2:
+            self._stamp = "middle"
+        self._seen: dict[int, tuple[int, Path]] = {}
+        self._latest = first.stamps[:0]
+        self._totals: dict[int, np.ndarray] = {}
+        self._weights: dict[int, float] = {}
+        self._versions: dict[str, list[int]] = {}
+        self._units: dict[str, None] = {}
+        self._dropped: list[tuple[int, int, float]] = []
+        self._wet, self._too_high, self._highest = 0, 0, set[float]()
+        self._rises, self._falls, self._rising_steps = 0.0, 0.0, 0
+
+    def add(self, steps: Steps, path: Path) -> None:
+        self._check_like_first(steps)
+        stamps = steps.stamps if self._step == DAY else (steps.stamps + 30) // 60 * 60
+        self._check_step(np.concatenate([self._latest, stamps]))
+        self._latest = stamps[-1:]
+        with np.errstate(over="ignore"):  # an undeclared fill value may overflow
+            depths = (steps.read() * parse_units(steps.layout.units).millimetres_in(self._step)).astype(np.float32)
+        self._screen(depths, stamps // DAY)
+        self._units[steps.layout.units] = None
+        self._versions.setdefault(steps.layout.version, []).extend((stamps.min() // DAY, stamps.max() // DAY))
+        if steps.layout.running is not None:
+            self._weigh_saw_tooth(stamps, depths)
+        days, weights = self._shares(stamps)
+        for stamp, depth, its_days, its_weights in zip(
+            stamps.tolist(), depths, days.tolist(), weights.tolist(), strict=True
+        ):
+            if self._is_new(stamp, depth, path):
+                for day, weight in zip(its_days, its_weights, strict=True):
+                    if weight:
+                        self._totals[day] = self._totals.get(day, 0) + weight * depth
+                        self._weights[day] = self._weights.get(day, 0) + abs(weight)
+        steps.grid.check_size(len(self._totals))
+
+    def product(self, files: int) -> Product:
+        """Return the days. It raises `MisjudgedError` if the record as a whole calls for another convention."""
+        stamps = np.array(sorted(self._seen))
+        self._check_step(stamps)
+        self._check_convention(stamps)
+        self._check_units()
+        is_daily = self._step == DAY or (self._running and not (stamps % DAY).any())
+        needed = self._whole_day_weight(stamps[0])
+        whole = [day for day, weight in sorted(self._weights.items()) if abs(weight - needed) < 1e-6]
+        if not whole:
+            problem = f"No day has all of its {DAY // self._step} steps of {self._step / HOUR:g} h."
+            remedy = "Download every hour of each day. If the values cover longer steps, state their 'step_hours'."
+            raise InputError(problem, remedy=remedy)
+        if is_daily and len(whole) > 1 and (gap := np.diff(whole).min()) > 1:
+            raise InputError(f"The values are {gap} or more days apart.", remedy="Give daily values.")
+        cube, layout = self._cube(whole), self._first.layout
+        partial = sorted(day for day in self._weights.keys() - set(whole) if whole[0] < day < whole[-1])
+        dropped = sorted(self._dropped)
+        provenance = Provenance(
+            format=layout.format,
+            units=", ".join(self._units),
+            step_hours=24 if is_daily else self._step / HOUR,
+            day_ends=layout.day_ends if self._step == DAY else self._convention.day_ends,
+            files=files,
+            versions={name: Span.of(days) for name, days in self._versions.items() if name},
+            assumed_starts=self._step < DAY and self._stamp is None,
+            partial_days=Span.of(partial, len(partial)) if partial else None,
+            dropped=Span.of([each[0] for each in dropped], sum(each[1] for each in dropped)) if dropped else None,
+            dropped_example=f"{dropped[0][2]:g}" if dropped else "",
+        )
+        return Product(cube, provenance, self._first.points)
+
+    def _stated_step(self, steps: Steps) -> int | None:
+        if hours := self._request.source.step_hours:
+            return round(hours * HOUR)
+        return steps.layout.step or parse_units(steps.layout.units).step
+
+    def _check_like_first(self, steps: Steps) -> None:
+        first, grid, other = self._first, steps.grid, self._first_path.name
+        is_alike = grid == first.grid or (
+            grid.shape == first.grid.shape and np.allclose(grid.bounds, first.grid.bounds, 0, grid.cell_width / 20)
+        )
+        if not is_alike or (steps.points is not first.points and not np.array_equal(steps.points, first.points)):  # type: ignore[arg-type]
+            raise InputError(f"The grid is not that of {other}.", remedy="Use one grid for a product.")
+        stated = self._stated_step(steps)
+        if (stated or self._step) != self._step or steps.layout.day_ends != first.layout.day_ends:
+            remedy = "Narrow the pattern to one kind of file."
+            raise InputError(f"The step, or the hour at which days end, is not that of {other}.", remedy=remedy)
+
+    def _check_step(self, stamps: np.ndarray) -> None:
+        """Files of one step each say nothing of its length, so it counts as a day until two stamps are closer."""
+        ordered = np.sort(stamps)
+        gaps = ordered[1:] - ordered[:-1]
+        odd = gaps[(gaps > 0) & (gaps < NEARLY_A_DAY)] if self._step == DAY else gaps[gaps % self._step > 0]
+        if not len(odd):
+            return
+        step = int(np.gcd.reduce([self._step, *((odd + 30) // 60 * 60)]))
+        if self._step_is_stated or not SHORTEST_STEP <= step < self._step:
+            problem = f"Steps are {odd.min() / HOUR:g} h apart, which does not fit steps of {self._step / HOUR:g} h."
+            raise InputError(problem, remedy="Give evenly spaced steps of one kind, from five minutes to a day.")
+        raise MisjudgedError(replace(self._convention, step=step))
+
+    def _shares(self, stamps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self._step == DAY:
+            return (stamps // DAY)[:, None], np.ones((len(stamps), 1))
+        starts = stamps - {"end": self._step, "middle": self._step // 2}.get(self._stamp or "start", 0)
+        return day_shares(starts, self._step, self._convention.day_ends, self._running)
+
+    def _whole_day_weight(self, stamp: int) -> float:
+        days, weights = self._shares(np.arange(stamp % self._step - 3 * DAY, 4 * DAY, self._step))
+        return np.abs(weights[days == 0]).sum()
+
+    def _is_new(self, stamp: int, depth: np.ndarray, path: Path) -> bool:
+        """Files may overlap, if they agree."""
+        stamp -= stamp % DAY if self._step == DAY else 0
+        checksum = zlib.crc32(np.where(np.isnan(depth), -np.inf, depth + 0).tobytes())
+        if stamp not in self._seen:
+            self._seen[stamp] = checksum, path
+            return True
+        if self._seen[stamp][0] != checksum:
+            when = f"{pd.Timestamp(stamp, unit='s'):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+            remedy = "Narrow the pattern to one version of the product."
+            raise InputError(f"{self._seen[stamp][1].name} has other values for this time.", path, when, remedy)
+        return False
+
+    def _screen(self, depths: np.ndarray, days: np.ndarray) -> None:
+        """Drop what cannot be, undeclared fill values above all, before it is added to what can."""
+        quantity = self._request.quantity
+        self._wet += int(np.count_nonzero(depths > 0.1))
+        too_high = depths > quantity.most
+        if (impossible := too_high | (depths < quantity.least)).any():
+            counts = impossible.sum(axis=(1, 2))
+            example = float(depths.flat[impossible.argmax()])
+            self._dropped += [(day, count, example) for day, count in zip(days, counts, strict=True) if count]
+            self._too_high += int(too_high.sum())
+            self._highest.update(np.unique(depths[too_high])[:4].tolist())
+            depths[impossible] = np.nan
+
+    def _check_units(self) -> None:
+        is_fill_value = len(self._highest) < 4
+        if self._too_high > MOST_TOO_HIGH * self._wet and not is_fill_value:
+            problem = (
+                f"Read in '{self._first.layout.units}', {self._too_high / self._wet:.0%} of the values above 0.1 mm "
+                f"are above {self._request.quantity.most:,g} mm, which no day has had."
+            )
+            raise InputError(problem, remedy="State the true units, as in {path: ..., units: mm/day}.")
+
+    def _weigh_saw_tooth(self, stamps: np.ndarray, depths: np.ndarray) -> None:
+        within_day = (np.diff(stamps) == self._step) & (stamps[:-1] % DAY != 0)
+        changes = np.nan_to_num(np.diff(np.abs(depths), axis=0)[within_day])
+        changes[np.abs(changes) < 0.01] = 0
+        self._rises += changes.sum(where=changes > 0, dtype=float)
+        self._falls -= changes.sum(where=changes < 0, dtype=float)
+        self._rising_steps += int((changes > 0).any(axis=(1, 2)).sum())
+
+    def _check_convention(self, stamps: np.ndarray) -> None:
+        """ERA5 and ERA5-Land look alike, and either can be regridded. But only hourly values fall as much as rise."""
+        if self._request.source.accumulated is None and self._convention.running is None:
+            if self._running and self._falls > max(0.7 * self._rises, 1):
+                raise MisjudgedError(replace(self._convention, running=False))
+            if not self._running and self._rising_steps >= 48 and self._falls < 0.02 * self._rises:
+                raise MisjudgedError(replace(self._convention, running=True))
+        if self._running and self._convention.day_ends != 24 and not (stamps % DAY).any():
+            raise MisjudgedError(replace(self._convention, day_ends=24))  # Midnight's totals alone give UTC days.
+
+    def _cube(self, whole: list[int]) -> Cube:
+        period: Period = (pd.Timestamp(whole[0], unit="D"), pd.Timestamp(whole[-1], unit="D"))
+        days, grid = days_of(period), self._first.grid
+        grid.check_size(len(days))
+        values = np.full((len(days), *grid.shape), np.nan, np.float32)
+        for day in whole:
+            values[day - whole[0]] = self._totals.pop(day)
+        if self._step < DAY:
+            self._screen(values, np.arange(whole[0], whole[-1] + 1))
+        return Cube(grid, days, values)

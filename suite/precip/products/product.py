@@ -1,0 +1,81 @@
+"""A source as daily mm, with what was learned in reading it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from suite.precip.grid import Cube
+from suite.precip.quality import Finding, finding_on_days
+from suite.settings import Settings
+
+
+class Span(Settings):
+    """The first and last day of something, and how often it happened."""
+
+    first: date
+    last: date
+    count: int | None = None
+
+    @classmethod
+    def of(cls, days_since_1970: Sequence[int], count: int | None = None) -> Self:
+        first, last = (date(1970, 1, 1) + timedelta(int(end(days_since_1970))) for end in (min, max))
+        return cls(first=first, last=last, count=None if count is None else int(count))
+
+    def finding(self, source: str, finding: str, action: str) -> Finding:
+        return Finding(source, "grid", finding, action, pd.Timestamp(self.first), pd.Timestamp(self.last), self.count)
+
+
+class Provenance(Settings):
+    """What a source's files were, and what was wrong in them.
+
+    Attributes:
+        day_ends: When the days that were read end, in hours after 00:00 UTC of their date.
+        assumed_starts: Whether sub-daily stamps were taken for the starts of their steps, with nothing to say so.
+        partial_days: The days that have some of their steps, but not all.
+    """
+
+    format: str
+    units: str
+    step_hours: float
+    day_ends: float
+    files: int
+    versions: dict[str, Span]
+    assumed_starts: bool
+    partial_days: Span | None
+    dropped: Span | None
+    dropped_example: str
+
+    @property
+    def version(self) -> str:
+        return ", ".join(self.versions)
+
+
+@dataclass(frozen=True)
+class Product:
+    """Daily mm. For series at stations, ``cube`` is one row with a column for each of ``points``."""
+
+    cube: Cube
+    provenance: Provenance
+    points: np.ndarray | None = None
+
+    def findings(self, name: str) -> list[Finding]:
+        known, findings = self.provenance, []
+        if known.dropped:
+            findings.append(
+                known.dropped.finding(name, f"impossible values, such as {known.dropped_example}", "dropped")
+            )
+        if known.partial_days:
+            findings.append(known.partial_days.finding(name, "a day that lacks some of its steps", "left empty"))
+        if (empty := np.isnan(self.cube.values).all(axis=(1, 2))).any():
+            findings.append(finding_on_days(name, "grid", "a day without data", "left empty", self.cube.days[empty]))
+        if known.assumed_starts:
+            action = "taken as the start; 'stamp: start' or 'stamp: end' settles it"
+            findings.append(Finding(name, "grid", "the files do not say which end of a step its stamp marks", action))
+        for version, span in known.versions.items() if len(known.versions) > 1 else ():
+            finding = f"the record mixes versions, and is {version} from {span.first} to {span.last}"
+            findings.append(span.finding(name, finding, "kept, but each version has its own bias"))
+        return findings

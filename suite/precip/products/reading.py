@@ -1,0 +1,128 @@
+"""Read all of a source's files, each by the reader that its content calls for, into daily mm."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from suite.errors import InputError
+from suite.precip.grid import MAX_CELL_DAYS, Cube
+from suite.precip.products.cache import cached
+from suite.precip.products.daily import Convention, DailySum, MisjudgedError
+from suite.precip.products.files import first_bytes, matching_files, naming, unpacked
+from suite.precip.products.geotiff import read_geotiff
+from suite.precip.products.gsmap import read_gsmap
+from suite.precip.products.names import date_in
+from suite.precip.products.netcdf import read_netcdf
+from suite.precip.products.product import Product
+from suite.precip.products.series import is_table, read_table_of_series
+from suite.precip.products.steps import EVAPORATION, OtherQuantityError, Request, Steps
+from suite.precip.products.units import DAY
+from suite.progress import Progress, silent
+
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+
+def read_product(
+    name: str, request: Request, day_ends: float = 24, cache: Path | None = None, progress: Progress = silent
+) -> Product:
+    """Return a source as mm a day, never negative.
+
+    Args:
+        day_ends: When the days that shorter steps are summed to end, in hours after 00:00 UTC of their date.
+        cache: The folder that keeps what was read.
+    """
+    files = matching_files(request.source.path)
+
+    def read() -> Product:
+        convention = Convention(day_ends)
+        while True:  # Each round shortens the step or settles a doubt, so there are few.
+            try:
+                return _finished(_sum(name, files, request, convention, progress), request)
+            except MisjudgedError as error:
+                convention = error.convention
+
+    with naming(request.source.path):
+        if cache is None or is_table(files[0]):
+            return read()
+        options = request.source.model_dump(include={"variable", "units", "stamp", "step_hours", "accumulated"})
+        return cached(cache, (options, request.quantity, request.bounds, request.period), day_ends, files, read)
+
+
+def steps_in(path: Path, request: Request) -> Iterator[Steps]:
+    """Yield the steps of one file, or of the members of an archive that hold the quantity."""
+    if is_table(path):
+        yield from read_table_of_series(path, request)
+        return
+    if path.name.lower().removesuffix(".gz").endswith(".dat") or path.name.lower().startswith("chirp"):
+        date = date_in(path.name) if ".nc" not in path.name.lower() else None
+        if date is not None and not request.wants(np.array([date])).item():
+            return  # These hold one day each, and unpacking is most of their cost.
+    misses: list[OtherQuantityError | None] = []
+    for file, among_others in unpacked(path):
+        try:
+            yield from _read(file, request, among_others)
+            misses.append(None)
+        except OtherQuantityError as error:
+            misses.append(error)
+    if all(misses) and (miss := misses[0]):
+        raise miss
+
+
+def _read(file: Path, request: Request, among_others: bool) -> Iterator[Steps]:
+    if file.suffix.lower() == ".dat":
+        return read_gsmap(file, request)
+    start = first_bytes(file)
+    if start.startswith(_TIFF):
+        return read_geotiff(file, request)
+    if start.startswith(b"GRIB"):
+        raise InputError("GRIB files are not read.", remedy="Choose NetCDF when you download them.")
+    if start.lstrip().startswith(b"<"):
+        raise InputError("This is a web page, not data.", remedy="Log in at the provider, and download it again.")
+    return read_netcdf(file, request, among_others)
+
+
+def _sum(name: str, files: list[Path], request: Request, convention: Convention, progress: Progress) -> Product:
+    total: DailySum | None = None
+    for done, path in enumerate(files, 1):
+        with naming(path), closing(steps_in(path, request)) as blocks:  # type: ignore[type-var]
+            for steps in blocks:
+                if total is None:
+                    _check_size(steps, files, request)
+                    total = DailySum(request, convention, steps, path)
+                total.add(steps, path)
+        progress(f"Reading {name}", done, len(files))
+    if total is None:
+        raise InputError("No day falls in the study's period.", remedy="Check the files and the periods.")
+    return total.product(len(files))
+
+
+def _check_size(first: Steps, files: list[Path], request: Request) -> None:
+    """Where the files may hold too much, count their days before any values are read."""
+    cells, named = first.grid.rows * first.grid.columns, [date_in(path.name) for path in files]
+    if len(first.stamps) == 1 and None not in named:
+        first.grid.check_size(int(request.wants(np.unique(np.array(named))).sum()), request.source.path)
+    elif len(files) > 1 and cells * len(files) * (1 if len(first.stamps) == 1 else 366) > MAX_CELL_DAYS:
+        days: set[int] = set()
+        for path in files:
+            with naming(path):
+                days.update(day for steps in steps_in(path, request) for day in (steps.stamps // DAY).tolist())
+            first.grid.check_size(len(days), request.source.path)
+
+
+def _finished(product: Product, request: Request) -> Product:
+    cube = product.cube
+    if request.period:
+        kept = cube.days.slice_indexer(*request.period)
+        cube = Cube(cube.grid, cube.days[kept], cube.values[kept])
+    if cube.days.empty:
+        raise InputError("No day falls in the study's period.", remedy="Check the files and the periods.")
+    if not cube.has_data().any():
+        raise InputError("Every value in the study area is missing.", remedy="Check the area and units.")
+    # ECMWF counts evaporation negative, which its mean shows unless the user has turned the sign.
+    if request.quantity == EVAPORATION and cube.values.sum(where=np.isfinite(cube.values), dtype=float) < 0:
+        np.negative(cube.values, out=cube.values)
+    np.maximum(cube.values, 0, out=cube.values)
+    return replace(product, cube=cube)
