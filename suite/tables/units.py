@@ -22,11 +22,11 @@ _TIMES_S = {r"s|sec|seg|seconds?|秒": 1, r"min|minutes?": 60, r"h|hr|hours?": 3
 _A_DAY = r"(?:(?: ?/ ?| per | )(?:d|day|d[ií]a|24 ?h)(?:-1)?)?"
 _MM = r"(?:mm|millimet(?:er|re)s?|毫米)"
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_UNIT_LIKE = r"(?:mm|in|cm|[hkd]?m3|ft3|m?l)(?: ?/ ?\w+)+|mm ?(?:d|day)?|cubic \w+|(?<= )(?:ml|h?m3|mcm|gpm|ac\w* ft)$"
+_UNIT_LIKE = r"(?:mm|in|cm|[hkd]?m3|ft3|m?l)(?: ?/ ?\w+)+|mm ?(?:d|day)?|cubic \w+|(?<= )(?:ml|h?m3|mcm|gpm|ac\w* ft)"
 _MULTIPLIER = r"(?:10+|10 ?[2-9]|1e\d|thousands?|millions?|万|亿)(?: of)? ?[x×*]? ?"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quantity:
     """What a table measures.
 
@@ -72,9 +72,9 @@ class Quantity:
 
     @cached_property
     def _among_words(self) -> re.Pattern[str]:
-        # Among words, 'in' is a unit only at the end, or before a slash.
+        # Among words, 'in' is a unit only if no word follows.
         known = "|".join(reversed(list(self.factors)))  # 'tenths of an inch' before 'tenths'
-        return re.compile(rf"(?<![a-z0-9./])(?!in[^a-z/])((?:{_MULTIPLIER})?(?:{known}|{_UNIT_LIKE}))(?![a-z0-9/])")
+        return re.compile(rf"(?<![a-z0-9./])(?!in(?:-| [^(,]))((?:{_MULTIPLIER})?(?:{known}|{_UNIT_LIKE}))(?![a-z0-9/])")
 
 
 def unit_factor(
