@@ -22,23 +22,24 @@ HRUS_A_SUBBASIN = 10
 DAYS = pd.date_range("1991-01-01", "2020-12-31")
 
 
-def write_basin(hrus, folder):
-    """Write a branching basin with three-layer soils, and with solar radiation, humidity and wind generated."""
+def description(count, hrus_each, days, folder):
+    """Describe a branching basin with three-layer soils, and with solar radiation, humidity and wind generated."""
     draw = Draw(1)
-    weather = write_weather(draw.random, folder, DAYS, 40, warmth=11) | {"generate": ["solar", "humidity", "wind"]}
+    weather = write_weather(draw.random, folder, days, 40, warmth=11) | {"generate": ["solar", "humidity", "wind"]}
     layers = [{"depth_mm": depth, "available_water": 0.15, "conductivity_mm_h": 10} for depth in (300, 800, 1500)]
-    land = [{"cover": cover, "share": 1 / HRUS_A_SUBBASIN} for cover in COVERS[:HRUS_A_SUBBASIN]]
+    land = [{"cover": cover, "share": 1 / hrus_each} for cover in COVERS[:hrus_each]]
     subbasins = {
         number: {"area_km2": 20, "latitude": draw.between(39, 41), "elevation_m": 300, "hrus": land}
         | ({"downstream": number // 2} if number > 1 else {})
-        for number in range(1, hrus // HRUS_A_SUBBASIN + 1)
+        for number in range(1, count + 1)
     }
-    description = {"name": "Synthetic", "weather": weather, "soils": {"LOAM": {"group": "B", "layers": layers}}}
-    return write_project(Basin.model_validate(description | {"subbasins": subbasins}), folder / "TxtInOut")
+    soils = {"LOAM": {"group": "B", "layers": layers}}
+    return {"name": "Synthetic", "weather": weather, "soils": soils, "subbasins": subbasins}
 
 
 def measure(hrus, count, folder):
-    write_basin(hrus, folder)
+    basin = Basin.model_validate(description(hrus // HRUS_A_SUBBASIN, HRUS_A_SUBBASIN, DAYS, folder))
+    write_project(basin, folder / "TxtInOut")
     parameter_sets(count).to_csv(folder / "sets.csv")
     command = [Path(sys.executable).with_name("swatsuite"), "simulate", "TxtInOut", "--parameters", "sets.csv"]
     command += ["--engine", "embedded"]

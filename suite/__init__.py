@@ -20,6 +20,8 @@ _HOMES = {
     "filter_bucket": "suite.precip.undercatch",
     "fit_undercatch": "suite.precip.undercatch",
     "init_study": "suite.study",
+    "load_study": "suite.study",
+    "open_run": "suite.report",
     "report_study": "suite.study",
     "report_undercatch": "suite.report.undercatch",
     "run_demo": "suite.demo",

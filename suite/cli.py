@@ -57,13 +57,17 @@ def init(
     txtinout: Project,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The study file to write.")] = Path("study.yaml"),
     discharge: Annotated[
-        Path | None, typer.Option(metavar="FLOW.csv", help="Daily flow observed at the outlet, in m3/s.")
+        Path | None, typer.Option(metavar="FLOW.csv", help="The flow observed at the outlet, in m3/s.")
+    ] = None,
+    swat_cup: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A SWAT-CUP project to import, if TXTINOUT is not one itself.")
     ] = None,
 ) -> None:
     """Write a commented study file for a project."""
     with terminal():
-        file = suite.init_study(txtinout, out, discharge=discharge)
-    print(f"Study: {file}" + ("" if discharge else "\nName your observed flow in it, under 'discharge'."))
+        file = suite.init_study(txtinout, out, discharge=discharge, swat_cup=swat_cup)
+        has_flow = suite.load_study(file).discharge
+    print(f"Study: {file}" + ("" if has_flow else "\nName your observed flow in it, under 'discharge'."))
 
 
 @app.command()

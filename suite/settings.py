@@ -47,6 +47,11 @@ def read_settings(path: Path, model: type[Model]) -> Model:
         problem = f"This is not valid YAML: {getattr(error, 'problem', None) or error}."
         place = f"line {mark.line + 1}" if mark else None
         raise InputError(problem, path, place, "Check indentation, quotes and dates, and save it as UTF-8.") from error
+    return validated(document, model, path)
+
+
+def validated(document: Any, model: type[Model], path: Path) -> Model:
+    """Check what a file holds, or what stands in for it."""
     try:
         return model.model_validate(document, context={"folder": path.resolve().parent})
     except ValidationError as error:

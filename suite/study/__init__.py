@@ -7,6 +7,7 @@
 
 from suite.study.folder import claim_run_folder
 from suite.study.review import check_study
+from suite.study.settings import load_study
 from suite.study.stages import calibrate_study, compare_study, correct_study, export_scenario, report_study, run_study
 from suite.study.template import init_study
 
@@ -18,6 +19,7 @@ __all__ = [
     "correct_study",
     "export_scenario",
     "init_study",
+    "load_study",
     "report_study",
     "run_study",
 ]

@@ -9,10 +9,12 @@ import pandas as pd
 from suite import hydro
 from suite.errors import InputError
 from suite.hydro.kinds import check_changes, describe_reaches
+from suite.study.calibration_checks import calibration_checks
 from suite.study.discharge import check_gauge, read_gauges
 from suite.study.periods import span
 from suite.study.plan import Plan
 from suite.study.settings import FileSettings
+from suite.study.totals import check_gauge_totals, check_runoff, check_scenario_totals
 
 Check = Callable[[], object]
 
@@ -25,6 +27,12 @@ def correction_checks(plan: Plan) -> Iterator[Check]:
     # The project's own rain is known only over days that SWAT can simulate.
     if any(map(plan.study.is_own_rain, plan.study.scenarios)):
         yield partial(_check_cover, plan)
+    for name in plan.study.scenarios:
+        yield partial(_check_move, plan, name)
+        if plan.study.check_totals:
+            yield partial(check_scenario_totals, plan, name)
+    if plan.study.check_totals:
+        yield partial(check_gauge_totals, plan)
 
 
 def simulation_checks(plan: Plan) -> Iterator[Check]:
@@ -34,7 +42,8 @@ def simulation_checks(plan: Plan) -> Iterator[Check]:
     yield partial(_check_periods, plan)
     yield partial(_check_forcing_is_named, plan)
     yield from (partial(_check_parameter, plan, name) for name in study.calibration.parameters or ())
-    yield partial(_check_parameters, plan)
+    if study.calibration.searches:
+        yield partial(_check_parameters, plan)
     yield partial(_check_gauge_roles, plan)
     for position in range(len(study.discharge)):
         yield partial(_check_reach, plan, position)
@@ -44,6 +53,9 @@ def simulation_checks(plan: Plan) -> Iterator[Check]:
         yield partial(_check_cover, plan)
         yield partial(_check_warm_up, plan)
         yield from (partial(_check_gaps, plan, name) for name in study.scenarios)
+        yield from calibration_checks(plan)
+    if study.check_totals:
+        yield from (lambda at=at: check_runoff(plan, plan.gauges[at]) for at in range(len(study.discharge)))
 
 
 def check_engine(plan: Plan) -> None:
@@ -58,7 +70,7 @@ def _check_periods(plan: Plan) -> None:
 
 
 def _check_forcing_is_named(plan: Plan) -> None:
-    if plan.study.calibration.forcing is None:
+    if plan.study.calibration.forcing is None and plan.study.calibration.needs_forcing:
         remedy = f"Name one of: {', '.join(plan.study.scenarios)}."
         raise plan.fault("calibration.forcing", "There is no 'gauges' scenario to calibrate on.", remedy)
 
@@ -99,6 +111,16 @@ def _check_discharge(plan: Plan, position: int) -> None:
         [gauge] = read_gauges(plan.study.discharge[position : position + 1], 0)
     if plan.study.periods:
         check_gauge(gauge, plan.study.named_periods)
+
+
+def _check_move(plan: Plan, name: str) -> None:
+    """Rain that is moved or filled is written as a forcing, which stands for the subbasin and not for a gauge."""
+    plan.hours_to_move(name)
+    if plan.study.is_own_rain(name) and not plan.keeps_own_rain(name):
+        project = plan.shipped_project
+        if isinstance(project, hydro.Project) and project.inputs["sub"]["PLAPS"][project.banded].any():
+            problem = "The project's own rain cannot be moved or filled, as PLAPS would lose the gauges' heights."
+            raise plan.fault(f"scenarios.{name}", problem, "Give the rain over each subbasin as a 'file' scenario.")
 
 
 def _check_cover(plan: Plan) -> None:

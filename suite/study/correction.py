@@ -9,6 +9,7 @@ import xarray as xr
 from suite import hydro, precip
 from suite.precip.quality import Finding, finding_on_days, findings_table
 from suite.scores import PRECIPITATION_SCORES
+from suite.study.alignment import alignment_table
 from suite.study.discharge import gauge_findings
 from suite.study.folder import Facts, file_stem
 from suite.study.plan import Plan
@@ -20,35 +21,42 @@ log = logging.getLogger(__name__)
 
 def make_scenario(plan: Plan, name: str, to: Path) -> Facts:
     """Write one scenario's rain by subbasin, and for a gridded one its field, model and held-out predictions."""
-    method, coverage = plan.study.scenarios[name], plan.coverage_of(name)
-    if plan.study.is_own_rain(name):
-        forcing, findings = _own_rain(plan, name)
-    elif isinstance(method, FileSettings):
-        forcing, findings = plan.read_file_scenario(method), findings_table([])
-    else:
-        result = precip.correct(
-            plan.inputs,
-            method,
-            name=name,
-            cross_validation=plan.cross_validation,
-            training=plan.training_period,
-            unseen_days=not plan.study.named_periods,
-            seed=plan.study.seed,
-            workers=plan.workers,
-            executor=plan.executor,
-            progress=plan.progress,
-        )
-        forcing, findings = result.forcing, result.findings
+    coverage = plan.coverage_of(name)
+    if plan.study.is_gridded(name):
+        result = _corrected(plan, name)
+        rain, findings = result.forcing, result.findings
         (to / "fields").mkdir()
         precip.write_field(result.field, to / "fields" / f"{file_stem(name)}.nc")
         precip.save_model(result.model, to / "models" / file_stem(name), plan.inputs.grid.bounds)
         for kind, table in (("held_out", result.held_out), ("unseen_days", result.unseen_days)):
             if table is not None:
                 write_table(table, part_file(to, name, kind))
-    if forcing is not None:
-        write_table(forcing, part_file(to, name, "rain"))
+    else:
+        rain, findings = _ready_rain(plan, name)
+    if rain is not None:
+        write_table(rain, part_file(to, name, "rain"))
     write_table(findings, part_file(to, name, "quality"))
     return {"days": [f"{day:%Y-%m-%d}" for day in coverage.days], "notices": coverage.notices}
+
+
+def scenario_rain(plan: Plan, name: str) -> pd.DataFrame:
+    """Return a scenario's mm by day and subbasin, and write nothing. The study must have a SWAT project."""
+    return _corrected(plan, name).forcing if plan.study.is_gridded(name) else _ready_rain(plan, name)[0]
+
+
+def _corrected(plan: Plan, name: str) -> precip.Correction:
+    return precip.correct(
+        plan.inputs,
+        plan.study.scenarios[name],
+        name=name,
+        cross_validation=plan.cross_validation,
+        training=plan.training_period,
+        unseen_days=not plan.study.named_periods,
+        seed=plan.study.seed,
+        workers=plan.workers,
+        executor=plan.executor,
+        progress=plan.progress,
+    )
 
 
 def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
@@ -59,6 +67,7 @@ def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
         held_out = _gather(plan, plan.inputs.gauges, folder, names)
         held_out.to_netcdf(to / "held_out.nc", encoding={name: {"zlib": True} for name in held_out.data_vars})
         scores = precip.score_held_out(held_out, study.named_periods)
+        write_table(alignment_table(plan, held_out), to / "tables" / "alignment.csv")
         for kind, table in precip.skill_tables(held_out, study.named_periods).items():
             write_table(table, to / "tables" / f"precipitation_{kind}.csv")
     write_table(scores, to / "tables" / "precipitation.csv")
@@ -109,9 +118,13 @@ def part_file(folder: Path, scenario: str, kind: str) -> Path:
     return folder / "parts" / file_stem(scenario) / f"{kind}.csv"
 
 
-def _own_rain(plan: Plan, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _ready_rain(plan: Plan, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the rain of a file or of the project, and what was found in it."""
+    method = plan.study.scenarios[name]
+    if isinstance(method, FileSettings):
+        return plan.read_file_scenario(method), findings_table([])
     rain, generated = hydro.own_rain(plan.project)
-    if plan.study.scenarios[name].fill_from:
+    if method.fill_from:
         return rain.mask(generated), findings_table([])
     findings: list[Finding] = [
         finding_on_days(name, f"subbasin {number}", "no measured rain", "SWAT generates it", days.index[days])

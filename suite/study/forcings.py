@@ -1,20 +1,17 @@
 """From each scenario's rain to what SWAT is given: moved to the discharge day, and with its gaps filled."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from suite import hydro
+from suite import hydro, precip
 from suite.precip.quality import Finding, announce, finding_on_days, findings_table
 from suite.study.correction import make_scenario, part_file
 from suite.study.folder import Facts, RunFolder, file_stem
 from suite.study.plan import Plan
 from suite.tables import read_written, write_table
-
-log = logging.getLogger(__name__)
 
 
 def forcing_file(folder: Path, scenario: str) -> Path:
@@ -73,4 +70,11 @@ def _filled_days(plan: Plan, name: str, source: str, days: pd.DatetimeIndex) -> 
 
 
 def moved(rain: pd.DataFrame, hours: float) -> pd.DataFrame:
-    return rain
+    """Put rain later by some hours. Beyond the record's ends, its first and last days stand in."""
+    if not hours:
+        return rain
+    days, margin = rain.dropna(how="all").index, pd.Timedelta(days=abs(hours) // 24 + 1)
+    first, last = days[0], days[-1]
+    wider = pd.date_range(first - margin, last + margin, name="time")
+    padded = rain.reindex(wider.to_series().clip(first, last)).set_axis(wider)
+    return precip.shift_days(padded, -hours)[first:last]

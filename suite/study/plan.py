@@ -1,5 +1,6 @@
 """A study with its inputs opened: the days to simulate, and the key of every step."""
 
+import os
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from platformdirs import user_cache_path
 
 from suite import hydro
 from suite.errors import InputError
@@ -70,6 +72,11 @@ class Plan:
         return hydro.read_project(self.swat.project)
 
     @cached_property
+    def shipped_rain(self) -> pd.DataFrame:
+        """The project's own mm by day and subbasin, over its own period."""
+        return hydro.own_rain(self.shipped_project)[0]
+
+    @cached_property
     def project(self) -> hydro.Basin:
         """The project over the study's days."""
         return self.shipped_project.with_period(*self.period)
@@ -118,14 +125,15 @@ class Plan:
         study = self.study
         subbasins = study.swat.subbasins if study.swat else None
         sources = Sources.model_construct(
-            gauges=study.gauges,
+            gauges=study.gauge_source,
             products=study.products,
             predictors=study.predictors,
             subbasins=subbasins,
             grid=study.grid,
         )
         numbers = list(self.shipped_project.subbasins.index) if study.swat else None
-        return Inputs(sources, numbers, self.data_period)
+        cache = Path(os.environ.get("SWATSUITE_CACHE") or user_cache_path("swatsuite", appauthor=False)) / "grids"
+        return Inputs(sources, numbers, self.data_period, training=self.training_period, cache=cache)
 
     @cached_property
     def cross_validation(self) -> CrossValidation:
@@ -166,7 +174,19 @@ class Plan:
 
     def hours_to_move(self, name: str) -> float:
         """Return how much later a scenario's day ends than the discharge's. It is 0 unless the study states that."""
-        return 0.0
+        study, method = self.study, self.study.scenarios[name]
+        if (discharge := study.discharge_day_ends) is None:
+            return 0.0
+        if isinstance(method, FileSettings):
+            key, own = f"scenarios.{name}.day_ends", method.day_ends
+        elif study.is_own_rain(name):
+            key, own = "swat.rain_day_ends", self.swat.rain_day_ends
+        else:
+            key, own = "gauges.day_ends" if study.gauges else "swat.rain_day_ends", self.inputs.day_ends(method)
+        if own is None:
+            problem = "The rain cannot be moved to the discharge's day, as the study does not say when its own ends."
+            raise self.fault(key, problem, "State that too, as in '07:00 UTC-3 next day'.")
+        return own - discharge
 
     def keeps_own_rain(self, name: str) -> bool:
         """Whether SWAT runs a scenario on the project's rain files as they are."""
@@ -199,7 +219,9 @@ class Plan:
         """The study with the defaults that come from its inputs."""
         filled: dict[str, object] = {"cross_validation": self.cross_validation}
         if self.study.swat:
-            filled["calibration"] = self.study.calibration.model_copy(update={"parameters": self.ranges})
+            calibration = self.study.calibration
+            checks = calibration.checks_made(bool(self.executable))
+            filled["calibration"] = calibration.model_copy(update={"parameters": self.ranges, "checks": checks})
             filled["swat"] = self.swat.model_copy(update={"executable": self.executable})
             filled["discharge"] = tuple(
                 gauge.entry.model_copy(update={"reach": gauge.reach, "column": gauge.column}) for gauge in self.gauges
@@ -260,7 +282,13 @@ class Plan:
             return key_of(parts, code_key("study", "hydro"))
         parts += [study.products[product] for product in method.product_names]
         parts += [getattr(study.predictors, predictor) for predictor in method.predictor_names]
-        parts += [study.gauges, study.swat and study.swat.subbasins, study.grid, self.cross_validation, study.seed]
+        parts += [
+            study.gauge_source,
+            study.swat and study.swat.subbasins,
+            study.grid,
+            self.cross_validation,
+            study.seed,
+        ]
         return key_of(parts, self.data_period, self.training_period, code_key("study", "precip"))
 
     def read_file_scenario(self, method: FileSettings) -> pd.DataFrame:

@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,12 +15,15 @@ from suite.errors import InputError
 from suite.hydro.executables.runner import ExecutableEngine, how_to_name
 from suite.hydro.executables.swat2012.earlier import read_earlier_run
 from suite.hydro.probe import agreement, agrees
+from suite.hydro.simulation import warm_up_engine
 from suite.progress import Progress, silent
 from suite.settings import read_settings
+from suite.study.base_run import checked_forcing, describe_base_run
 from suite.study.checks import correction_checks, simulation_checks
 from suite.study.periods import span
 from suite.study.plan import Plan
 from suite.study.settings import Study, study_faults, with_options
+from suite.study.sources import source_descriptions
 
 TRIAL_DAYS = 31
 _STEPS = {"D": "daily", "M": "monthly", "Y": "yearly"}
@@ -28,19 +33,25 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Review:
-    """What `check_study` found: the faults that would stop a run, and sentences on what a run would do."""
+    """What `check_study` found: the faults that would stop a run, sentences on the data, and each source's totals."""
 
     problems: list[InputError] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
+    annual_mm: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def add_source(self, sentence: str, annual_mm: pd.Series) -> None:
+        self.facts.append(sentence)
+        table = pd.concat([self.annual_mm, annual_mm.dropna()], axis=1, sort=True)
+        self.annual_mm = table.rename_axis(index=None, columns="mm")
 
 
 def check_study(
     study: str | PathLike[str], *, executable: str | PathLike[str] | None = None, progress: Progress = silent
 ) -> Review:
-    """Open all of a study's inputs, and return every problem. Nothing is written, and no cluster is started."""
+    """Open all of a study's inputs, and return every problem. No result is written, and no cluster is started."""
     file, review = Path(study), Review()
     try:
-        settings = with_options(read_settings(file, Study), executable)
+        settings = with_options(study if isinstance(study, Study) else read_settings(file, Study), executable)
     except InputError as error:
         return Review([error])
     faults = list(study_faults(settings))
@@ -48,21 +59,31 @@ def check_study(
     absent = {path for _, path in settings.named_paths() if not path.exists()}
     absent &= {path for key, path in settings.named_paths() if any(key == fault[0] for fault in faults)}
 
-    def attempt(check: Callable[[], object]) -> None:
+    def attempt(check: Callable[[], Any]) -> Any:
         """A check that needs a broken input meets the same fault again, which counts once."""
         try:
-            check()
+            return check()
         except InputError as error:
             if Path(error.file or file) not in absent and str(error) not in map(str, review.problems):
                 review.problems.append(error)
+            return None
 
     with Plan(file, _without_faulty(settings, [key for key, _, _ in faults]), {}, None, progress) as plan:
         for check in simulation_checks(plan) if settings.swat or settings.discharge else correction_checks(plan):
             attempt(check)
+        for describe in source_descriptions(plan):
+            if description := attempt(describe):
+                review.add_source(*description)
+        if review.annual_mm.notna().any(axis=None):
+            review.facts.append(review.annual_mm.to_string(float_format="{:,.0f}".format, na_rep="-"))
         if settings.swat:
             attempt(lambda: review.facts.extend(_on_engine(plan)))
+        if settings.swat and not review.problems:
+            review.facts.append(f"A run simulates {span(plan.period)}.")
+            untrained = [name for name in settings.scenarios if not settings.learns(name)]
+            forcings = {name: attempt(partial(checked_forcing, plan, name)) for name in untrained}
             if not review.problems:
-                review.facts.insert(0, f"A run simulates {span(plan.period)}.")
+                attempt(lambda: review.facts.extend(describe_base_run(plan, forcings)))
     return review
 
 
@@ -91,6 +112,7 @@ def _on_engine(plan: Plan) -> Iterator[str]:
         yield f"The {simulator.name} ({plan.executable}) ran {len(month.days)} days with the rain it was given."
         return
     simulator = plan.open_simulator(plan.swat.engine, project)
+    warm_up_engine(simulator, plan.progress)
     yield "The embedded engine supports it, and will make every run."
     try:
         earlier = read_earlier_run(project)

@@ -11,13 +11,12 @@ from typing import Annotated, Any, Literal
 
 import pandas as pd
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from suite.errors import InputError
 from suite.precip import (
     AnyMethod,
     CrossValidation,
-    GaugeSource,
     GaugesSettings,
     GridSettings,
     GridSource,
@@ -25,11 +24,13 @@ from suite.precip import (
     PredictorSources,
     SubbasinSource,
 )
-from suite.settings import Settings, UserPath, read_settings
+from suite.settings import Settings, UserPath, read_settings, validated
 from suite.study.calibration_settings import Calibration
 from suite.study.discharge import Discharge
 from suite.study.folder import file_stem
 from suite.study.periods import Period
+from suite.study.project_gauges import StudyGauges
+from suite.tables.day_end import DayEnd
 
 MAX_SCENARIOS = 100
 MAX_NAME_BYTES = 120
@@ -76,6 +77,7 @@ class FileSettings(MethodSettings):
 
     method: Literal["file"] = "file"
     path: UserPath
+    day_ends: DayEnd | None = None
 
     @property
     def needs_gauges(self) -> bool:
@@ -92,6 +94,7 @@ class Swat(Settings):
     timeout_seconds: float | None = Field(default=None, gt=0)
     start: Annotated[date, BeforeValidator(_new_year), Field(ge=date(1700, 1, 1), le=date(2199, 1, 1))] | None = None
     minimum_warm_up_days: int = Field(default=365, ge=0, le=36_500)
+    rain_day_ends: DayEnd | None = None
 
 
 class Cluster(Settings):
@@ -138,7 +141,7 @@ class Study(Settings):
     name: str = "Precipitation study"
     synthetic: bool = False
     periods: Periods | None = None
-    gauges: GaugeSource | None = None
+    gauges: StudyGauges | None = None
     products: dict[str, GridSource] = Field(default_factory=dict)
     predictors: PredictorSources = PredictorSources()
     grid: GridSettings = GridSettings()
@@ -148,7 +151,18 @@ class Study(Settings):
     discharge: tuple[Discharge, ...] = ()
     calibration: Calibration = Calibration()
     cluster: Cluster | None = None
+    check_totals: bool = True
     seed: int = Field(default=1, ge=0, lt=2**32)
+    _file: Path = PrivateAttr(Path("study.yaml"))
+
+    def __fspath__(self) -> str:
+        """Its file, which messages name and beside which its run folder lies."""
+        return str(self._file)
+
+    def changed(self, **keys: Any) -> "Study":
+        """Return a checked copy with some top-level keys replaced, spelt as in the file."""
+        document = self.model_dump(mode="json", exclude_unset=True) | keys
+        return _checked(validated(document, Study, self._file), self._file)
 
     @model_validator(mode="before")
     @classmethod
@@ -162,6 +176,13 @@ class Study(Settings):
     @classmethod
     def _one_or_more(cls, entries: Any) -> Any:
         return [entries] if isinstance(entries, dict) else entries
+
+    @field_validator("discharge")
+    @classmethod
+    def _one_day(cls, entries: tuple[Discharge, ...]) -> tuple[Discharge, ...]:
+        if len({entry.day_ends for entry in entries} - {None}) > 1:
+            raise ValueError("The entries' days end at different hours, and a run has one. State the main gauge's only")
+        return entries
 
     @field_validator("scenarios")
     @classmethod
@@ -180,6 +201,18 @@ class Study(Settings):
         """The periods that the study has, by name."""
         given = dict(self.periods or ())
         return {name: (pd.Timestamp(days[0]), pd.Timestamp(days[1])) for name, days in given.items() if days}
+
+    @property
+    def discharge_day_ends(self) -> float | None:
+        return next((entry.day_ends for entry in self.discharge if entry.day_ends is not None), None)
+
+    @property
+    def gauge_source(self) -> StudyGauges | None:
+        """The study's gauges, or those inside the project if a scenario has to learn from some."""
+        learners = (method for name, method in self.scenarios.items() if not self.is_own_rain(name))
+        if self.gauges or not self.swat or not any(method.needs_gauges for method in learners):
+            return self.gauges
+        return StudyGauges(precipitation=self.swat.project).model_copy(update={"day_ends": self.swat.rain_day_ends})
 
     def is_own_rain(self, scenario: str) -> bool:
         """Whether a scenario is the rain inside the SWAT project."""
@@ -217,11 +250,20 @@ class Study(Settings):
         return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
 
 
-def read_study(path: Path, *options: Any) -> Study:
-    """Read a study file, and check that its parts refer to each other rightly. `with_options` takes the options."""
-    study = with_options(read_settings(path, Study), *options)
+def load_study(path: str | PathLike[str]) -> Study:
+    """Read a study file, and check that its parts refer to each other rightly. Every stage takes the result."""
+    return path if isinstance(path, Study) else _checked(read_settings(Path(path), Study), Path(path))
+
+
+def read_study(path: str | PathLike[str], *options: Any) -> Study:
+    """Load a study for a stage. `with_options` takes the options."""
+    return with_options(load_study(path), *options)
+
+
+def _checked(study: Study, file: Path) -> Study:
     for key, problem, remedy in study_faults(study):
-        raise InputError(problem, path, f"key '{key}'", remedy)
+        raise InputError(problem, file, f"key '{key}'", remedy)
+    study._file = file
     return study
 
 
@@ -261,18 +303,18 @@ def study_faults(study: Study) -> Iterator[tuple[str, str, str]]:
         if study.is_own_rain(name):
             if study.swat is None:
                 yield key, "There are no gauges to take rain from.", "Add 'gauges', or 'swat' for the project's own."
-        elif method.needs_gauges and study.gauges is None:
+            elif getattr(method, "interpolation", None) != GaugesSettings().interpolation:
+                problem = "Without 'gauges', this scenario is the project's rain as SWAT assigns it, not interpolated."
+                remedy = "To interpolate the project's gauges, add 'gauges: {precipitation: TXTINOUT}'."
+                yield f"{key}.interpolation", problem, remedy
+        elif method.needs_gauges and study.gauge_source is None:
             remedy = "Add 'gauges', with 'precipitation' and 'stations'."
-            yield key, f"Method '{method.method}' learns from a gauge table, and the study has none.", remedy
+            yield key, f"Method '{method.method}' learns from gauges, and the study has none.", remedy
         elif study.is_gridded(name) and study.swat and not study.swat.subbasins:
             problem = f"Scenario '{name}' needs to know where the subbasins lie, and a TxtInOut does not say."
             yield "swat.subbasins", problem, "Name their polygons, such as subs1.shp, or a table of points."
-    if study.calibration.forcing not in (None, *study.scenarios):
-        remedy = f"Choose one of: {', '.join(study.scenarios)}."
-        yield "calibration.forcing", f"There is no scenario '{study.calibration.forcing}'.", remedy
-    if (ranges := study.calibration.parameters) and all(low == high for low, high in ranges.values()):
-        yield "calibration.parameters", "No parameter is free to change.", "Give at least one a range."
+    yield from study.calibration.faults(list(study.scenarios))
     for key, path in study.named_paths():
-        is_pattern = key.startswith(("products.", "predictors.evaporation."))  # their reader expands these
+        is_pattern = key.startswith(("products.", "predictors."))  # their reader expands these
         if not is_pattern and not path.exists():
             yield key, f"{path} does not exist.", "Paths are relative to the study file."

@@ -1,119 +1,147 @@
-"""The `init` command: a commented study file that fits one project."""
+"""The `init` command: a commented study file that fits one project, and takes over its SWAT-CUP set-up."""
 
 import json
+import logging
 import os
+import re
+from importlib.resources import files
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import jinja2
+import numpy as np
 import pandas as pd
 
 from suite import hydro
+from suite.calibration.swatcup import SwatCupProject, is_swatcup, read_swatcup
 from suite.errors import InputError
 from suite.hydro.kinds import describe_reaches
 from suite.study.discharge import Discharge, read_gauges
 from suite.study.periods import Period, span
+from suite.tables import write_table
 
 Location = str | PathLike[str]
 DAY = pd.Timedelta(days=1)
+_NOTHING_OVERWRITTEN = "Name another with --out: nothing is overwritten."
 
-_TEMPLATE = """\
-# A swatsuite study. Paths are relative to this file, and docs/study-file.md explains every key.
-# Next: `swatsuite check` on this file, then `swatsuite run`.
-name: {name}
-
-# The project's weather covers {weather}. Simulated days before the first period are warm-up.
-periods:
-{periods}
-
-# A {kind} project. Subbasins: {subbasins}.
-swat:
-  project: {project}
-  {polygons}    # polygons, or a table of points; gridded scenarios need them
-  engine: auto    # {engine}
-  # executable: path/to/the/program    # or set {variable}{warm_up}
-
-# Observed daily flow: a table with a date column and m3/s.
-# {reaches}
-{discharge}
-
-# Without a gauge table, OBS is the rain inside the project. To compare other rain with it, fill in what follows.
-# gauges:
-#   precipitation: gauges.csv    # daily mm, one column a station
-#   stations: stations.csv       # id, lat, lon
-# products:
-#   IMERG: imerg/*.nc4
-# predictors:
-#   dem: dem.tif
-scenarios:
-  OBS: {{method: gauges}}
-  # IMERG: {{method: raw, products: [IMERG]}}
-  # IMERG-A: {{method: a-cnn-lstm, products: [IMERG]}}    # needs the gauge table
-  # MERGED: {{method: merge, products: [IMERG]}}          # needs the gauge table
-  # MINE: {{method: file, path: forcing.csv}}             # date, and mm for each subbasin number
-
-calibration:
-  forcing: OBS
-  objective: nse
-  runs: 500    # in each iteration
-  iterations: 4
-  parameters:    # v__ replaces a value, a__ adds to it, r__ multiplies it by 1 + the number
-{parameters}
-
-seed: 1
-"""
+log = logging.getLogger(__name__)
 
 
-def init_study(txtinout: Location, out: Location = "study.yaml", *, discharge: Location | None = None) -> Path:
+def init_study(
+    txtinout: Location,
+    out: Location = "study.yaml",
+    *,
+    discharge: Location | None = None,
+    swat_cup: Location | None = None,
+) -> Path:
     """Write a study that calibrates a project of either kind on its own rain, and return its path.
 
     Args:
+        txtinout: The project, or a SWAT-CUP project that holds it.
         discharge: A table of the flow observed at the outlet. The periods then keep to its days.
+        swat_cup: A SWAT-CUP project that lies apart from the TxtInOut.
     """
     out, project = Path(out), hydro.read_project(txtinout)
-    kind, folder = hydro.kind_of(project), project.folder.resolve()
-    weather = project.weather_period(rain=True)
-    start, entry = project.safe_start(weather[0]), f"{{file: flow.csv, reach: {project.outlet}}}"
-    # The days that the project itself was set up to score, after a year of warm-up or more.
-    printed = pd.Timestamp(project.period[0].year + project.warm_up_years, 1, 1)
-    first, last = max(start + 365 * DAY, project.period[0], printed), min(weather[1], project.period[1])
-    if last - first < 30 * DAY:
-        first, last = min(start + 365 * DAY, start + (weather[1] - start).days // 3 * DAY), weather[1]
-    if discharge is not None:
-        [gauge] = read_gauges((Discharge.model_construct(file=Path(discharge)),), project.outlet)
-        if (observed := gauge.flow[first:last].index).empty:
-            problem = f"It has no flow in {span((first, last))}, the days that the project can score."
-            raise InputError(problem, discharge, None, "Name another table, or extend the project's period.")
-        first, last = observed[0], observed[-1]
-        entry = f"{{file: {_path(Path(discharge), out)}, reach: {project.outlet}}}"
+    printed = max(project.period[0], pd.Timestamp(project.period[0].year + project.warm_up_years, 1, 1))
+    imported, asked_start = None, None
+    if swat_cup or is_swatcup(txtinout):
+        imported, asked_start = read_swatcup(swat_cup or txtinout, printed), project.period[0]
+        project = project if swat_cup else _before_swat_cup(project)
+    kind, folder, weather = hydro.kind_of(project), project.folder.resolve(), project.weather_period(rain=True)
+    start = project.safe_start(max(weather[0], asked_start or weather[0]))
 
+    entries: list[dict[str, Any]] = []
+    observed_file = out.with_name(f"{out.stem}-observed.csv")
+    if imported and discharge is None:
+        observed, entries = _imported_discharge(imported, observed_file)
+        periods = {"calibration": _observed_days(observed, entries[0]["step"], (start, weather[1]), txtinout)}
+    else:
+        days = _usual_days(project, start, printed)
+        if discharge is not None:
+            [gauge] = read_gauges((Discharge.model_construct(file=Path(discharge)),), project.outlet)
+            days = _observed_days(gauge.flow, gauge.step, days, discharge)
+            entries = [{"file": Path(discharge), "reach": project.outlet}]
+        periods = _split(*days)
+
+    ranges = imported.ranges if imported else kind.default_ranges(project)
+    embeddable = isinstance(project, hydro.Project)
     # ArcSWAT and QSWAT keep the polygons here, beside Scenarios/NAME/TxtInOut.
     polygons = folder.parent.parent.parent / "Watershed" / "Shapes" / "subs1.shp"
-    embeddable, warm_up = isinstance(project, hydro.Project), (first - start).days
-    text = _TEMPLATE.format(
-        name=_quoted((folder.parent.name if folder.name.lower() == "txtinout" else folder.name) or "Basin"),
+    text = _template(out).render(
+        name=(folder.parent.name if folder.name.lower() in ("txtinout", "backup") else folder.name) or "Basin",
         weather=span(weather),
-        periods="\n".join(f"  {name}: [{a:%Y-%m-%d}, {b:%Y-%m-%d}]" for name, (a, b) in _split(first, last).items()),
-        kind=kind.name,
+        periods=periods,
+        kind=kind,
+        embeddable=embeddable,
         subbasins=len(project.subbasins),
-        project=_path(folder, out),
-        polygons=f"subbasins: {_path(polygons, out)}"
-        if embeddable and polygons.is_file()
-        else f"# subbasins: {'subs1' if embeddable else 'lsus1'}.shp",
-        engine="the embedded engine, and your executable if there is one" if embeddable else "needs an executable",
-        variable=kind.variable,
-        warm_up=f"\n  minimum_warm_up_days: {warm_up}    # the record is too short for a year" * (warm_up < 365),
+        project=folder,
+        polygons=polygons if embeddable and polygons.is_file() else None,
+        start=asked_start,
+        warm_up_days=(periods["calibration"][0] - start).days,
         reaches=describe_reaches(project),
-        discharge=f"discharge:\n  {'# ' * (discharge is None)}- {entry}",
-        parameters="\n".join(f"    {name}: [{a:g}, {b:g}]" for name, (a, b) in kind.default_ranges(project).items()),
+        outlet=project.outlet,
+        discharge=entries,
+        imported=imported,
+        settings={"objective": "nse", "runs": 500, "iterations": 4} | (imported.settings if imported else {}),
+        ranges=ranges,
+        refused=_refused(project, list(ranges)) if imported else {},
     )
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with out.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        remedy = "Name another with --out: nothing is overwritten."
-        raise InputError(f"The file cannot be created: {error.strerror}.", out, None, remedy) from error
+    writes_flow = bool(imported and discharge is None)
+    if writes_flow and observed_file.exists():
+        raise InputError("The study's observed flow would go here.", observed_file, None, _NOTHING_OVERWRITTEN)
+    _create(out, text)
+    if writes_flow:
+        write_table(observed, observed_file)
     return out
+
+
+def _before_swat_cup(project: hydro.Basin) -> hydro.Basin:
+    """SWAT-CUP leaves its last run's values in the project's files, and keeps the originals in ``Backup``."""
+    backups = [path for path in project.folder.iterdir() if path.name.lower() == "backup" and path.is_dir()]
+    if backups and any(path.name.lower() == "file.cio" for path in backups[0].iterdir()):
+        return hydro.read_project(backups[0])
+    log.warning("There is no Backup folder. If SWAT-CUP has run, the project's files hold the values of its last run.")
+    return project
+
+
+def _imported_discharge(imported: SwatCupProject, file: Path) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
+    flows = {f"reach_{each.reach}": each for each in imported.observations}
+    entries = [
+        {"file": file, "column": column, "reach": each.reach, "step": each.step}
+        | ({"weight": each.weight} if each.weight > 0 else {"role": "validate"})
+        for column, each in flows.items()
+    ]
+    return pd.DataFrame({column: each.flow for column, each in flows.items()}).rename_axis("time"), entries
+
+
+def _refused(project: hydro.Basin, names: list[str]) -> dict[str, str]:
+    """Return why each parameter that cannot be calibrated here cannot, on one line."""
+    reasons = {}
+    for name in names:
+        try:
+            hydro.kind_of(project).check_parameters(project, [name], None)
+        except InputError as error:
+            reasons[name] = " ".join(error.problem.split())
+    if reasons:
+        log.warning("These parameters are left as comments, each with its reason: %s.", ", ".join(reasons))
+    return reasons
+
+
+def _usual_days(project: hydro.Basin, start: pd.Timestamp, printed: pd.Timestamp) -> Period:
+    """Return the days that the project itself was set up to score, after a year of warm-up or more."""
+    end = project.weather_period(rain=True)[1]
+    first, last = max(start + 365 * DAY, printed), min(end, project.period[1])
+    if last - first < 30 * DAY:
+        return min(start + 365 * DAY, start + (end - start).days // 3 * DAY), end
+    return first, last
+
+
+def _observed_days(flow: pd.Series | pd.DataFrame, step: str, days: Period, source: Location) -> Period:
+    if (observed := flow[slice(*days)].index).empty:
+        problem = f"It has no flow in {span(days)}, the days that the project can score."
+        raise InputError(problem, source, None, "Name another table, or extend the project's period.")
+    return observed[0], min(observed[-1] + pd.offsets.MonthEnd(0), days[1]) if step == "monthly" else observed[-1]
 
 
 def _split(first: pd.Timestamp, last: pd.Timestamp) -> dict[str, Period]:
@@ -124,12 +152,32 @@ def _split(first: pd.Timestamp, last: pd.Timestamp) -> dict[str, Period]:
     return {"calibration": (first, turn - DAY), "validation": (turn, last)}
 
 
+def _template(study: Path) -> jinja2.Template:
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+    environment.filters |= {
+        "quoted": _quoted,
+        "path": lambda path: _quoted(_relative(path, study)),
+        "key": lambda name: name if re.fullmatch(r"\w[\w().]*", name, re.ASCII) else _quoted(name),
+        "number": lambda value: np.format_float_positional(value, trim="-"),
+    }
+    return environment.from_string(files(__package__).joinpath("template.yaml.jinja").read_text("utf-8"))
+
+
 def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)  # JSON's strings are YAML's too
 
 
-def _path(path: Path, study: Path) -> str:
+def _relative(path: Path, study: Path) -> str:
     try:
-        return _quoted(Path(os.path.relpath(path.resolve(), study.resolve().parent)).as_posix())
+        return Path(os.path.relpath(path.resolve(), study.resolve().parent)).as_posix()
     except ValueError:  # on another Windows drive
-        return _quoted(path.resolve().as_posix())
+        return path.resolve().as_posix()
+
+
+def _create(out: Path, text: str) -> None:
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"The file cannot be created: {error.strerror}.", out, None, _NOTHING_OVERWRITTEN) from error

@@ -41,7 +41,8 @@ def refusal(basin, **changes):
         ({"scenarios": {"A": {"method": "raw", "products": ["GPM"]}}}, "no product 'GPM'"),
         ({"scenarios": {"A": {"method": "file", "path": "no.csv"}}}, "scenarios.A.path"),
         ({"scenarios": dict.fromkeys("AB", STUDY["scenarios"]["SAT"])}, "Name one of: A, B"),
-        ({"gauges": None, "scenarios": {"A": {"method": "merge", "products": ["SAT"]}}}, "learns from a gauge table"),
+        ({"gauges": None, "swat": None, "scenarios": {"A": {"method": "merge", "products": ["SAT"]}}}, "learns from"),
+        ({"gauges": None, "scenarios": {"A": GAUGES | {"interpolation": "kriging"}}}, "not interpolated"),
         ({"products": {"SAT": "none/*.nc"}}, "No file matches"),
         ({"swat": None}, "needs a SWAT project"),
         ({"swat": {"project": "TxtInOut"}}, "where the subbasins lie"),
@@ -68,7 +69,6 @@ def test_a_faulty_study(basin, changes, message):
     [
         (lambda flow: flow["2003":], "Fewer than 10 days are observed in the calibration period"),
         (lambda flow: flow * 0 + 3, "never changes"),
-        (lambda flow: flow.resample("MS").mean(), "one value a month"),
     ],
 )
 def test_discharge_that_cannot_calibrate(basin, change, message):
