@@ -17,6 +17,7 @@ from suite.hydro.forcing import check_forcing, forcing_elevations
 from suite.hydro.parameters import Edit, apply_edits, check_parameters, check_sets
 from suite.hydro.project import MEASURED, Project
 from suite.hydro.txtinout import series
+from suite.hydro.txtinout.databases import write_plant_value
 from suite.hydro.txtinout.folder import ENCODING
 from suite.hydro.txtinout.inputs import MAY_BE_ABSENT, numbered_lines, write_value
 from suite.hydro.txtinout.layout import LAYOUTS
@@ -146,7 +147,12 @@ def change_parameters(copy: Copy, edits: Sequence[Edit], one_set: pd.DataFrame) 
     """Write the inputs that a set changes, and no others."""
     project = copy.project
     for (kind, name), applied in apply_edits(project, edits, one_set).items():
-        inputs, values, lines = project.inputs[kind], applied[..., 0], LAYOUTS[kind].fields[name].lines
+        inputs, values = project.inputs[kind], applied[..., 0]
+        if kind == "plant":
+            for position in _differing(values, inputs[name]):
+                write_plant_value(copy.opened(kind, position), list(project.plants)[position], name, values[position])
+            continue
+        lines = LAYOUTS[kind].fields[name].lines
         owners: dict[str, int] = {}
         owner = [owners.setdefault(file.lower(), position) for position, file in enumerate(inputs.files)]
         for position in _differing(values, values[owner]):

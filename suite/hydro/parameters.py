@@ -13,10 +13,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from suite.errors import InputError
-from suite.hydro.parameter_table import PARAMETERS, Parameter
+from suite.hydro.parameter_table import OTHER_NAMES, PARAMETERS, Parameter
 from suite.hydro.project import HRU_FILES, Project
-from suite.hydro.txtinout.layout import LAYOUTS
 from suite.hydro.txtinout.network import Code
+from suite.hydro.txtinout.schedule import Action
 from suite.tables import read_table, to_numbers
 
 _NAME = re.compile(
@@ -26,6 +26,12 @@ _NAME = re.compile(
 )
 _QUALIFIERS = ("group", "texture", "land_use", "subbasin", "slope")
 _EXAMPLE = "Write it as in SWAT-CUP, such as r__CN2.mgt, v__ALPHA_BF.gw or r__SOL_K(1).sol."
+_PLANT_FILES = ("plant.dat", "crop.dat")
+_REMEDIES = {
+    "pcp": "To scale the rain, give the scaled series as a scenario with the method 'file'.",
+    "tmp": "Change the temperature files themselves.",
+    "ops": "Change the .ops files themselves.",
+}
 
 Source = str | PathLike[str] | None
 
@@ -56,7 +62,7 @@ def apply_edits(project: Project, edits: Sequence[Edit], sets: pd.DataFrame) -> 
     for edit in edits:
         old = values.get((edit.file, edit.name), project.inputs[edit.file][edit.name][..., None])
         new = np.where(edit.selected[..., None], changed(old, edit.how, sets[edit.column].to_numpy(float)), old)
-        whole = LAYOUTS[edit.file].fields[edit.name].kind == "integer"
+        whole = project.inputs[edit.file][edit.name].dtype.kind == "i"
         values[edit.file, edit.name] = np.rint(new) if whole else new
     return values
 
@@ -122,22 +128,28 @@ def _edits(project: Project, column: Any) -> Iterator[Edit]:
     if not match:
         raise InputError("This is not a parameter name.", remedy=_EXAMPLE)
     how, name, file = match["how"].lower(), match["name"].upper(), match["file"].lower()
-    if (name, file) not in PARAMETERS or match["braces"]:
-        known = [f"{name}.{file}" for name, file in PARAMETERS]
-        close = [each for each in known if each.startswith(f"{name}.")]
-        close = close or difflib.get_close_matches(f"{name}.{file}", known, 3, 0.8)
-        remedy = f"Did you mean {' or '.join(close)}?" if close else "docs/parameters.md lists those that can."
-        problem = f"{name}{match['braces'] or ''}.{file} is not among the flow parameters that can be changed."
-        raise InputError(problem, remedy=remedy)
+    file, braces, chosen = (
+        "plant" if file in _PLANT_FILES else file,
+        match["braces"],
+        (match["positions"] or "").strip(),
+    )
+    if f"{name}({chosen})" in OTHER_NAMES:
+        name, chosen = f"{name}({chosen})", ""
+    name = OTHER_NAMES.get(name, name)
+    if (name, file) not in PARAMETERS or (braces and file != "plant"):
+        problem = f"{name}{braces or ''}.{match['file'].lower()} is not among the flow parameters that can be changed."
+        raise InputError(problem, remedy=_instead(name, file, bool(braces)))
 
-    values = project.inputs[file][name]
-    selected = _files_selected(project, file, (match["qualifiers"] or "").split("__"))
+    values, qualifiers = project.inputs[file][name], (match["qualifiers"] or "").split("__")
+    selected = (
+        _plants_selected(project, braces, qualifiers) if file == "plant" else _files_selected(project, file, qualifiers)
+    )
     if values.ndim == 2:
         positions = np.arange(1, values.shape[1] + 1)
-        selected = selected[:, None] & (in_list(positions, match["positions"]) if match["positions"] else positions > 0)
-        if file == "sol":
+        selected = selected[:, None] & (in_list(positions, chosen) if chosen else positions > 0)
+        if file in ("sol", "chm"):
             selected &= positions <= layer_counts(project.inputs["sol"]["SOL_Z"])[:, None]
-    elif (match["positions"] or "").strip() not in ("", "1"):
+    elif chosen not in ("", "1"):
         raise InputError(f"{name} has one value a file, so it takes no layer numbers.", remedy="Remove the brackets.")
     if not selected.any():
         raise InputError("It selects nothing in this project.", remedy="Check its file, layers and qualifiers.")
@@ -145,6 +157,36 @@ def _edits(project: Project, column: Any) -> Iterator[Edit]:
     # SWAT ignores these .bsn values wherever the .hru file has its own, so the change goes there too.
     if file == "bsn" and name in project.inputs["hru"].values:
         yield Edit(column, how, "hru", name, project.inputs["hru"][name] > 0)
+
+
+def _instead(name: str, file: str, braces: bool) -> str:
+    """Say what to do about a name that cannot be changed."""
+    if file in _REMEDIES:
+        return _REMEDIES[file]
+    if braces and file == "mgt":
+        return "The operations of a schedule cannot be changed by name. Edit them in the .mgt files."
+    if name in ("GWHT", "GW_SPYLD"):
+        return "SWAT2012 reads it, but its flow does not depend on it. Leave it out."
+    known = [f"{name}.{file}" + ".dat" * (file == "plant") for name, file in PARAMETERS]
+    close = [each for each in known if each.startswith(f"{name}.")]
+    close = close or difflib.get_close_matches(f"{name}.{file}" + ".dat" * (file == "plant"), known, 3, 0.85)
+    if close:
+        return f"Did you mean {' or '.join(close)}?"
+    return "docs/parameters.md lists those that can. Those of sediment and water quality are not among them."
+
+
+def _plants_selected(project: Project, braces: str | None, qualifiers: list[str]) -> NDArray[np.bool_]:
+    """Select among the plants that the project grows, by their numbers in plant.dat. Without braces, all of them."""
+    if any(map(str.strip, qualifiers)):
+        raise InputError("A plant is the same wherever it grows.", remedy="Select plants by number, as in BLAI{12}.")
+    mgt, numbers = project.inputs["mgt"], np.array(list(project.plants), int)
+    sown = [each.mgt1 for schedule in set(project.schedules) for each in schedule if each.action == Action.PLANT]
+    grown = np.isin(numbers, [*sown, *mgt["PLANT_ID"][mgt["IGRO"] == 1]]) & (project.inputs["plant"]["BIO_E"] > 0)
+    selected = grown & in_list(numbers, braces[1:-1]) if braces and braces[1:-1].strip() else grown
+    if not selected.any():
+        listed = ", ".join(f"{number} ({project.plants[number].name})" for number in numbers[grown][:30])
+        raise InputError("No HRU grows such a plant.", remedy=f"The project grows: {listed or 'nothing'}.")
+    return selected
 
 
 def _files_selected(project: Project, file: str, qualifiers: list[str]) -> NDArray[np.bool_]:

@@ -221,6 +221,8 @@ def read_project(txtinout: str | PathLike[str]) -> Project:
     if folder.find("lup.dat"):
         folder.lines("lup.dat")
 
+    plants = databases.read_plants(folder, cio.one("PLANTDB"))
+    inputs["plant"] = databases.plant_inputs(plants, cio.one("PLANTDB"))
     deposition_step = inputs["bsn"].one("IATMODEP")
     deposition = cio.one("ATMOFILE") if deposition_step in (0, 1) else ""
     return Project(
@@ -232,7 +234,7 @@ def read_project(txtinout: str | PathLike[str]) -> Project:
         hru_lines=hru_lines,
         schedule_lines=schedule_lines,
         schedules=_schedules(folder, inputs["mgt"], schedule_lines),
-        plants=databases.read_plants(folder, cio.one("PLANTDB")),
+        plants=plants,
         fertilisers=databases.read_fertilisers(folder, cio.one("FERTDB")),
         tillages=databases.read_tillages(folder, cio.one("TILLDB")),
         urban=databases.read_urban(folder, cio.one("URBANDB")),

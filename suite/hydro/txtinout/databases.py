@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suite.hydro.txtinout.folder import Folder
-from suite.hydro.txtinout.fortran import fixed_row, free_row, real, repeated, words
+from suite.hydro.txtinout.fortran import fixed, fixed_row, free_row, real, repeated, words
+from suite.hydro.txtinout.inputs import Inputs
 
 # fmt: off
 PLANT_ROWS = (
@@ -82,6 +83,31 @@ def read_plants(folder: Folder, name: str) -> dict[int, Plant]:
         return int(number), Plant(plant[:4], values | {"IDC": int(kind)})
 
     return _entries(folder, name, 5, parse)
+
+
+def plant_inputs(plants: dict[int, Plant], file: str) -> Inputs:
+    """Return the plants' values as columns, in their order, so that a parameter can change them like any other."""
+    names = ("IDC", *(name for row in PLANT_ROWS for name in row))
+    columns = {name: np.array([plant.values[name] for plant in plants.values()], float) for name in names}
+    return Inputs("plant", (file,) * len(plants), columns)
+
+
+def write_plant_value(lines: list[str], number: int, name: str, value: float) -> None:
+    """Put one real value of the plant with this number into the lines of plant.dat."""
+    row = next(at for at, names in enumerate(PLANT_ROWS, 1) if name in names)
+    column = PLANT_ROWS[row - 1].index(name)
+    for start in range(0, len(lines) - 4, 5):
+        if words(lines[start])[0].lstrip("0") != str(number):
+            continue
+        if row < len(PLANT_ROWS):
+            numbers = list(free_row(lines[start + row], 10))
+            numbers[column] = value
+            lines[start + row] = " ".join(f"{each:#.10g}" for each in numbers)
+        else:
+            left = sum(width for _, width, _ in _LAST_PLANT_ROW[:column])
+            lines[start + row] = (
+                lines[start + row].ljust(left)[:left] + fixed(value, 8) + lines[start + row][left + 8 :]
+            )
 
 
 def read_fertilisers(folder: Folder, name: str) -> dict[int, Fertiliser]:

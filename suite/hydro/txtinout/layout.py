@@ -147,6 +147,7 @@ LAYOUTS = {
     "sno": Layout(
         _rows(repeated(MAX_BANDS, 8, 3), SUB_SFTMP=2, SUB_SMTMP=3, SUB_SMFMX=4, SUB_SMFMN=5, SUB_TIMP=6), 0, _ALL
     ),
+    "plant": Layout({}, 0, _ALL),  # five lines a plant: see databases.py
     "res": Layout(
         _reals(RES_ESA=5, RES_EVOL=6, RES_PSA=7, RES_PVOL=8, RES_VOL=9, RES_K=13, RES_RR=23, WURTNF=37, EVRSV=38,
                OFLOWMN_FPS=39, STARG_FPS=40, WEIRC=42, WEIRK=43, WEIRW=44, ACOEF=45, BCOEF=46, CCOEF=47)

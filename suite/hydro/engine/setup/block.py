@@ -1,6 +1,6 @@
 """Put a block of parameter sets together as one `Model`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def make_plan(project: Project) -> Plan:
             hydrographs[command.output] = len(rows)
             rows.append((command.code, seen[command.code], command.number, *inflows, len(rows)))
             seen[command.code] += 1
-    return Plan(set_up_crops(project), np.array(rows), records)
+    return Plan(set_up_crops(Values(project, {})), np.array(rows), records)
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ class Block:
 def set_up_block(values: Values, plan: Plan, sky: Sky, reaches: list[int], keep_balance: bool) -> Block:
     """Return the first state of a block."""
     project, days = values.project, len(values.project.days)
+    if any(kind == "plant" for kind, _ in values.changed):
+        plan = replace(plan, crops=set_up_crops(values))
     # Where water returns to the land from other HRUs or from the network, all must advance a day at a time.
     coupled = any(source != OUTSIDE for source, _ in plan.crops.irrigators) or (values["res", "RES_K"] > 0).any()
     stretch_days = 1 if coupled else STRETCH_DAYS
@@ -104,6 +106,7 @@ def set_up_block(values: Values, plan: Plan, sky: Sky, reaches: list[int], keep_
     for name, items in spans.items():
         point(model[name], items)
     parts = (*spans.values(), *subbasin_parts, *step_parts, layers, months, bands, nowhere, spare_hru)
+    parts += (plan.crops.plants, plan.crops.fertilisers, plan.crops.operations)
     return Block(model, flow.reshape(len(reaches), days, -1), spans["balance"], hrus, parts)
 
 

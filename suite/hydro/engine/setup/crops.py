@@ -7,14 +7,13 @@ import numpy as np
 from suite.hydro.engine.lanes import s_curve_shape
 from suite.hydro.engine.lanes.structs import addresses, allocate
 from suite.hydro.engine.processes.irrigation import OUTSIDE
-from suite.hydro.engine.setup.values import Array, fill, positive
+from suite.hydro.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.engine.state import Fertiliser, Operation, Plant
 from suite.hydro.project import Project
 from suite.hydro.txtinout import databases, schedule
 from suite.hydro.txtinout.schedule import Action
 
 IRRIGATIONS = (Action.IRRIGATE, Action.AUTO_IRRIGATE)
-_NO_PLANT = dict.fromkeys((name for row in databases.PLANT_ROWS for name in row), 0.0) | {"IDC": 0, "USLE_C": 1.0}
 
 
 def first_plant(project: Project, hru: int) -> int:
@@ -65,11 +64,12 @@ class Crops:
 
 
 @np.errstate(all="ignore")
-def set_up_crops(project: Project) -> Crops:
+def set_up_crops(values: Values) -> Crops:
     """Build the tables."""
+    project = values.project
     mgt = project.inputs["mgt"]
     plant_row = {number: row for row, number in enumerate([0, *project.plants])}
-    plants = _plants([_NO_PLANT, *(plant.values for plant in project.plants.values())], project)
+    plants = _plants(values)
     fertiliser_row = {number: row for row, number in enumerate([0, *project.fertilisers])}
     fertilisers = _fertilisers([databases.Fertiliser(), *project.fertilisers.values()])
 
@@ -108,7 +108,7 @@ def set_up_crops(project: Project) -> Crops:
 
     first = [max(first_plant(project, hru), 0) for hru in range(len(mgt))]
     standing = plants[[plant_row[number] for number in np.where(mgt["IGRO"] == 1, mgt["PLANT_ID"], 0).tolist()]]
-    nominal_yield = np.where(standing["harvest_index"][:, :1] < 1, 350, 1000)
+    nominal_yield = np.where(standing["harvest_index"] < 1, 350, 1000)
     return Crops(
         plants=plants,
         fertilisers=fertilisers,
@@ -117,7 +117,7 @@ def set_up_crops(project: Project) -> Crops:
         schedule_lengths=np.array([len(operations) + 1 for operations in schedules]),
         first_plants=addresses(plants, [plant_row[number] for number in first]),
         first_ages=standing["years_to_mature"][:, :1].copy(),
-        first_nitrogen_targets=nominal_yield * standing["nitrogen_in_harvest"][:, :1],
+        first_nitrogen_targets=nominal_yield * standing["nitrogen_in_harvest"],
         is_water=np.array([number > 0 and project.plants[number].name == "WATR" for number in first]),
         is_land=np.array([number == 0 or project.plants[number].values["BIO_E"] > 1e-6 for number in first]),
         is_irrigated=uses(*IRRIGATIONS),
@@ -171,8 +171,12 @@ def _dilution(young: Array, middle: Array, mature: Array) -> tuple[Array, Array,
     return mature, *s_curve_shape(0.5, (young - middle) / (young - mature), 1.0, 1 - 1e-5 / (young - mature))
 
 
-def _plants(entries: list[dict[str, float]], project: Project) -> Array:
-    of = {name: np.array([entry[name] for entry in entries])[:, None] for name in entries[0]}
+def _plants(values: Values) -> Array:
+    """Return the table of species, whose first row is no plant."""
+    project, count = values.project, len(values.project.plants) + 1
+    names = list(project.inputs["plant"].values)
+    columns = np.broadcast_arrays(*(values["plant", name] for name in names))
+    of = {name: np.pad(column, ((1, 0), (0, 0))) for name, column in zip(names, columns, strict=True)}
     kind, grows = of["IDC"], of["BIO_E"] > 0
     enriched_co2 = np.where(of["CO2HI"] == 330, 660, of["CO2HI"])
     leaf = s_curve_shape(of["FRGRW1"], of["LAIMX1"], of["FRGRW2"], of["LAIMX2"])
@@ -180,12 +184,12 @@ def _plants(entries: list[dict[str, float]], project: Project) -> Array:
     nitrogen_mature, *nitrogen = _dilution(of["BN1"], of["BN2"], of["BN3"])
     phosphorus_mature, *phosphorus = _dilution(of["BP1"], of["BP2"], of["BP3"])
 
-    table = allocate(Plant, len(entries))
+    table = allocate(Plant, count)
     for name, shape in {"leaf": leaf, "co2": co2, "nitrogen": nitrogen, "phosphorus": phosphorus}.items():
         table[f"{name}_shape_1"], table[f"{name}_shape_2"] = np.where(grows, shape, 0)
     fill(
         table,
-        exists=np.arange(len(entries))[:, None] > 0,
+        exists=np.arange(count)[:, None] > 0,
         annual=np.isin(kind, (1, 2, 4, 5)),
         cool_season_annual=np.isin(kind, (2, 5)),
         perennial=np.isin(kind, (3, 6)),
