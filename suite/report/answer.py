@@ -16,6 +16,9 @@ ADEQUATE_P_FACTOR = 0.7
 LEVEL_NSE = 0.01
 """The repeats have no intervals. In them, a scenario this near the first is level with it."""
 
+TIE_NSE = 0.05
+"""A larger lead that is still within the noise shows a weak record, and not that two scenarios are alike."""
+
 CHECKS = {PARAMETERS: "other parameter sets", SEED: "other seeds", FROZEN: "frozen weather"}
 
 
@@ -45,6 +48,9 @@ def _on_flow(run: Run) -> Iterator[Statement]:
     tied = list(others.index[(others["behind_low"] <= 0) | (others["behind"] == 0)])
     if others.empty:
         yield Statement(f"{name}, the only scenario, gives {where} with {score}.")
+    elif (others.loc[tied, "behind"] > TIE_NSE).any():
+        yield Statement(f"{name} gives the best {where}, but this record cannot prove it.")
+        yield Statement(f"It has {score}.")
     elif tied:
         yield Statement(f"{joined([name, *tied])} tie for the best {where}.")
         yield Statement(f"{name} is highest, with {score}.")
@@ -133,7 +139,7 @@ def _on_check(opening: str, cases: pd.DataFrame, best: str, tied: list[str]) -> 
     by = f"by {'up to ' * (len(lost) > 1)}{gap(lost.max())}"
     how_often = f", in {len(lost)} of {count} cases" * (count > 1)
     text = f"{opening}, {joined(winners, last='or')} passes {best} {by}{how_often}."
-    return Statement(text + " First place stays within the tie." * (set(winners) <= set(tied)), "doubt")
+    return Statement(text + " That lead was within the noise already." * (set(winners) <= set(tied)), "doubt")
 
 
 def _on_other_reaches(run: Run, best: pd.Series) -> Iterator[Statement]:
@@ -152,7 +158,7 @@ def _on_precipitation(run: Run) -> Iterator[Statement]:
     own = scores[scores["scenario"].isin(run.scenarios)]
     best = own.iloc[0]
     name, period = best["scenario"], best["period"]
-    claim = "has the smallest daily error" if len(own) > 1 else "has a daily error"
+    claim = "has the smallest daily error" if len(own) > 1 else "has this daily error"
     yield Statement(
         f"At rain gauges held out from it, {name} {claim}{f' {in_period(period)}' * (period != 'all')}: "
         f"RMSE {number(best['rmse'])} mm, with correlation {number(best['cc'])}." + _against_next(run, own)
@@ -163,7 +169,7 @@ def _on_precipitation(run: Run) -> Iterator[Statement]:
     if name in unseen and unseen[name] > 1.01 * best["rmse"]:
         yield Statement(
             f"On days that its model never saw either, its RMSE is {number(unseen[name])} mm, "
-            f"and the smallest is that of {unseen.index[0]} ({number(unseen.iloc[0])} mm).",
+            f"and {unseen.index[0]} has the smallest, {number(unseen.iloc[0])} mm.",
             "doubt",
         )
 

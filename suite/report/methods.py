@@ -67,21 +67,27 @@ def _data(run: Run) -> Iterator[str]:
     if study["synthetic"]:
         yield SYNTHETIC
     if gauges := study["gauges"]:
-        stations = run.geometry.get("stations")
-        yield f"Daily readings came from {'rain gauges' if stations is None else counted(len(stations), 'rain gauge')}."
-        if gauges.get("day_ends"):
-            yield f"Their day ends at {gauges['day_ends']}."
+        stations = counted(len(run.geometry["stations"]), "rain gauge")
+        yield f"Daily readings came from {stations}{_settings(gauges, 'day_ends')}."
+        if quality := gauges.get("quality"):
+            yield f"They were screened{_settings(quality, *quality)}."
         if undercatch := gauges.get("undercatch"):
-            yield f"The readings were corrected for wind undercatch{_settings(undercatch, {'wind', 'temperature'})}."
+            told = _settings(undercatch, "shield", "coefficients", "wind_height", "gauge_height")
+            yield f"They were corrected for wind undercatch{told}."
     used = {product for settings in study["scenarios"].values() for product in settings.get("products", ())}
-    if products := [
-        name + _settings(settings, {"path"}) for name, settings in study["products"].items() if name in used
-    ]:
-        yield f"The gridded {'products were' if len(products) > 1 else 'product was'} {joined(products, ALL)}."
+    products = {name: settings for name, settings in study["products"].items() if name in used}
+    if told := joined((name + _settings(each, "variable", "day_ends") for name, each in products.items()), ALL):
+        yield f"The {'products were' if len(products) > 1 else 'product was'} {told}."
+    if aligned := joined((name for name, each in products.items() if each.get("align")), ALL):
+        yield f"The days of {aligned} were moved to end with the gauges'."
     if run.field_names:
-        yield f"Fields were made on a {study['grid']['resolution']:g}° grid{_settings(study['grid'], {'resolution'})}."
+        others = [key for key in study["grid"] if key != "resolution"]
+        yield f"Fields were made on a {study['grid']['resolution']:g}° grid{_settings(study['grid'], *others)}."
+    for gauge in run.gauges if "flows" in run.table_names else ():
+        told = _settings(gauge, "column", "role", "day_ends", "spikes")
+        yield f"Discharge was observed {run.step(gauge['reach'])} at reach {gauge['reach']}{told}."
     if count := len(run.table_or_empty("quality")):
-        yield f"Screening gave {counted(count, 'finding')}, which the section on data quality lists with what was done."
+        yield f"The section on data quality lists {counted(count, 'finding')}, and what was done about each."
 
 
 def _scenarios(run: Run) -> Iterator[str]:
@@ -93,7 +99,7 @@ def _scenarios(run: Run) -> Iterator[str]:
             each.replace("dem", "elevation") for each in settings.get("predictors", ()) if given.get(each)
         ]:
             text += f", with {joined(predictors)} as further input"
-        yield f"{text}{_settings(settings, _TOLD_ELSEWHERE)}."
+        yield f"{text}{_settings(settings, *(key for key in settings if key not in _TOLD_ELSEWHERE))}."
         if (study["gauges"] or {}).get("undercatch") and settings.get("undercatch") is False:
             yield "It reads the gauges without the undercatch correction."
         for row in run.table_or_empty("quality", source=name, subject="model").to_dict("records"):
@@ -180,7 +186,7 @@ def _calibration(run: Run) -> Iterator[str]:
         yield f"{counted(failed, 'run')} failed and {'was' if failed == 1 else 'were'} left out."
     yield f"The best run reached {number(facts['best_goal'], 3)}."
     last = counted(int((samples["iteration"] == samples["iteration"].max()).sum()), "run")
-    yield f"The 95PPU band spans the 2.5th to 97.5th percentiles of the last {last} of {search}."
+    yield f"The 95PPU band spans the 2.5th to 97.5th percentiles of the search's last {last}."
     if (threshold := settings.get("behavioural_threshold")) is not None:
         yield f"The threshold of a behavioural run was {threshold:g}."
     if error := settings.get("measurement_error_percent"):
@@ -253,8 +259,8 @@ def _engine(name: str) -> str:
     return "swatsuite's embedded engine, which follows SWAT2012 revision 692" if name == "embedded" else f"the {name}"
 
 
-def _settings(settings: Mapping[str, Any], left_out: set[str]) -> str:
-    """Give the other settings in brackets, as the study file spells them."""
-    stated = {key: value for key, value in settings.items() if key not in left_out and value is not None}
+def _settings(settings: Mapping[str, Any], *keys: str) -> str:
+    """Give those of some settings that are set, in brackets and as the study file spells them."""
+    stated = {key: settings[key] for key in keys if settings.get(key) is not None}
     text = yaml.safe_dump(stated, default_flow_style=True, sort_keys=False, allow_unicode=True, width=ALL)
     return f" ({text.strip()[1:-1]})" if stated else ""

@@ -9,7 +9,7 @@ from suite.report.run import Run
 def series(run: Run, reach: int) -> xr.Dataset:
     """Return ``observed``, ``simulated``, ``basin_rain`` and any band's ``lower``, ``upper`` and ``best``.
 
-    At a monthly gauge each month stands on its first day, with the mean flow and the total rain.
+    At a monthly gauge each whole month stands on its first day, with the mean flow and the total rain.
     """
     flows = run.flows.sel(reach=reach, drop=True)
     flows = flows.isel(time=flows["period"].to_numpy() != "warm-up").drop_vars("period")
@@ -25,4 +25,6 @@ def series(run: Run, reach: int) -> xr.Dataset:
     for name, values in flows.items():
         grouped = values.transpose("time", ...).to_pandas().groupby(months)
         monthly[name] = xr.DataArray(grouped.sum() if name == "basin_rain" else grouped.mean()).T
-    return monthly
+    counts = months.value_counts()
+    whole = counts.index[counts == pd.DatetimeIndex(counts.index).days_in_month]
+    return monthly.where(monthly["time"].isin(whole))

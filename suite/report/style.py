@@ -74,6 +74,7 @@ def figure_style() -> Iterator[None]:
         "date.converter": "concise",
         "figure.constrained_layout.use": True,
         "figure.labelsize": 8,
+        "figure.constrained_layout.wspace": 0.04,
         "savefig.dpi": PNG_DPI,
         "svg.fonttype": "none",  # stays editable, and the browser finds a font for any script
         "svg.hashsalt": "swatsuite",
@@ -135,13 +136,18 @@ def add_legend(figure: Figure, entries: Sequence[tuple[Any, ...]], place: Any = 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """Put one name at each of the heights 0, 1, 2 and so on, from the top."""
-    axes.set_yticks(range(len(names)), [label(name, 30) for name in names])
+    axes.set_yticks(range(len(names)), [shortened(name) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
 
 
 def label(name: str, width: int = 34) -> str:
     """Fold a long name, so that it cannot squeeze the panels away."""
     return textwrap.fill(name, width, max_lines=3, placeholder="…")
+
+
+def shortened(name: str, width: int = 38) -> str:
+    """Keep a long name on one line. Its middle goes, since names that are alike mostly differ at an end."""
+    return name if len(name) <= width else f"{name[: width // 2]}…{name[1 - width // 2 :]}"
 
 
 def panel_columns(count: int) -> int:

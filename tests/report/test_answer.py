@@ -64,6 +64,11 @@ def test_a_pair_listed_the_other_way_round_keeps_its_meaning(tmp_path):
     assert sentences[1] == "Its lead over A (by 0.20) is more than noise."
 
 
+def test_a_large_lead_that_may_be_noise_is_no_tie(tmp_path):
+    headline = answer_to(tmp_path, A_LEADS, [("A", "B", 0.2, -0.1, 0.5)])[0]
+    assert headline.startswith("A gives the best daily flow") and headline.endswith("but this record cannot prove it.")
+
+
 def test_each_check_is_told_and_the_shared_set_is_no_check_of_itself(tmp_path):
     sets = {"uncalibrated": {"A": 0.3, "B": 0.2}, "own A": A_LEADS, "own B": {"A": 0.7, "B": 0.75}}
     checks = {
@@ -120,5 +125,5 @@ def test_a_correction_that_loses_to_the_gauges_or_on_unseen_days_is_not_praised(
         "At rain gauges held out from it, A has the smallest daily error: RMSE 4.00 mm, with correlation 0.50. "
         "Next is B, with 5.00 mm.",
         "It does not beat gauges (baseline), with RMSE 3.00 mm.",
-        "On days that its model never saw either, its RMSE is 6.00 mm, and the smallest is that of B (5.00 mm).",
+        "On days that its model never saw either, its RMSE is 6.00 mm, and B has the smallest, 5.00 mm.",
     ]

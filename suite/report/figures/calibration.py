@@ -59,12 +59,13 @@ def dotty_plots(run: Run) -> Figure:
         ("Polish", INK): run.table_or_empty("polish"),
     }
     stages = {look: runs[:: -(-len(runs) // MOST_DOTS)] for look, runs in stages.items() if len(runs)}
+    size = 1.8 if len(samples) > 400 else 3
     columns = min(len(table), 4)
     figure = new_figure(run.study["synthetic"], 0.4 + 1.45 * -(-len(table) // columns) + 0.7 * (columns < 4))
     panels = add_panels(figure, len(table), columns, sharey=True)
     for axes, (name, row) in zip(panels, table.iterrows(), strict=True):
         key = [
-            (title, *axes.plot(runs[name], runs["goal"], "o", color=colour, ms=1.8, mew=0, rasterized=True))
+            (title, *axes.plot(runs[name], runs["goal"], "o", color=colour, ms=size, mew=0, rasterized=True))
             for (title, colour), runs in stages.items()
         ]
         key.append(("Calibrated value", axes.axvline(row["best"], color=BEST, linewidth=0.9)))

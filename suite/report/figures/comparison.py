@@ -20,6 +20,7 @@ from suite.report.style import (
     name_rows,
     new_figure,
     scenario_colours,
+    shortened,
 )
 from suite.report.words import in_period, number, period_title
 
@@ -60,7 +61,7 @@ def matrix(run: Run, scenarios: list[str]) -> Figure:
     cells = axes.pcolormesh(*edges, behind, cmap="Oranges", vmin=0, vmax=WORST_SHADE, edgecolors="white", lw=0.5)
     for (row, column), value in np.ndenumerate(scores.to_numpy()):
         lag = behind.iat[row, column]
-        look: dict[str, Any] = {"color": "white" if lag > 0.6 * WORST_SHADE else INK, "size": min(8, 135 / count)}
+        look: dict[str, Any] = {"color": "white" if lag > 0.6 * WORST_SHADE else INK, "size": min(8, 110 / count)}
         text = number(value, 3 if count < 13 else 2)
         axes.text(
             column, row, text, ha="center", va="center", weight="bold" if lag == 0 else None, in_layout=False, **look
@@ -70,14 +71,16 @@ def matrix(run: Run, scenarios: list[str]) -> Figure:
     checks = scores.columns.get_level_values(0)
     for column in np.flatnonzero(checks[1:] != checks[:-1]):
         axes.axvline(column + 0.5, color="white", linewidth=4, zorder=0.9)
-    titles = [label(case_title(*case), 26 if is_wide else 12) for case in scores.columns]
+    titles = [shortened(case_title(*case)) if is_wide else label(case_title(*case), 13) for case in scores.columns]
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_wide else {}
     axes.set_xticks(range(count), titles, size=min(8, 170 / count), **slant)
     name_rows(axes, scenarios)
     axes.set_title(f"NSE at reach {run.main_reach} {in_period(ranking(run)['period'].iloc[0])}")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    figure.colorbar(cells, label="NSE behind the best", extend="max", aspect=14, pad=0.015, ticks=[0, 0.1, 0.2, 0.3])
+    figure.colorbar(
+        cells, label="NSE behind the best", extend="max", aspect=12 + len(scores), pad=0.015, ticks=[0, 0.1, 0.2, 0.3]
+    )
     return figure
 
 

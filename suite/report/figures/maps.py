@@ -42,7 +42,7 @@ def mean_rain(run: Run, scenarios: list[str]) -> Figure:
         )
         if (stations := run.geometry.get("stations")) is not None:
             axes.plot(
-                stations.geometry.x, stations.geometry.y, "^", c=INK, mec="white", mew=0.3, ms=_dot(stations) * 0.7
+                stations.geometry.x, stations.geometry.y, "^", c=INK, mec="white", mew=0.2, ms=_dot(stations) * 0.85
             )
     span = f", {days[0]:%Y-%m} to {days[-1]:%Y-%m}" if len(days) else ""
     _colour_bar(figure, panels, cells, f"Precipitation (mm/{'year' if is_yearly else 'day'}){span}")

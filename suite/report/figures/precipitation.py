@@ -44,7 +44,7 @@ def taylor_diagram(run: Run, scenarios: list[str]) -> Figure:
     points = {name: point for name, point in points.items() if np.isfinite(point).all()}
     reach = 1.12 * max([1.15, *(spread for _, spread in points.values())])
     is_half = any(correlation < 0 for correlation, _ in points.values())
-    figure = new_figure(run.study["synthetic"], 4.2)
+    figure = new_figure(run.study["synthetic"], max(4.2, 0.8 + 0.19 * len(points)))
     [axes] = add_panels(figure, 1)
     angles = np.linspace(0, np.pi if is_half else np.pi / 2, 120)
     axes.plot(reach * np.cos(angles), reach * np.sin(angles), color=GREY, linewidth=0.6, clip_on=False)
@@ -163,9 +163,7 @@ def alignment(run: Run, scenarios: list[str]) -> Figure:
         ("Corrected", *axes.plot([], [], "o", color=GREY, ms=6)),
     ]
     axes.scatter(rows["corrected_rmse"], heights, 36, own, zorder=3)
-    name_rows(
-        axes, [f"{name}, from {product}" for name, product in zip(rows["scenario"], rows["product"], strict=True)]
-    )
+    name_rows(axes, [f"{name} ({product})" for name, product in zip(rows["scenario"], rows["product"], strict=True)])
     axes.set_xlabel("RMSE at held-out stations (mm/day)")
     axes.grid(axis="x")
     add_legend(figure, key)
