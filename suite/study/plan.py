@@ -72,9 +72,10 @@ class Plan:
         return hydro.read_project(self.swat.project)
 
     @cached_property
-    def shipped_rain(self) -> pd.DataFrame:
-        """The project's own mm by day and subbasin, over its own period."""
-        return hydro.own_rain(self.shipped_project)[0]
+    def shipped_rain(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The project's own mm by day and subbasin over all its weather, and where SWAT generates it."""
+        project = self.shipped_project
+        return hydro.own_rain(project.with_period(*project.weather_period(rain=True)))
 
     @cached_property
     def project(self) -> hydro.Basin:

@@ -29,7 +29,9 @@ def _of_ground(plan: Plan) -> Description | None:
     if not (source := ground_source(plan)):
         return None
     if not (plan.study.gauges and plan.inputs.gauges):
-        return _described("Project", source.daily_mm, "The project's own rain", "")
+        generated = plan.shipped_rain[1].mean(axis=None)
+        gaps = f" SWAT generates {generated:.1%} of it, where its gauges have gaps." if generated else ""
+        return _described("Project", source.daily_mm, "The project's own rain", gaps)
     readings = plan.inputs.gauges.readings
     spans = (readings.ffill().notna() & readings.bfill().notna()).sum().sum()
     stations = f"{readings.shape[1]} station{'s' * (readings.shape[1] > 1)}"

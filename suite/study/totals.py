@@ -58,7 +58,7 @@ def project_source(plan: Plan) -> Source | None:
     if not plan.study.swat:
         return None
     try:
-        rain = plan.shipped_rain
+        rain, _ = plan.shipped_rain
     except InputError:  # A forcing replaces it, or else a check of its own says what is wrong.
         return None
     return Source("the project's rain", plan.swat.project, basin_mean(rain, plan.shipped_project))
