@@ -27,7 +27,8 @@ from suite.precip.undercatch.study import correct_gauges
 from suite.progress import Progress, silent
 
 LEAST_MARGIN_CELLS = 8
-"""Holds the default window, so that scenarios share one reading of each product."""
+READ_MARGIN_CELLS, READ_MARGIN_DEGREES = 16, 1.6
+"""Holds every default window, so that scenarios share one reading of each product. Coarse grids get fewer cells."""
 
 CONTEXT = pd.Timedelta(days=MOST_CONTEXT_DAYS)
 """How far outside the period a method may look."""
@@ -119,13 +120,13 @@ class Inputs:
         With the ``preparation`` of a fitted model, the products are made ready as that model's were.
         """
         margin = max(LEAST_MARGIN_CELLS, method.window_cells // 2 + 1)
-        grid = self._around(self._points, margin)
+        grid, wide = (self._around(self._points, cells) for cells in (margin, max(margin, self._read_margin)))
         supplies = [self.supply(name, progress, preparation) for name in method.product_names]
         products, findings = [], list(self._gauge_findings)
         for supply in supplies:
             day_ends = preparation.day_ends.get(supply.name, supply.day_ends) if preparation else supply.day_ends
-            products.append(supply.cube(grid, day_ends))
-            found = supply.findings(grid, day_ends) + self._off_grid(supply.name, products[-1])
+            products.append(supply.cube(wide, day_ends))
+            found = supply.findings(wide, day_ends) + self._off_grid(supply.name, products[-1])
             findings += self._announce(
                 found + (_changes(supply, preparation) if preparation else supply.day_findings())
             )
@@ -140,9 +141,8 @@ class Inputs:
         terrain: dict[str, np.ndarray] = {}
         if extras.evaporation and "evaporation" in method.predictor_names:
             supply = self._supply("evaporation", extras.evaporation, EVAPORATION, preparation.gauge_day_ends, progress)
-            supply.grid = grid
-            evaporation, has_data = _on_grid(supply.cube(grid, supply.day_ends), grid, "area")
-            findings += self._announce(supply.findings(grid, supply.day_ends))
+            evaporation, has_data = _on_grid(supply.cube(wide, supply.day_ends), grid, "area")
+            findings += self._announce(supply.findings(wide, supply.day_ends))
             findings += self._check_extent(has_data, grid, extras.evaporation.path)
         if extras.dem and "dem" in method.predictor_names:
             layers = read_terrain(extras.dem, grid)
@@ -203,6 +203,10 @@ class Inputs:
     def _points(self) -> np.ndarray:
         return self.gauges.points if self.gauges else np.zeros((0, 2))
 
+    @property
+    def _read_margin(self) -> int:
+        return int(np.clip(round(READ_MARGIN_DEGREES / self.grid.cell_width), LEAST_MARGIN_CELLS, READ_MARGIN_CELLS))
+
     def _around(self, points: np.ndarray, margin: int) -> Grid:
         """Return the study grid, widened to hold ``points`` and a margin of cells."""
         corners = np.reshape(self.grid.bounds, (2, 2))
@@ -212,7 +216,7 @@ class Inputs:
         self, name: str, source: GridSource, quantity: Quantity, gauge_day_ends: float | None, progress: Progress
     ) -> Supply:
         if (key := (name, source, gauge_day_ends)) not in self._supplies:
-            grid, stations = self._around(self._points, LEAST_MARGIN_CELLS), None
+            grid, stations = self._around(self._points, self._read_margin), None
             if source.stations:
                 stations = read_stations(source.stations, source.crs)
             elif self.gauges and is_table(matching_files(source.path)[0]):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, StrictBool, field_validator, model_validator
 
-from suite.precip.gauge_source import GaugeSource
+from suite.precip.gauge_source import Crs, GaugeSource
 from suite.precip.grid import Resampling
 from suite.settings import Settings, UserPath
 from suite.tables.day_end import DayEnd
@@ -44,7 +44,7 @@ class GridSource(_FileSource):
     day_ends: DayEnd | None = None
     align: StrictBool | Literal["estimate"] | float = False
     stations: UserPath | None = None
-    crs: str | None = None
+    crs: Crs | None = None
 
     @field_validator("step_hours")
     @classmethod
@@ -69,7 +69,7 @@ class SubbasinSource(_FileSource):
     """Polygons, or a table of points. ``key`` names the column of subbasin numbers, and ``crs`` overrides a layer's."""
 
     key: str | None = None
-    crs: str | None = None
+    crs: Crs | None = None
 
 
 class PredictorSources(Settings):

@@ -18,8 +18,8 @@ from suite.errors import InputError
 from suite.precip.grid import SLIVER, Bounds, Cube, Grid, share
 from suite.precip.quality import Finding, finding_on_days, listed
 from suite.precip.sources import SubbasinSource
-from suite.precip.stations import station_table
-from suite.tables import find_column, read_table
+from suite.precip.stations import read_stations
+from suite.tables import find_column
 
 KEYS = ("subbasin", "sub", "gridcode", "id")
 VECTOR_SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".zip")
@@ -133,7 +133,7 @@ def read_subbasins(source: SubbasinSource, numbers: Sequence[int] | None = None)
 
 
 def _read_point_table(path: Path, keys: tuple[str, ...], crs: str | None) -> geopandas.GeoSeries:
-    points = station_table(read_table(path, required=[keys]), keys[0], crs, path).rename_axis(keys[0])
+    points = read_stations(path, crs, ids=keys).rename_axis(keys[0])
     return geopandas.GeoSeries(shapely.points(points["lon"], points["lat"]), points.index, crs=4326)
 
 

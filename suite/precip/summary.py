@@ -63,6 +63,7 @@ def describe_product(inputs: Inputs, name: str, progress: Progress = silent) -> 
     """Read a product, and say what it is."""
     supply = inputs.supply(name, progress)
     cube, known = supply.cube(supply.grid, supply.own_day_ends), supply.product.provenance
+    inputs.grid.check_size(len(cube.days))
     rows, columns, inside = cube.grid.locate(inputs.grid.centres)
     counts = np.zeros(cube.grid.shape, np.float32)
     np.add.at(counts, (rows[inside], columns[inside]), 1)

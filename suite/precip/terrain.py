@@ -8,6 +8,7 @@ from rasterio.transform import from_bounds
 from rasterio.vrt import WarpedVRT
 from rasterio.warp import transform_bounds
 
+from suite.errors import InputError
 from suite.precip.grid import KM_PER_DEGREE, Grid, share
 from suite.precip.products.files import matching_files, naming, unpacked
 from suite.precip.products.geotiff import open_raster
@@ -16,6 +17,7 @@ LAND_RANGE_M = (-450, 8900)
 """From the Dead Sea's shore to Everest. Anything else is a void, whether or not the file says so."""
 
 SAMPLES_PER_SIDE = 16
+MAX_CELLS = 400_000
 
 
 def read_terrain(pattern: Path, grid: Grid) -> dict[str, np.ndarray]:
@@ -23,20 +25,27 @@ def read_terrain(pattern: Path, grid: Grid) -> dict[str, np.ndarray]:
 
     The mean is of 256 samples a cell. Sampling keeps memory small, and lets undeclared voids be left out.
     """
-    shape = grid.rows * SAMPLES_PER_SIDE, grid.columns * SAMPLES_PER_SIDE
-    mosaic = np.full(shape, np.nan, np.float32)
-    for path in matching_files(pattern):
+    if grid.rows * grid.columns > MAX_CELLS:
+        problem = f"Terrain is read for at most {MAX_CELLS:,} cells, and the study has {grid.rows * grid.columns:,}."
+        raise InputError(problem, pattern, remedy="Use a coarser grid, or leave out stations far from the basin.")
+    mosaic = np.full((grid.rows * SAMPLES_PER_SIDE, grid.columns * SAMPLES_PER_SIDE), np.nan, np.float32)
+    files = matching_files(pattern)
+    for path in [path for path in files if path.name.lower() == "hdr.adf"] or files:  # An ESRI grid is a folder.
         with naming(path):
             for tile, _ in unpacked(path):
                 _add_tile(tile, grid, mosaic)
-    samples = mosaic[::-1].reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
-    # Differences stay within a cell, so that its slope does not depend on where the grid ends.
-    degree_m = 1000 * KM_PER_DEGREE / SAMPLES_PER_SIDE
-    narrowing = np.cos(np.radians(grid.latitudes), dtype=np.float32)[:, None, None, None]
-    northward = np.gradient(samples, grid.cell_height * degree_m, axis=1)
-    eastward = np.gradient(samples, grid.cell_width * degree_m, axis=3) / narrowing
-    elevation, slope = _cell_means(samples), _cell_means(np.degrees(np.arctan(np.hypot(northward, eastward))))
+    rows = mosaic[::-1].reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
+    elevation = np.array([_cell_means(row) for row in rows])
+    slope = np.array([_cell_means(_slopes(row, grid, at)) for row, at in zip(rows, grid.latitudes, strict=True)])
     return {"dem": elevation, "slope": np.where(np.isnan(elevation), np.nan, np.nan_to_num(slope))}
+
+
+def _slopes(row: np.ndarray, grid: Grid, latitude: float) -> np.ndarray:
+    """Differences stay within a cell, so that its slope does not depend on where the grid ends."""
+    degree_m = 1000 * KM_PER_DEGREE / SAMPLES_PER_SIDE
+    northward = np.gradient(row, grid.cell_height * degree_m, axis=0)
+    eastward = np.gradient(row, grid.cell_width * degree_m, axis=2) / np.cos(np.radians(latitude), dtype=np.float32)
+    return np.degrees(np.arctan(np.hypot(northward, eastward)))
 
 
 def _add_tile(tile: Path, grid: Grid, samples: np.ndarray) -> None:
@@ -58,4 +67,4 @@ def _add_tile(tile: Path, grid: Grid, samples: np.ndarray) -> None:
 
 def _cell_means(samples: np.ndarray) -> np.ndarray:
     known = np.isfinite(samples)
-    return share(samples.sum(axis=(1, 3), where=known, dtype=float), known.sum(axis=(1, 3)))
+    return share(samples.sum(axis=(0, 2), where=known, dtype=float), known.sum(axis=(0, 2)))

@@ -76,3 +76,21 @@ def test_a_model_saved_without_the_newer_keys_still_runs_as_it_did(basin, comman
         precip.apply_model(precip.load_model(basin.folder / "model"), basin.inputs()), result.field
     )
     assert "Give the subbasins" in command("--product new=1.nc --to out").output
+
+
+def test_new_files_may_come_in_any_format(basin, command, write_dem):
+    result = saved(basin, precip.QuantileSettings(products="SAT"))
+    days = basin.satellite.sel(time=slice("2001-11-01", "2001-11-06"))
+    for day in days:
+        write_dem(f"chirps-v2.0.{day.time.dt.strftime('%Y.%m.%d').item()}.tif", day.to_numpy()[::-1], (10, 45, 11, 46))
+    ends = pd.date_range("2001-11-01 06:00", periods=24, freq="6h")
+    days.isel(time=np.arange(24) // 4).assign_coords(time=ends).to_netcdf("quarters.nc")
+    cells = days.stack(id=["lat", "lon"]).reset_index("id").assign_coords(id=range(100))
+    cells.to_pandas().to_csv("series.csv")
+    cells.coords.to_dataset()[["lat", "lon"]].to_pandas().to_csv("points.csv")
+    for to, files in enumerate(["chirps*.tif", "quarters.nc --stamp end", "series.csv --points points.csv"]):
+        done = command(f"--product {files} --subbasins subbasins.geojson --to out{to}")
+        assert done.exit_code == 0, done.output
+        np.testing.assert_allclose(
+            read_written(f"out{to}/forcing.csv"), result.forcing["2001-11-01":"2001-11-06"], atol=1e-3
+        )

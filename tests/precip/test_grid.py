@@ -1,8 +1,11 @@
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import RegularGridInterpolator
 
 from suite.errors import InputError
 from suite.precip.grid import Cube, Grid, padded
@@ -63,3 +66,32 @@ def test_the_slope_of_a_plane_that_rises_one_in_ten(tmp_path, write_dem):
     path = write_dem(tmp_path / "dem.tif", eastings / 10, (490_000, 6_650_000, 510_000, 6_670_000), "EPSG:32632")
     slope = read_terrain(path, Grid(8.9, 60.0, 0.1, 0.1, 1, 2))["slope"]
     np.testing.assert_allclose(slope, np.degrees(np.arctan(0.1)), rtol=0.01)
+
+
+@given(st.sampled_from([0.03, 0.05, 0.1, 0.17]), st.integers(0, 99))
+def test_bilinear_resampling_is_scipys(size, seed):
+    old, new = Grid(5, 5, 0.1, 0.1, 9, 9), Grid(5.1, 5.13, size, size, 4, 4)
+    values = np.random.default_rng(seed).gamma(0.5, 10, old.shape)
+    expected = RegularGridInterpolator((old.latitudes, old.longitudes), values)(new.centres[:, ::-1])
+    np.testing.assert_allclose(Cube(old, DAY, values[None]).regridded(new, "bilinear").values.ravel(), expected, 1e-5)
+
+
+def test_bilinear_resampling_skips_no_cell_and_invents_none():
+    cube = Cube(Grid(0, 0, 1, 1, 1, 3), DAY, np.array([[[9, 0, 0]]]))
+    assert cube.regridded(Grid(0, 0, 3, 1, 1, 1), "bilinear").values.item() == 3
+    finer = cube.regridded(Grid(-0.5, 0, 0.5, 1, 1, 4), "bilinear")
+    np.testing.assert_array_equal(finer.values, [[[np.nan, 9, 6.75, 2.25]]])
+
+
+def test_tiles_in_several_projections_and_archives_are_one_dem(tmp_path, write_dem):
+    (tiles := tmp_path / "tiles").mkdir()
+    write_dem(tiles / "a.tif", np.full((2, 2), 100.0), (4e5, 49e5, 5e5, 52e5), "EPSG:32632")
+    write_dem(tiles / "far.tif", np.full((2, 2), 5.0), (100, 0, 101, 1))
+    (tiles / "a.tif.aux.xml").write_text("<PAMDataset/>")
+    with zipfile.ZipFile(tiles / "N45E009.SRTMGL3.hgt.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("N45E009.hgt", np.full((1201, 1201), 300, ">i2").tobytes())
+    layers = read_terrain(tiles / "*", Grid(8.25, 45.25, 0.5, 0.5, 1, 5))
+    np.testing.assert_allclose(layers["dem"], [[100, 200, 300, 300, np.nan]])
+    (tiles / "b.tif").write_bytes(b"II*\0")
+    with pytest.raises(InputError, match=r"b\.tif: The raster cannot be read"):
+        read_terrain(tiles, Grid(8.25, 45.25, 0.5, 0.5, 1, 5))

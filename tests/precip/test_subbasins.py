@@ -89,3 +89,15 @@ def test_faulty_layers_are_named(layer, tmp_path):
         read_subbasins(SubbasinSource(path=tmp_path / "subs1.shp"))
     with pytest.raises(InputError, match="cannot be read"):
         read_subbasins(SubbasinSource(path=tmp_path / "absent.gpkg"))
+
+
+def test_projected_points_and_a_layer_without_its_prj_take_a_stated_crs(field, layer, tmp_path):
+    (path := tmp_path / "points.csv").write_text("Subbasin;X;Y\n1;516000;5000\n2;505000;16000\n")
+    points = read_subbasins(SubbasinSource(path=path, crs="EPSG:32632"))
+    assert points.average(field, "P")[0].iloc[0].to_dict() == {1: 2, 2: 3}
+    with pytest.raises(InputError, match="coordinate system of x and y"):
+        read_subbasins(SubbasinSource(path=path))
+    layer([box(9.1, 0.1, 9.2, 0.2)], crs=32632)
+    (tmp_path / "subs1.prj").unlink()
+    polygons = read_subbasins(SubbasinSource(path=tmp_path / "subs1.shp", crs="EPSG:32632"))
+    assert polygons.average(field, "P")[0].iat[0, 0] == pytest.approx(4, abs=1e-3)

@@ -11,6 +11,7 @@ from suite.errors import InputError
 from suite.precip.grid import Cube, Period, days_of
 from suite.precip.products.cf_time import NEARLY_A_DAY
 from suite.precip.products.product import Product, Provenance, Span
+from suite.precip.products.saw_tooth import SawTooth
 from suite.precip.products.steps import Request, Steps
 from suite.precip.products.units import DAY, HOUR, parse_units
 
@@ -71,7 +72,7 @@ class DailySum:
         self._units: dict[str, None] = {}
         self._dropped: list[tuple[int, int, float]] = []
         self._wet, self._too_high, self._highest = 0, 0, set[float]()
-        self._rises, self._falls, self._rising_steps = 0.0, 0.0, 0
+        self._saw_tooth = SawTooth()
 
     def add(self, steps: Steps, path: Path) -> None:
         self._check_like_first(steps)
@@ -84,7 +85,7 @@ class DailySum:
         self._units[steps.layout.units] = None
         self._versions.setdefault(steps.layout.version, []).extend((stamps.min() // DAY, stamps.max() // DAY))
         if steps.layout.running is not None:
-            self._weigh_saw_tooth(stamps, depths)
+            self._saw_tooth.add(stamps, depths, self._step)
         days, weights = self._shares(stamps)
         for stamp, depth, its_days, its_weights in zip(
             stamps.tolist(), depths, days.tolist(), weights.tolist(), strict=True
@@ -203,21 +204,10 @@ class DailySum:
             )
             raise InputError(problem, remedy="State the true units, as in {path: ..., units: mm/day}.")
 
-    def _weigh_saw_tooth(self, stamps: np.ndarray, depths: np.ndarray) -> None:
-        within_day = (np.diff(stamps) == self._step) & (stamps[:-1] % DAY != 0)
-        changes = np.nan_to_num(np.diff(np.abs(depths), axis=0)[within_day])
-        changes[np.abs(changes) < 0.01] = 0
-        self._rises += changes.sum(where=changes > 0, dtype=float)
-        self._falls -= changes.sum(where=changes < 0, dtype=float)
-        self._rising_steps += int((changes > 0).any(axis=(1, 2)).sum())
-
     def _check_convention(self, stamps: np.ndarray) -> None:
-        """ERA5 and ERA5-Land look alike, and either can be regridded. But only hourly values fall as much as rise."""
-        if self._request.source.accumulated is None and self._convention.running is None:
-            if self._running and self._falls > max(0.7 * self._rises, 1):
-                raise MisjudgedError(replace(self._convention, running=False))
-            if not self._running and self._rising_steps >= 48 and self._falls < 0.02 * self._rises:
-                raise MisjudgedError(replace(self._convention, running=True))
+        is_open = self._step < DAY and self._request.source.accumulated is None and self._convention.running is None
+        if is_open and self._saw_tooth.is_running not in (None, self._running):
+            raise MisjudgedError(replace(self._convention, running=not self._running))
         if self._running and self._convention.day_ends != 24 and not (stamps % DAY).any():
             raise MisjudgedError(replace(self._convention, day_ends=24))  # Midnight's totals alone give UTC days.
 

@@ -60,11 +60,11 @@ def unpacked(path: Path) -> Iterator[tuple[Path, bool]]:
     """
     try:
         start = first_bytes(path)
-        if start.startswith(_GZIP) and path.suffix.lower() != ".dat":  # bare floats can begin with any bytes
+        if start.startswith(_GZIP):
             with _scratch(path.stem if path.suffix.lower() == ".gz" else path.name) as copy:
                 _gunzip(path, copy)
                 yield copy, False
-        elif start.startswith(_ZIP) and path.suffix.lower() not in (".dat", ".hgt"):
+        elif start.startswith(_ZIP) and path.suffix.lower() != ".hgt":  # Bare elevations can begin with any bytes.
             yield from _members(path)
         else:
             yield path, False

@@ -1,6 +1,7 @@
 """Read daily GeoTIFFs, such as those of CHIRPS: one band dated by the file's name, or bands dated by their own."""
 
 import math
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,13 +20,14 @@ from suite.precip.products.steps import VALUES_PER_BLOCK, Layout, Request, Steps
 from suite.precip.products.units import DAY
 
 CHIRPS_SEA = -9999
+_OPENING = threading.Lock()  # The filter of warnings is one for all threads.
 
 
 @contextmanager
 def open_raster(path: Path) -> Iterator[rasterio.DatasetReader]:
     """Open a raster that has a place on Earth, and turn the library's errors into the user's."""
     try:
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        with _OPENING, warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
             raster = rasterio.open(path)
         with raster:
             if raster.crs is None:

@@ -189,7 +189,8 @@ def _layout(
         history = str(getattr(dataset, "history", ""))
         is_marked = "GRIB_stepType" in variable.ncattrs() or "grib_to_netcdf" in history
         if layout.units in ("m", "m of water equivalent") or (is_marked and layout.units):
-            layout = as_ecmwf(layout, stamps, time.__dict__, history, grid.cell_height)
+            return as_ecmwf(layout, stamps, time.__dict__, history, grid.cell_height), stamps
+        return replace(layout, running=False), stamps  # It may be ERA5-Land that a user has turned into mm.
     return layout, stamps
 
 

@@ -1,19 +1,22 @@
 """Read all of a source's files, each by the reader that its content calls for, into daily mm."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+from suite.cores import available_cores
 from suite.errors import InputError
 from suite.precip.grid import MAX_CELL_DAYS, Cube
 from suite.precip.products.cache import cached
 from suite.precip.products.daily import Convention, DailySum, MisjudgedError
 from suite.precip.products.files import first_bytes, matching_files, naming, unpacked
 from suite.precip.products.geotiff import read_geotiff
-from suite.precip.products.gsmap import read_gsmap
+from suite.precip.products.gsmap import is_gsmap, read_gsmap
 from suite.precip.products.names import date_in
 from suite.precip.products.netcdf import read_netcdf
 from suite.precip.products.product import Product
@@ -22,6 +25,9 @@ from suite.precip.products.steps import EVAPORATION, OtherQuantityError, Request
 from suite.precip.products.units import DAY
 from suite.progress import Progress, silent
 
+Blocks = Generator[Steps, None, None]
+
+MOST_THREADS = 8
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
@@ -35,6 +41,10 @@ def read_product(
         cache: The folder that keeps what was read.
     """
     files = matching_files(request.source.path)
+    if all(map(_is_one_map, files)):
+        files = list(compress(files, request.wants(np.array([date_in(path.name) for path in files]))))
+    if not files:
+        raise _outside_period(request)
 
     def read() -> Product:
         convention = Convention(day_ends)
@@ -51,17 +61,13 @@ def read_product(
         return cached(cache, (options, request.quantity, request.bounds, request.period), day_ends, files, read)
 
 
-def steps_in(path: Path, request: Request) -> Iterator[Steps]:
+def steps_in(path: Path, request: Request) -> Blocks:
     """Yield the steps of one file, or of the members of an archive that hold the quantity."""
     if is_table(path):
         yield from read_table_of_series(path, request)
         return
-    if path.name.lower().removesuffix(".gz").endswith(".dat") or path.name.lower().startswith("chirp"):
-        date = date_in(path.name) if ".nc" not in path.name.lower() else None
-        if date is not None and not request.wants(np.array([date])).item():
-            return  # These hold one day each, and unpacking is most of their cost.
     misses: list[OtherQuantityError | None] = []
-    for file, among_others in unpacked(path):
+    for file, among_others in [(path, False)] if is_gsmap(path) else unpacked(path):
         try:
             yield from _read(file, request, among_others)
             misses.append(None)
@@ -71,8 +77,34 @@ def steps_in(path: Path, request: Request) -> Iterator[Steps]:
         raise miss
 
 
+def _is_one_map(path: Path) -> bool:
+    """Tell the files that are one dated map of the world, whose unpacking is most of their cost."""
+    name = path.name.lower()
+    return (is_gsmap(path) or (name.startswith("chirp") and ".tif" in name)) and date_in(name) is not None
+
+
+def _steps_by_file(files: list[Path], request: Request) -> Generator[Blocks, None, None]:
+    """Yield each file's steps. Maps are unpacked on several cores, which the NetCDF library does not allow."""
+    if not all(map(_is_one_map, files)):
+        yield from (steps_in(path, request) for path in files)
+        return
+
+    def unpack(path: Path) -> list[Steps]:
+        return [replace(steps, read=steps.read().copy) for steps in steps_in(path, request)]
+
+    def unpacked_steps(task: Future[list[Steps]]) -> Blocks:
+        yield from task.result()
+
+    yield steps_in(files[0], request)  # Its grid shows whether the others will fit in memory.
+    count = min(available_cores(), MOST_THREADS)
+    with ThreadPoolExecutor(count) as threads:
+        for start in range(1, len(files), 2 * count):
+            tasks = [threads.submit(unpack, path) for path in files[start : start + 2 * count]]
+            yield from map(unpacked_steps, tasks)
+
+
 def _read(file: Path, request: Request, among_others: bool) -> Iterator[Steps]:
-    if file.suffix.lower() == ".dat":
+    if is_gsmap(file):
         return read_gsmap(file, request)
     start = first_bytes(file)
     if start.startswith(_TIFF):
@@ -86,16 +118,17 @@ def _read(file: Path, request: Request, among_others: bool) -> Iterator[Steps]:
 
 def _sum(name: str, files: list[Path], request: Request, convention: Convention, progress: Progress) -> Product:
     total: DailySum | None = None
-    for done, path in enumerate(files, 1):
-        with naming(path), closing(steps_in(path, request)) as blocks:  # type: ignore[type-var]
-            for steps in blocks:
-                if total is None:
-                    _check_size(steps, files, request)
-                    total = DailySum(request, convention, steps, path)
-                total.add(steps, path)
-        progress(f"Reading {name}", done, len(files))
+    with closing(_steps_by_file(files, request)) as by_file:
+        for done, (path, blocks) in enumerate(zip(files, by_file, strict=True), 1):
+            with naming(path), closing(blocks):
+                for steps in blocks:
+                    if total is None:
+                        _check_size(steps, files, request)
+                        total = DailySum(request, convention, steps, path)
+                    total.add(steps, path)
+            progress(f"Reading {name}", done, len(files))
     if total is None:
-        raise InputError("No day falls in the study's period.", remedy="Check the files and the periods.")
+        raise _outside_period(request)
     return total.product(len(files))
 
 
@@ -112,13 +145,19 @@ def _check_size(first: Steps, files: list[Path], request: Request) -> None:
             first.grid.check_size(len(days), request.source.path)
 
 
+def _outside_period(request: Request) -> InputError:
+    return InputError(
+        "No day falls in the study's period.", request.source.path, None, "Check the files and the periods."
+    )
+
+
 def _finished(product: Product, request: Request) -> Product:
     cube = product.cube
     if request.period:
         kept = cube.days.slice_indexer(*request.period)
         cube = Cube(cube.grid, cube.days[kept], cube.values[kept])
     if cube.days.empty:
-        raise InputError("No day falls in the study's period.", remedy="Check the files and the periods.")
+        raise _outside_period(request)
     if not cube.has_data().any():
         raise InputError("Every value in the study area is missing.", remedy="Check the area and units.")
     # ECMWF counts evaporation negative, which its mean shows unless the user has turned the sign.

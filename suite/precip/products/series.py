@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from suite.errors import InputError
+from suite.precip.gauge_files import read_rain_table
 from suite.precip.grid import Cube, Grid
 from suite.precip.products.steps import Layout, Request, Steps
 from suite.precip.products.units import DAY
@@ -28,7 +29,8 @@ def read_table_of_series(path: Path, request: Request) -> Iterator[Steps]:
     if request.stations is None:
         remedy = "Name a table of their positions, as in {path: ..., stations: points.csv}."
         raise InputError("It is not known where these series are.", remedy=remedy)
-    table, ids = read_series(path), request.stations.index.str.casefold()
+    table = read_series(path) if request.source.units else read_rain_table(path)
+    ids = request.stations.index.str.casefold()
     if len(unknown := table.columns[~table.columns.str.casefold().isin(ids)]):
         remedy = "Spell each id as the station table does, or name another, as in {path: ..., stations: points.csv}."
         raise InputError(f"These stations have no position: {listed(unknown)}.", None, "header", remedy)

@@ -166,3 +166,15 @@ def test_other_geotiffs_need_their_units_and_a_day(read, tmp_path, write_dem):
     assert cube.at(cube.days, np.array([[3, 40.5]])).item() == 2.5
     with pytest.raises(InputError, match="name holds no day"):
         read(path.rename(tmp_path / "chirps-v2.0.2020.03.tif"))
+
+
+def test_many_maps_keep_their_days_and_a_damaged_one_is_named(read, tmp_path, write_dem):
+    days = pd.date_range("2020-02-20", periods=20)
+    for day in days:
+        plain = write_dem(tmp_path / "plain", np.full((2, 2), day.day, np.float32), (-1, 40, 1, 42))
+        (tmp_path / f"chirps-v2.0.{day:%Y.%m.%d}.tif.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    np.testing.assert_array_equal(read(tmp_path / "*.gz").cube.values[:, 0, 0], days.day)
+    (tmp_path / "chirps-v2.0.2020.03.08.tif.gz").write_bytes(gzip.compress(plain.read_bytes())[:-9])
+    with pytest.raises(InputError, match=r"2020\.03\.08\.tif\.gz: The archive is damaged"):
+        read(tmp_path / "*.gz")
+    assert len(read(tmp_path / "*.gz", period=(days[2], days[5])).cube.days) == 4
