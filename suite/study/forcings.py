@@ -23,7 +23,7 @@ def swat_forcing(plan: Plan, folder: Path, scenario: str) -> pd.DataFrame | None
     if plan.keeps_own_rain(scenario):
         return None
     file = forcing_file(folder, scenario)
-    return hydro.check_forcing(hydro.read_forcing(file, plan.project), plan.project, file)
+    return hydro.check_forcing(read_written(file), plan.project, file)
 
 
 def make_forcings(plan: Plan, folder: RunFolder, names: Iterable[str], simulates: bool) -> None:

@@ -49,6 +49,7 @@ class Plan:
     workers: int | None
     progress: Progress
     _coverages: dict[str, Coverage] = field(default_factory=dict)
+    _files: dict[Path, pd.DataFrame] = field(default_factory=dict)
     _opened: ExitStack = field(default_factory=ExitStack)
 
     def __enter__(self) -> "Plan":
@@ -293,7 +294,9 @@ class Plan:
         return key_of(parts, self.data_period, self.training_period, code_key("study", "precip"))
 
     def read_file_scenario(self, method: FileSettings) -> pd.DataFrame:
-        return hydro.read_forcing(method.path, self.shipped_project) if self.study.swat else read_series(method.path)
+        if (path := method.path) not in self._files:
+            self._files[path] = hydro.read_forcing(path, self.shipped_project) if self.study.swat else read_series(path)
+        return self._files[path]
 
     def _own_coverage(self, name: str) -> Coverage:
         method = self.study.scenarios[name]

@@ -17,12 +17,11 @@ from suite.hydro.executables.swat2012.earlier import read_earlier_run
 from suite.hydro.probe import agreement, agrees
 from suite.hydro.simulation import warm_up_engine
 from suite.progress import Progress, silent
-from suite.settings import read_settings
 from suite.study.base_run import checked_forcing, describe_base_run
 from suite.study.checks import correction_checks, simulation_checks
 from suite.study.periods import span
 from suite.study.plan import Plan
-from suite.study.settings import Study, study_faults, with_options
+from suite.study.settings import Study, study_faults, unchecked_study, with_options
 from suite.study.sources import source_descriptions
 
 TRIAL_DAYS = 31
@@ -51,7 +50,7 @@ def check_study(
     """Open all of a study's inputs, and return every problem. No result is written, and no cluster is started."""
     file, review = Path(study), Review()
     try:
-        settings = with_options(study if isinstance(study, Study) else read_settings(file, Study), executable)
+        settings = with_options(unchecked_study(study), executable)
     except InputError as error:
         return Review([error])
     faults = list(study_faults(settings))

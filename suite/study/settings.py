@@ -252,12 +252,17 @@ class Study(Settings):
 
 def load_study(path: str | PathLike[str]) -> Study:
     """Read a study file, and check that its parts refer to each other rightly. Every stage takes the result."""
-    return path if isinstance(path, Study) else _checked(read_settings(Path(path), Study), Path(path))
+    return _checked(unchecked_study(path), Path(path))
 
 
 def read_study(path: str | PathLike[str], *options: Any) -> Study:
-    """Load a study for a stage. `with_options` takes the options."""
-    return with_options(load_study(path), *options)
+    """Load a study for a stage. `with_options` takes the options, which may replace a path that does not exist."""
+    return _checked(with_options(unchecked_study(path), *options), Path(path))
+
+
+def unchecked_study(study: str | PathLike[str]) -> Study:
+    """Return a study whose keys are valid one by one."""
+    return study if isinstance(study, Study) else read_settings(Path(study), Study)
 
 
 def _checked(study: Study, file: Path) -> Study:
