@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, rain_ranking, ranking, repeats
+from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, case_title, rain_ranking, ranking, repeats
 from suite.report.run import Run
 from suite.report.words import counted, gap, in_period, joined, number
 
@@ -110,9 +110,12 @@ def _on_repeats(run: Run, best: str, tied: list[str]) -> Iterator[Statement]:
             cases = pd.DataFrame(scores[check])
             if list(cases) == ["uncalibrated"]:
                 title = "the uncalibrated parameters"
+            cases.columns = [case_title(check, str(case)) for case in cases]
             yield _on_check(f"With {title}", cases, best, tied)
         if check == PARAMETERS and EACH_ITS_OWN in made:
-            yield _on_check("With each scenario calibrated on its own rain", scores[[EACH_ITS_OWN]], best, tied)
+            yield _on_check(
+                "With each scenario calibrated on its own rain", pd.DataFrame(scores[EACH_ITS_OWN]), best, tied
+            )
     facts = run.provenance["steps"]["comparison"]
     can_freeze = not any("SWAT+" in engine for engine in facts["engines"].values())
     if facts.get("checks", {}).get("frozen_weather") and can_freeze and not facts["frozen_variables"]:
@@ -137,7 +140,8 @@ def _on_check(opening: str, cases: pd.DataFrame, best: str, tied: list[str]) -> 
         return Statement(f"{opening}, {best} stays {place}{how_often}.", "holds")
     winners = list(dict.fromkeys(cases[lost.index].idxmax()))
     by = f"by {'up to ' * (len(lost) > 1)}{gap(lost.max())}"
-    how_often = f", in {len(lost)} of {count} cases" * (count > 1)
+    which = f" ({lost.index[0][0].lower()}{lost.index[0][1:]})" * (len(lost) == 1)
+    how_often = f", in {len(lost)} of {count} cases{which}" * (count > 1)
     text = f"{opening}, {joined(winners, last='or')} passes {best} {by}{how_often}."
     return Statement(text + " That lead was within the noise already." * (set(winners) <= set(tied)), "doubt")
 
@@ -146,7 +150,8 @@ def _on_other_reaches(run: Run, best: pd.Series) -> Iterator[Statement]:
     scores = run.table_or_empty("runoff", period=best["period"]).dropna(subset="nse")
     others = scores[scores["reach"] != best["reach"]].pivot(index="scenario", columns="reach", values="nse")
     if best["scenario"] in others.index and (others := others.loc[:, others.loc[best["scenario"]].notna()]).size:
-        place = f"reach {others.columns[0]}" if others.shape[1] == 1 else "the other gauged reaches"
+        others = others.rename(columns="reach {}".format)
+        place = others.columns[0] if others.shape[1] == 1 else "the other gauged reaches"
         yield _on_check(f"At {place}", others, best["scenario"], [])
 
 

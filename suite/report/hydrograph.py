@@ -10,7 +10,7 @@ import numpy.typing as npt
 from suite.report.ranking import ranking
 from suite.report.run import Run
 from suite.report.series import series
-from suite.report.style import scenario_colours
+from suite.report.style import scenario_colours, shortened
 
 SHOWN_AT_FIRST = 5
 
@@ -32,7 +32,7 @@ def hydrograph_data(run: Run) -> dict[str, Any]:
         }
     return {
         "scenarios": [{"name": _as_text(name), "colour": colours[name], "shown": name in shown} for name in colours],
-        "band": {"name": _as_text(f"95PPU, on {run.reference}"), "colour": colours[run.reference]},
+        "band": {"name": f"95PPU, on {_as_text(run.reference)}", "colour": colours[run.reference]},
         "validation": [f"{day:%Y-%m-%d}" for day in run.periods.get("validation", ())],
         "synthetic": run.study["synthetic"],
         "steps": steps,
@@ -46,4 +46,4 @@ def _packed(values: npt.ArrayLike) -> str:
 
 def _as_text(name: str) -> str:
     """plotly reads tags and entities in a label."""
-    return html.escape(name, quote=False)
+    return html.escape(shortened(name, 30), quote=False)

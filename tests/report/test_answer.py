@@ -78,7 +78,7 @@ def test_each_check_is_told_and_the_shared_set_is_no_check_of_itself(tmp_path):
     }
     upstream = pd.DataFrame([("A", "validation", 5, 0.4), ("B", "validation", 5, 0.7)], columns=SCORES)
     assert answer_to(tmp_path, A_LEADS, CLEARLY, sets, checks, upstream=upstream)[3:] == [
-        "With other parameter sets, B passes A by 0.05, in 1 of 2 cases.",
+        "With other parameter sets, B passes A by 0.05, in 1 of 2 cases (calibrated on B).",
         "With each scenario calibrated on its own rain, A stays first.",
         "With other seeds, A stays first or within 0.01 of it, in both cases.",
         "With frozen weather, B passes A by 0.10.",

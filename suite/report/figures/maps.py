@@ -94,6 +94,7 @@ def _maps(run: Run, scenarios: list[str], bounds: Bounds) -> tuple[Figure, list[
         axes.set(xlim=(west, east), ylim=(south, north), aspect=aspect)
         axes.spines[:].set_visible(True)
     panels[0].locator_params(nbins=3, steps=(1, 2, 5, 10))
+    panels[0].locator_params("x", nbins=7 // columns)
     panels[0].xaxis.set_major_formatter(lambda lon, _: f"{abs(lon):g}°{'W' if lon < 0 else 'E'}")
     panels[0].yaxis.set_major_formatter(lambda lat, _: f"{abs(lat):g}°{'S' if lat < 0 else 'N'}")
     add_titles(panels, [label(name, 84 // columns) for name in scenarios])

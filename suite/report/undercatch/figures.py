@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from suite.report.style import GREY, INK, WIDTH_INCHES, new_figure, scenario_colours
+from suite.report.style import GREY, INK, new_figure, scenario_colours
 from suite.report.undercatch.results import FEATURES, METHODS, Results
 from suite.report.words import number
 
@@ -15,6 +15,8 @@ COLOURS = scenario_colours(["xgboost", "refit", "published"]) | {"uncorrected": 
 LABELS = {"reference": "Reference"} | METHODS
 INTENSITY_EDGES_MM = np.array([0, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, np.inf])
 MOST_DOTS = 3000
+WIDTH_INCHES = 10.0
+"""Wider than a journal's page, to hold many sites side by side."""
 
 
 def cumulative(results: Results) -> Figure:
@@ -108,4 +110,5 @@ def transfer(results: Results) -> Figure:
 
 def _panels(results: Results, height_inches: float, rows: int = 1, columns: int = 1) -> tuple[Figure, np.ndarray]:
     figure = new_figure(results.synthetic, height_inches)
+    figure.set_figwidth(WIDTH_INCHES)
     return figure, figure.subplots(rows, columns, squeeze=False)
