@@ -45,7 +45,8 @@ def decoded(values: np.ndarray, mm: np.ndarray) -> np.ndarray:
 
 def read_cma(files: Sequence[Path], wanted: Collection[str] | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the 20:00 to 20:00 totals [mm], and each station's latest position. ``wanted`` are ids; None is all."""
-    parts, places, days, ids = [], [], 0, set()
+    parts, places, days = [], [], 0
+    ids: set[str] = set()
     for path in files:
         rows, dates = _rows(path, wanted)
         total = rows["total"].to_numpy(float)

@@ -1,5 +1,8 @@
 """Readings and positions from whichever kind of file a study names."""
 
+import logging
+import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +11,7 @@ import pandas as pd
 from suite.errors import InputError
 from suite.precip import arcswat, cma
 from suite.precip.gauge_source import GaugeSource
+from suite.precip.grid import Period
 from suite.precip.quality import listed
 from suite.precip.stations import position_columns, read_stations, station_table
 from suite.tables import find_column
@@ -24,7 +28,7 @@ def reading_files(source: GaugeSource) -> list[Path]:
     """Return the files that hold the readings."""
     path = source.precipitation
     if source.project_folder:
-        return source.project_gauges()[2]
+        return source.project_files()
     if files := cma.cma_files(path):
         return files
     if not source.stations and (names := _arcswat_names(sheet := _sheet(source), source)):
@@ -32,15 +36,15 @@ def reading_files(source: GaugeSource) -> list[Path]:
     return [path]
 
 
-def read_gauge_files(source: GaugeSource) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return mm by day and station, and the stations in the same order."""
+def read_gauge_files(source: GaugeSource, period: Period | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return mm by day and station, and the stations in the same order. Days outside ``period`` may be left out."""
     path = source.precipitation
     stations = read_stations(source.stations, source.crs, source.stations_sheet) if source.stations else None
     if source.project_folder or (files := cma.cma_files(path)):
         if source.units:
             raise InputError("These files have units of their own.", path, None, "Remove 'units' from the study.")
         wanted = None if stations is None else {name.upper() for name in stations.index}
-        readings, own = source.project_gauges()[:2] if source.project_folder else cma.read_cma(files, wanted)
+        readings, own = source.project_gauges(period) if source.project_folder else cma.read_cma(files, wanted)
         if stations is None:
             return readings, own
         readings = readings.loc[:, readings.columns.str.upper().isin(wanted)]  # the table chooses among them
@@ -96,6 +100,9 @@ def _in_mm(series: Series, stated: str | None, ids: pd.Index) -> pd.DataFrame:
     known, table = set(ids.str.casefold()), series.values
     is_id = {name: name.casefold() in known for name in table}
     factors = np.array([series.factor(name, RAIN, stated, is_id[name]) for name in table])
+    for factor in () if stated else np.unique(factors[factors != 1]):
+        message, names = "%s, %s: by the table's unit, values are multiplied by %g.", table.columns[factors == factor]
+        logging.getLogger(__name__).warning(message, series.path.name, listed(names), factor)
     values = table.to_numpy()
     mm = values if (factors == 1).all() else (values * factors).round(_DIGITS)
     if np.isin(values, cma.TRACE_CODES).any():
@@ -106,9 +113,14 @@ def _in_mm(series: Series, stated: str | None, ids: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(mm, table.index, [name if is_id[name] else RAIN.without_units(name) for name in table])
 
 
+def _id_key(name: str) -> str:
+    """Letter case does not matter, nor the .0 that a program adds to an id which it took for a number."""
+    return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", name).casefold())
+
+
 def _matched(readings: pd.DataFrame, ids: pd.Index, source: GaugeSource) -> pd.DataFrame:
-    spelling = {name.casefold(): name for name in ids}
-    readings = readings.rename(columns=lambda name: spelling.get(name.casefold(), name))
+    spelling = {_id_key(name): name for name in ids}
+    readings = readings.rename(columns=lambda name: name if name in ids else spelling.get(_id_key(name), name))
     unmatched = {
         f"Not in {source.stations_file.name}": readings.columns.difference(ids, sort=False),
         f"In {source.stations_file.name} but not here": ids.difference(readings.columns, sort=False),

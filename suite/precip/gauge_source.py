@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from suite.errors import InputError
+from suite.precip.grid import Period
 from suite.precip.undercatch.study import Undercatch
 from suite.settings import Settings, UserPath
 from suite.tables.day_end import DayEnd
@@ -81,7 +82,11 @@ class GaugeSource(Settings):
 
         return [*reading_files(self), *([self.stations] if self.stations else [])]
 
-    def project_gauges(self) -> tuple[pd.DataFrame, pd.DataFrame, list[Path]]:
-        """Return a SWAT project's readings [mm], its stations and their files. Only a study knows how."""
+    def project_files(self) -> list[Path]:
+        """Return a SWAT project's rain files. Only a study knows them."""
+        return []
+
+    def project_gauges(self, period: Period | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return a SWAT project's readings [mm] and its stations. Only a study knows how."""
         remedy = "Give the gauges as tables, or name the project in a study file."
         raise InputError("A SWAT project's gauges cannot be read here.", self.precipitation, remedy=remedy)

@@ -14,9 +14,6 @@ from suite.precip.grid import Bounds, Period, days_of
 from suite.precip.quality import Finding
 from suite.precip.screening import Screening, drop_impossible
 from suite.precip.settings import CrossValidation
-from suite.precip.stations import read_points as read_points
-from suite.tables.long_form import LATITUDE as LATITUDE
-from suite.tables.long_form import LONGITUDE as LONGITUDE
 from suite.tables.long_form import check_size
 
 DEFAULT_FOLDS = 5
@@ -72,7 +69,7 @@ class Gauges:
             return self.only(~held)
         values, dropped = self.unscreened.loc[:, ~held], self.readings.isna().to_numpy()[:, ~held]
         screening, stale = self.screening.part(stations=~held), self.screening.judged_by(held)[~held]
-        for station in np.flatnonzero(stale):
+        for station in np.flatnonzero(stale).tolist():
             dropped[:, station] = screening.dropped(station)
         return _split(values, dropped, self.stations.loc[~held], screening)
 
@@ -107,7 +104,7 @@ def _split(values: pd.DataFrame, dropped: np.ndarray, stations: pd.DataFrame, sc
 
 def read_gauges(source: GaugeSource, period: Period | None = None) -> tuple[Gauges, list[Finding]]:
     """Read the readings and the stations, and control their quality. Stations keep the order of the station table."""
-    readings, stations = read_gauge_files(source)
+    readings, stations = read_gauge_files(source, period)
     path, dates = source.precipitation, pd.DatetimeIndex(readings.index)
     if len(dates) > 2 and (dates[1:] - dates[:-1]).min() != pd.Timedelta(days=1):
         raise InputError("The readings are not daily.", path, remedy="Give one row of mm for each day.")

@@ -11,13 +11,26 @@ EARTH_RADIUS_KM = 6371.0
 NEIGHBOURS, CANDIDATES = 3, 12
 """A day's neighbours are the nearest three that report, among the nearest twelve."""
 
-STORM_MM, WET_MONTH_MM, LEAST_MONTH_READINGS = 5.0, 25.0, 20
-LEAST_MISS_RATE = 0.05
-FALSE_ZERO_CHANCE, RELAPSE_CHANCE = 0.001, 0.05
+STORM_MM, HEAVY_STORM_MM = 5.0, 20.0
+WET_MONTH_MM, LEAST_MONTH_READINGS = 25.0, 20
+LEAST_MISS_RATE, LEAST_HEAVY_RATE = 0.05, 0.01
+FALSE_ZERO_CHANCE, RELAPSE_CHANCE = 0.002, 0.05
 RELAPSE_MONTHS = 12
+FEW_STORMS, VERY_WET_MM = 3, 75.0
 
 LONE_RATIO, LONE_BELOW_MM = 3.0, 5.0
 CHANGE_CHANCE, CHANGE_RATIO, LEAST_CHANGE_MONTHS = 0.001, 1.25, 12
+
+
+class Tally(NamedTuple):
+    """Some months of a gauge: its rain, its neighbours', their storms and heavy storms, and how many it missed."""
+
+    mm: float
+    around_mm: float
+    storms: float
+    missed: float
+    heavy: float
+    heavy_missed: float
 
 
 class Change(NamedTuple):
@@ -71,23 +84,43 @@ def false_zeros(own: np.ndarray, around: np.ndarray, months: np.ndarray) -> tupl
     Only earlier months tell that rate, so that a verdict never depends on later readings.
     """
     compared = np.isfinite(own) & np.isfinite(around)
-    stormy, wet = compared & (around >= STORM_MM), own > 0
-    storms = stormy & ~np.r_[False, stormy[:-1]]
-    # Observers book some rain a day early or late.
-    missed = storms & ~(wet | np.r_[False, wet[:-1]] | np.r_[wet[1:], False])
-    storms, missed, rain_around = (
-        np.bincount(months, each) for each in (storms, missed, np.where(compared, around, 0))
-    )
-    zero = zero_months(own, months)
-    suspect, false = zero & (rain_around >= WET_MONTH_MM), np.zeros(len(zero), bool)
+    around, zero = np.where(compared, around, 0), zero_months(own, months)
+    counts = [count for mm in (STORM_MM, HEAVY_STORM_MM) for count in _storms(own, around >= mm, months)]
+    by_month = np.transpose([np.bincount(months, np.where(compared, own, 0)), np.bincount(months, around), *counts])
+    suspect, false = zero & (np.bincount(months, around) >= WET_MONTH_MM), np.zeros(len(zero), bool)
     for month in np.flatnonzero(suspect):
         start = np.flatnonzero(np.r_[True, ~zero[:month]])[-1]
-        trusted = ~false[:start]
-        rate = max(LEAST_MISS_RATE, (missed[:start] @ trusted + 1) / (storms[:start] @ trusted + 2))
+        before, run = Tally(*~false[:start] @ by_month[:start]), Tally(*by_month[start : month + 1].sum(axis=0))
         relapse = false[max(0, month - RELAPSE_MONTHS) : month].any()
-        chance = rate ** storms[start : month + 1].sum()
-        false[month] = storms[month] > 0 and chance <= (RELAPSE_CHANCE if relapse else FALSE_ZERO_CHANCE)
+        false[month] = Tally(*by_month[month]).storms > 0 and _is_false(before, run, relapse)
     return compared & false[months], compared & (suspect & ~false)[months]
+
+
+def _is_false(before: Tally, run: Tally, relapse: bool) -> bool:
+    if before.missed > before.storms / 2:
+        return False
+    # In a short record there are too few storms for the chance below, and a great deal of rain must do.
+    agreed = before.storms >= FEW_STORMS and before.missed <= before.storms / 5 and before.mm >= before.around_mm / 2
+    if agreed and run.storms > 1 and run.around_mm >= VERY_WET_MM:
+        return True
+    heavy = int(min(run.heavy, run.storms))
+    light = int(run.storms) - heavy
+    rates = _miss_rates(before.missed + 1, before.storms + 2, light + heavy)
+    heavy_rates = np.minimum(_miss_rates(before.heavy_missed + 0.5, before.heavy + 1, heavy), rates[light:])
+    chance = rates[:light].clip(LEAST_MISS_RATE).prod() * heavy_rates.clip(LEAST_HEAVY_RATE).prod()
+    return bool(chance <= (RELAPSE_CHANCE if relapse else FALSE_ZERO_CHANCE))
+
+
+def _miss_rates(missed: float, storms: float, count: int) -> np.ndarray:
+    """Return the chance of missing each further storm, by the rule of succession: a short history proves little."""
+    return (missed + np.arange(count)) / (storms + np.arange(count))
+
+
+def _storms(own: np.ndarray, stormy: np.ndarray, months: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Count each month's runs of stormy days, and those that the gauge missed. Observers book some rain a day off."""
+    starts, wet = stormy & ~np.r_[False, stormy[:-1]], own > 0
+    caught = wet | np.r_[False, wet[:-1]] | np.r_[wet[1:], False]
+    return np.bincount(months, starts), np.bincount(months, starts & ~caught)
 
 
 def lone_readings(own: np.ndarray, around: np.ndarray) -> np.ndarray:

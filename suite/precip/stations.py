@@ -49,7 +49,7 @@ def station_table(table: pd.DataFrame, id_column: str, crs: str | None, path: Pa
     if crs:
         stations = _in_degrees(to_numbers(table, columns, path, missing_codes=()), pyproj.CRS(crs), path)
     elif find_column(columns, *EASTING):
-        remedy = "State it in the study, as in 'crs: EPSG:32721', or EPSG:4326 for degrees."
+        remedy = "State it beside the table's path, as in 'crs: EPSG:32721', or EPSG:4326 for degrees."
         raise InputError("The coordinate system of x and y is not known.", path, "header", remedy)
     else:
         degrees = table[list(columns)].set_axis(["lon", "lat"], axis=1)

@@ -78,7 +78,12 @@ def read_gauges(entries: tuple[Discharge, ...], outlet: int) -> list[Gauge]:
         table = read(entry.file, layout)
         column = _column(table, entry.column)
         is_id = table.stations is not None and column in table.stations.iloc[:, 0].to_numpy()
-        flow = table.values[column].dropna() * table.factor(column, FLOW, entry.units, is_id)
+        factor = table.factor(column, FLOW, entry.units, is_id)
+        if factor != 1 and not entry.units:
+            log.warning(
+                "%s, '%s': by the table's unit, values are multiplied by %.6g.", entry.file.name, column, factor
+            )
+        flow = table.values[column].dropna() * factor
         gauges.append(Gauge(entry, entry.reach or outlet, column, *_at_its_step(flow, entry, table.monthly)))
     return gauges
 

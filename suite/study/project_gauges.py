@@ -13,6 +13,7 @@ from suite.errors import InputError
 from suite.hydro.swatplus import weather as plus
 from suite.hydro.txtinout.series import WeatherFile
 from suite.precip import GaugeSource
+from suite.study.periods import Period
 
 _LABEL_WIDTH, _FIELD_WIDTH = 7, 5
 _Gauges = tuple[pd.DataFrame, pd.DataFrame]
@@ -21,44 +22,44 @@ _Gauges = tuple[pd.DataFrame, pd.DataFrame]
 class StudyGauges(GaugeSource):
     """A study's gauges, which may be those of a TxtInOut."""
 
-    def project_gauges(self) -> tuple[pd.DataFrame, pd.DataFrame, list[Path]]:
-        return self._in_project
+    def project_files(self) -> list[Path]:
+        return [file.path for file in self._rain_files]
 
-    @cached_property
-    def _in_project(self) -> tuple[pd.DataFrame, pd.DataFrame, list[Path]]:
-        project = hydro.read_project(self.project_folder or self.precipitation)
-        if isinstance(project, hydro.Project):
-            files = list(project.weather.get("rain", ()))
-            parts = [_swat2012(file) for file in files]
-        else:
-            files = list(project.weather.files[plus.RAIN].values())
-            parts = [_swatplus(file) for file in files]
-        if not parts:
-            raise InputError("The project has no measured rain.", project.folder, None, "Give tables under 'gauges'.")
+    def project_gauges(self, period: Period | None) -> _Gauges:
+        files = self._rain_files
+        parts = [_swat2012(file, period) if isinstance(file, WeatherFile) else _swatplus(file) for file in files]
         readings = pd.concat([part[0] for part in parts], axis=1, sort=True, ignore_index=True)
         stations = pd.concat([part[1] for part in parts], ignore_index=True)
         if not stations["id"].str.casefold().is_unique or (stations["id"] == "").any():
             stations["id"] = [str(number) for number in range(1, len(stations) + 1)]
         if not self.stations:
-            _check_positions(stations, isinstance(project, hydro.Project))
+            _check_positions(stations, isinstance(files[0], WeatherFile))
         stations = stations.drop(columns="file").set_index("id")
-        return (
-            readings.set_axis(list(stations.index), axis=1).rename_axis("time"),
-            stations,
-            [each.path for each in files],
-        )
+        return readings.set_axis(list(stations.index), axis=1).rename_axis("time"), stations
+
+    @cached_property
+    def _rain_files(self) -> list[WeatherFile | plus.WeatherFile]:
+        project = hydro.read_project(self.project_folder or self.precipitation)
+        weather = project.weather
+        files = weather.get("rain", ()) if isinstance(project, hydro.Project) else weather.files[plus.RAIN].values()
+        if not files:
+            raise InputError("The project has no measured rain.", project.folder, None, "Give tables under 'gauges'.")
+        return list(files)
 
 
-def _swat2012(file: WeatherFile) -> _Gauges:
+def _swat2012(file: WeatherFile, period: Period | None) -> _Gauges:
     """SWAT itself skips a .pcp file's first three lines, where ArcSWAT writes names, latitudes and longitudes."""
     days = pd.date_range(*file.coverage())
+    days = days[days.slice_indexer(*period)] if period else days  # a flaw in years that are not used does no harm
     names = [name.strip() for name in re.sub(r"(?i)^\s*station\s", "", file.lines[0]).rstrip(", ").split(",")]
     named = len(names) == file.gauges and file.lines[0].lstrip().lower().startswith("station")
     lat, lon = (
         _header_numbers(line, label, file.gauges) for line, label in zip(file.lines[1:3], ("la", "lo"), strict=True)
     )
     stations = {"id": names if named else "", "lat": lat, "lon": lon, "elevation": file.elevations(), "file": file.path}
-    return pd.DataFrame(file.read(days)[:, 0].T, days), pd.DataFrame(stations)
+    return pd.DataFrame(file.read(days)[:, 0].T if len(days) else None, days, range(file.gauges), float), pd.DataFrame(
+        stations
+    )
 
 
 def _header_numbers(line: str, label: str, count: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Read series of days or months, from a table with a column for each or with a row for each station and day."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -109,9 +110,9 @@ def _with_units(sheet: Sheet, quantity: Quantity | None) -> Sheet:
     """Take out a first row that gives units which are not ours. Without a quantity, it stays and is refused."""
     line, row = next(sheet.rows())
     cells = row.split(CELL)
-    if quantity and not any(cell.strip().isdigit() or cell.strip()[:4].isdigit() for cell in cells):  # noqa: SIM102
-        if any(quantity.units_in(f"({cell.strip('()[] ')})") for cell in cells):
-            return replace(sheet, units=cells).without(lambda at, _: at == line)
+    dated = re.search(r"\d{4}|\d[-/. ]\w+[-/. ]\d", row)
+    if quantity and not dated and any(quantity.units_in(f"({cell.strip('()[] ')})") for cell in cells):
+        return replace(sheet, units=cells).without(lambda at, _: at == line)
     return sheet
 
 

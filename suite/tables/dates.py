@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from os import PathLike
 
+import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
@@ -20,7 +21,7 @@ _DAY_OF_YEAR = ("doy", "day of year", "jday", "julian day", "julian")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _CLOCK = re.compile(r"(?:t|,?\s+)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$")
 _FIELDS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/.,\s年]+(\d{1,2}|[a-z]{3,9})[-/.,\s月]+(\d{1,4})日?")
-_MONTH_FIELDS = re.compile(r"(\d{4})[-/.\s年m]*(\d\d?|[a-z]{3,9})月?|(\d\d?|[a-z]{3,9})[-/.,\s]+(\d{4})")
+_MONTH_FIELDS = re.compile(r"(\d{4})(?:[-/.\s年]*|m)(\d\d?|[a-z]{3,9})月?|(\d\d?|[a-z]{3,9})[-/.,\s]+(\d{4})")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _WRITE_ISO = "Write dates as year-month-day, such as 2001-01-31."
 
@@ -71,6 +72,8 @@ def calendar_columns(names: Sequence[str]) -> set[str]:
 
 def to_dates(table: pd.DataFrame, columns: Sequence[str], path: str | PathLike[str]) -> pd.DatetimeIndex:
     """Convert a date column of `read_table`'s result, or its year, month and day columns, to days. Clock times go."""
+    rows = table.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
+    table = table.iloc[np.unique(rows, return_index=True)[1]]  # a long table or a logger repeats each day many times
     first, *others = (table[column].astype(str).str.strip() for column in columns)
     if others:
         first, *others = (part.str.replace(r"[.,]0+$", "", regex=True) for part in (first, *others))
@@ -78,7 +81,7 @@ def to_dates(table: pd.DataFrame, columns: Sequence[str], path: str | PathLike[s
     days = pd.to_datetime(first, format="%Y-%m-%d", errors="coerce")
     if days.isna().any():
         days = _parse_spellings(first, path, "column '" + "', '".join(columns) + "'")
-    return pd.DatetimeIndex(days.to_numpy(), name="time")
+    return pd.DatetimeIndex(days.to_numpy()[rows], name="time")
 
 
 def _parse_spellings(cells: pd.Series, path: str | PathLike[str], column: str) -> pd.Series:

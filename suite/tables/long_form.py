@@ -12,8 +12,10 @@ from suite.tables.numbers import holds_words
 from suite.tables.sheet import Sheet
 from suite.tables.units import Quantity
 
-STATION = ("station_id", "station", "station_code", "station_no", "station_number", "station_id_c", "stn", "staid")
-STATION += ("site_no", "site_id", "site", "gauge_id", "station_name", "estación", "estacion", "区站号", "站号", "站点")
+STATION = (
+    *("station_id", "station", "station_code", "station_no", "station_number", "station_id_c", "stn", "staid"),
+    *("site_no", "site_id", "site", "gauge_id", "station_name", "estación", "estacion", "区站号", "站号", "站点"),
+)
 PERHAPS_STATION = ("id", "gauge", "gage", "subbasin", "reach", "name", "code", "código", "codigo")
 """These may also head a series, a count of rows or a quality code."""
 
@@ -49,7 +51,7 @@ def measurement_columns(names: Sequence[str]) -> list[str]:
 
 def named_as_values(names: Sequence[str], wanted: str | None, quantity: Quantity | None) -> list[str]:
     """Return the columns that bear the name wanted, or else a usual name of the quantity."""
-    if wanted in names:
+    if wanted and wanted in names:
         return [wanted]
     bare = {name: quantity.without_units(name) if quantity else name for name in names}
     keys = {name_key(name) for name in ([wanted] if wanted else [*(quantity.names if quantity else ()), "value"])}
@@ -59,7 +61,7 @@ def named_as_values(names: Sequence[str], wanted: str | None, quantity: Quantity
 def value_column(sheet: Sheet, names: list[str], wanted: str | None, quantity: Quantity | None, path: Path) -> str:
     """Return which column holds the values: the one that is named so, or else the only one of numbers."""
     found = named_as_values(names, wanted, quantity)
-    if not found and not wanted:
+    if not found and not wanted and len(found := names) > 1:
         cells = sheet.cells([sheet.names.index(name) for name in names])
         found = [name for name in names if (cells[name] != "").any() and not holds_words(cells[name].to_numpy())]
     if len(found) == 1:

@@ -69,9 +69,8 @@ def to_times(dates: pd.DataFrame, clock: pd.DataFrame | None, path: str | PathLi
         dates = days.to_frame()
     else:
         seconds = np.zeros(len(dates))
-    codes = dates.groupby(list(dates.columns), sort=False).ngroup().to_numpy()
-    days = to_dates(dates.iloc[np.unique(codes, return_index=True)[1]], list(dates.columns), path)
-    return pd.DatetimeIndex(days.to_numpy("M8[s]")[codes] + np.rint(seconds).astype("m8[s]"), name="time")
+    days = to_dates(dates, list(dates.columns), path)
+    return pd.DatetimeIndex(days.to_numpy("M8[s]") + np.rint(seconds).astype("m8[s]"), name="time")
 
 
 def _as_clock(clock: pd.DataFrame) -> pd.Series:

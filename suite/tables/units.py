@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 
 from suite.errors import InputError
 
+_MOST_TITLE_CHARACTERS = 20_000
 _FOOT_M = 0.3048
 _VOLUMES_M3 = {
     r"m ?3|cubic met(?:er|re)s?|立方米": 1.0,
@@ -67,14 +68,15 @@ class Quantity:
 
     def without_units(self, heading: str) -> str:
         """Return a heading's name alone, as it is spelt."""
-        parts = re.fullmatch(r"(.+?)[\s_]*(?:[(\[]([^()\[\]]+)[)\]]|[\s_,]([^\s_,]+))", heading)
+        parts = re.fullmatch(r"(.+?)[\s_]*(?:[(\[（]([^()\[\]]+)[)\]）]|[\s_,]([^\s_,]+))", heading)
         return parts[1].rstrip(",") if parts and self.factor(parts[2] or parts[3]) else heading
 
     @cached_property
     def _among_words(self) -> re.Pattern[str]:
-        # Among words, 'in' is a unit only if no word follows.
-        known = "|".join(reversed(list(self.factors)))  # 'tenths of an inch' before 'tenths'
-        return re.compile(rf"(?<![a-z0-9./])(?!in(?:-| [^(,]))((?:{_MULTIPLIER})?(?:{known}|{_UNIT_LIKE}))(?![a-z0-9/])")
+        not_a_preposition = r"(?!in(?:-| [^(,]))"
+        known = "|".join(reversed(list(self.factors)))  # so 'tenths of an inch' wins
+        unit = f"(?:{_MULTIPLIER})?(?:{known}|{_UNIT_LIKE})"
+        return re.compile(rf"(?<![a-z0-9./]){not_a_preposition}({unit})(?![a-z0-9/])")
 
 
 def unit_factor(
@@ -93,9 +95,17 @@ def unit_factor(
     if not stated:
         for unit in (unit for unit in in_heading if not quantity.factor(unit)):
             raise InputError(f"The heading's unit '{unit}' cannot be converted.", path, place, remedy)
-        for unit in (unit for unit in quantity.units_in(title) if not known and quantity.factor(unit) not in (1, None)):
+        if not known and (unit := _other_unit(quantity, title[:_MOST_TITLE_CHARACTERS])):
             raise InputError(f"The text above the table speaks of '{unit}'.", path, place, remedy)
     return next(iter(known), 1.0)
+
+
+@lru_cache(maxsize=8)
+def _other_unit(quantity: Quantity, title: str) -> str | None:
+    """Return a unit in a title that is not ours. One that is not known counts if it is a rate, and ours is absent."""
+    factors = {unit: quantity.factor(unit) for unit in quantity.units_in(title)}
+    rates = [] if 1 in factors.values() else [unit for unit in factors if "/" in unit or " per " in unit]
+    return next((unit for unit, factor in factors.items() if factor not in (1, None) or unit in rates), None)
 
 
 def _plain(text: str) -> str:

@@ -25,6 +25,7 @@ _FILLED_CELL = re.compile(_TAG + rb"c(?: r=\"(\w+)\"|\s[^<>]*?\br\s*=\s*[\"'](\w
 _CELL_WITHOUT_ADDRESS = re.compile(_TAG + rb"c(?=[\s/>])(?![^<>]*?\br\s*=)")
 _ROW_NUMBER = re.compile(_TAG + rb"row\s[^<>]*?\br\s*=\s*[\"'](\d{1,18})")
 _TEXT_CELL = re.compile(rb"[\"']s[\"']")
+_TEXT_COUNT = re.compile(rb"uniqueCount\s*=\s*[\"'](\d+)")
 _SAVE_AS = "Delete stray cells far from the table, or save the sheet as 'CSV UTF-8'."
 
 
@@ -72,6 +73,7 @@ def _other_text(cell: Any) -> str:
 
 def _check_size(path: Path) -> None:
     too_large = InputError(f"The workbook unpacks to more than {MAX_BYTES // 10**6} MB.", path, None, _SAVE_AS)
+    too_wide = InputError(f"A sheet spans more than {MAX_CELLS:,} cells.", path, None, _SAVE_AS)
     if path.stat().st_size > MAX_BYTES:
         raise too_large
     if not zipfile.is_zipfile(path):  # the old format, whose sheets are small
@@ -84,12 +86,16 @@ def _check_size(path: Path) -> None:
                 xml = stream.read(left + 1)
             if (left := left - len(xml)) < 0:
                 raise too_large
+            if max(xml.count(b"c>"), 4 * xml.count(b"row>"), 2 * xml.count(b"si>")) > MAX_CELLS:
+                raise too_wide
             if member.filename.lower().endswith("sharedstrings.xml"):
+                if max(map(float, _TEXT_COUNT.findall(xml)), default=0) > MAX_CELLS:
+                    raise too_wide
                 longest_text = max(map(len, xml.split(b"si>")[1:]), default=0)
             elif b"sheetData" in xml:
                 text_cells += sum(1 for _ in _TEXT_CELL.finditer(xml))
                 if _extent(xml) > MAX_CELLS:
-                    raise InputError(f"A sheet spans more than {MAX_CELLS:,} cells.", path, None, _SAVE_AS)
+                    raise too_wide
     if longest_text * text_cells > 2 * MAX_BYTES:  # each cell gets its own copy of a shared text
         raise too_large
 

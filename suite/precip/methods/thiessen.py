@@ -33,34 +33,40 @@ def subbasin_means(stations: np.ndarray, readings: np.ndarray, shapes: np.ndarra
         by_station = np.ascontiguousarray(readings.T)
         for position, shape in enumerate(shapes):
             if len(points := _spread_over(shape)):
-                _fill_thiessen(means[:, position], by_station, _distances_km(stations, points))
+                _fill_thiessen(means[:, position], by_station, stations, points)
     return means
 
 
-def _fill_thiessen(means: np.ndarray, by_station: np.ndarray, distances: np.ndarray) -> None:
-    """Weigh each day's readings by the share of points that lie nearest each. ``distances`` are by (station, point).
+def _fill_thiessen(means: np.ndarray, by_station: np.ndarray, stations: np.ndarray, points: np.ndarray) -> None:
+    """Weigh each day's readings by the share of points that lie nearest each. Days that are NaN in ``means`` stay so.
 
     A gauge matters only while it is nearer to some point than a reporting one is to all. So the days fall into far
     fewer cases than the whole network has patterns of gaps, and each case is weighed once.
     """
-    closest, farthest = distances.min(axis=1), distances.max(axis=1)
-    reach, candidates, matters = np.full(by_station.shape[1], np.inf), [], []
-    for station in closest.argsort(kind="stable"):
-        if not (within := closest[station] <= reach).any():
+    centre, read = points.mean(axis=0, keepdims=True), np.isfinite(means)
+    at_least = _distances_km(stations, centre)[:, 0] - 1.1 * _distances_km(points, centre).max()
+    reach, candidates, distances, matters = np.where(read, np.inf, -np.inf), [], [], []
+    for station in at_least.argsort(kind="stable"):
+        if at_least[station] > reach.max():
             break
-        candidates.append(station)
-        matters.append(within & np.isfinite(by_station[station]))
-        reach[matters[-1]] = np.minimum(reach[matters[-1]], farthest[station])
+        to_points = _distances_km(stations[[station]], points)[0]
+        if (days := (to_points.min() <= reach) & np.isfinite(by_station[station])).any():
+            reach[days] = np.minimum(reach[days], to_points.max())
+            candidates.append(station)
+            distances.append(to_points)
+            matters.append(days)
+    if not candidates:
+        return
     chosen = np.transpose(matters)
     packed = np.ascontiguousarray(np.packbits(chosen, axis=1))
     _, examples, cases = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True)
-    # Points that rank the gauges alike go together.
-    rankings, counts = np.unique(distances[candidates].argsort(axis=0, kind="stable").T, axis=0, return_counts=True)
-    patterns, weights = chosen[examples], np.zeros((len(examples), len(candidates)))
-    for case, pattern in enumerate(patterns):
-        winners = rankings[np.arange(len(rankings)), pattern[rankings].argmax(axis=1)]
-        weights[case] = np.bincount(winners, counts, len(candidates)) / counts.sum()
-    read = chosen.any(axis=1)
+    # The smallest rank among the reporting gauges is far quicker to find than the smallest distance's position.
+    order = np.argsort(distances, axis=0, kind="stable")
+    ranks, each_point = order.argsort(axis=0).astype(np.min_scalar_type(len(order))), np.arange(len(points))
+    weights = np.zeros((len(examples), len(candidates)))
+    for case, pattern in enumerate(chosen[examples]):
+        winners = order[ranks[pattern].min(axis=0, initial=len(order) - 1), each_point]
+        weights[case] = np.bincount(winners, minlength=len(order)) / len(points)
     means[read] = (weights[cases] * np.nan_to_num(by_station[candidates].T)).sum(axis=1)[read]
 
 

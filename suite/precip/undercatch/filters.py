@@ -15,6 +15,7 @@ GAP_RISE_MM = 0.2
 SEGMENT_STEP = np.timedelta64(8, "h")
 HOUR = np.timedelta64(1, "h")
 DROPOUT_MM = 50.0
+BUCKETFUL_MM = 150.0
 DRAINING_MM = 0.5
 """Evaporation does not take this much in an hour."""
 
@@ -110,12 +111,19 @@ def _spikes(times: np.ndarray, content: np.ndarray) -> np.ndarray:
     """Mark the readings between a jump and the jump that undoes it. Else one false 0 would add a bucketful of rain.
 
     It must be undone within an hour, or be a drop of over 50 mm that comes back within an hour, however much later.
-    A logger's code for a fault, or the 0 of a dead sensor, may also end in a gap or last a long step.
+    A logger's code for a fault, or the 0 of a dead sensor, may also end in a gap or last a long step, and so may one
+    high reading after which the bucket is back at its old level. A record may begin with such a 0.
     """
     change, spiked = np.diff(content, prepend=content[0]), np.zeros(len(content), bool)
-    undone = 0
+    undone, first_move = 0, int(np.argmax(change != 0))
+    sudden = times[first_move] - times[first_move - 1] <= HOUR
+    if content[0] <= 0 and change[first_move] > (DROPOUT_MM if sudden else BUCKETFUL_MM):
+        spiked[:first_move], undone = True, first_move
+    floor = content.min(where=content > 0, initial=np.inf)
     for away, back in pairwise(np.flatnonzero(np.abs(change) > EMPTYING_MM).tolist()):
-        brief = times[back] - times[away] <= HOUR
+        # A storm and then an emptying can also end at the old level, but only if that was near its lowest.
+        lone = back == away + 1 and change[away] > 0 and content[away - 1] > floor + EMPTYING_MM
+        brief = lone or times[back] - times[away] <= HOUR
         dropout = change[away] < -DROPOUT_MM and times[back] - times[back - 1] <= HOUR
         left_over = change[away] + change[back]
         dead = change[away] < -DROPOUT_MM and content[away] <= 0 and left_over < -change[away]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from suite.errors import InputError
 from suite.precip.undercatch import trees
@@ -17,10 +18,14 @@ from suite.settings import Settings
 
 PAIR = ["measured", "reference", "wind", "temperature"]
 FOLDS = 3
+RANGE_MARGIN = 0.1
 
 
 class Description(Settings):
-    """``model.json``. ``preferred`` is the correction with the lower ``cross_validated_rmse`` [mm] in training."""
+    """``model.json``. ``preferred`` is the correction with the lower ``cross_validated_rmse`` [mm] in training.
+
+    ``ranges`` are the lowest and highest weather of the wet training steps. Early models lack them.
+    """
 
     format: Literal[1] = 1
     settings: FitSettings
@@ -30,6 +35,7 @@ class Description(Settings):
     parameters: dict[str, float]
     cross_validated_rmse: dict[Correction, float]
     preferred: Correction
+    ranges: dict[str, tuple[float, float]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,17 @@ class Model:
         """Mark the steps that the trees correct: wet, with wind, temperature and every selected feature."""
         known = steps[["wind", "temperature", *self.trees.features]].notna().all(axis=1)
         return (known & (steps["measured"] > 0)).to_numpy()
+
+    def beyond_training(self, steps: pd.DataFrame) -> pd.DataFrame:
+        """Mark the wet steps' weather that lies outside the training range by over a tenth of its width."""
+        wet, ranges = steps[steps["measured"] > 0], self.description.ranges
+        return pd.DataFrame(
+            {
+                name: (wet[name] - (low + high) / 2).abs() > (0.5 + RANGE_MARGIN) * (high - low)
+                for name, (low, high) in ranges.items()
+                if name in wet
+            }
+        )
 
     def correct(self, steps: pd.DataFrame, using: Correction) -> tuple[np.ndarray, np.ndarray]:
         """Return corrected amounts [mm], and which wet steps stay as measured for want of wind or temperature.
@@ -98,6 +115,7 @@ def fit_model(
         return adjust(function, held["measured"], held["wind"], held["temperature"])[0]
 
     rmse: dict[Correction, float] = {"refit": trees.cross_validate(sample, by_refit), "xgboost": search["rmse"].min()}
+    weather = ["wind", "temperature", *(name for name in recipe.features if name in settings.features)]
     description = Description(
         settings=settings,
         step_seconds=int(step.total_seconds()),
@@ -106,5 +124,6 @@ def fit_model(
         parameters=recipe.parameters,
         cross_validated_rmse=rmse,
         preferred=min(rmse, key=rmse.__getitem__),
+        ranges={name: (wet[name].min(), wet[name].max()) for name in weather if wet[name].notna().any()},
     )
     return Model(description, recipe.train(wet)), {"selection": selection, "search": search}

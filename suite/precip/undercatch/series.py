@@ -78,6 +78,12 @@ def _by_model(path: Path, settings: ApplySettings, notices: Notices) -> tuple[Re
     amounts, left = model.correct(steps, using)
     if not settings.using:
         notices.tell(f"The model's '{using}' correction is used: it had the lower cross-validated error in training.")
+    for name, count in model.beyond_training(steps).sum().loc[lambda counts: counts > 0].items():
+        low, high = model.description.ranges[name]
+        notices.tell(
+            f"{path.name}: {count:,} wet steps have {name} outside the model's training, {low:.3g} to {high:.3g}."
+            " Their correction is a guess."
+        )
     if fitted.synthetic:
         notices.tell("The model was fitted to synthetic data.")
     if selected and (count := (~model.takes(steps) & ~left & (steps["measured"] > 0)).sum()):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.undercatch import bucket
 from suite.errors import InputError
 from suite.precip.undercatch import filter_bucket
-from suite.precip.undercatch.filters import naf, naf_seg
+from suite.precip.undercatch.filters import increments, naf, naf_seg
 
 
 def naf_by_the_book(amounts, threshold):
@@ -146,3 +146,19 @@ def test_real_buckets(shared_data, file, column, total, segmented):
         assert rain.sum() == pytest.approx(total, abs=1e-4)
         assert rain[rain != 0].min() >= 0.05
     assert segmented[0] < filter_bucket(path, column=column, method="naf-seg")["precipitation"].sum() < segmented[1]
+
+
+@pytest.mark.parametrize(
+    ("content", "step", "rain_mm"),
+    [
+        ([0, 0, 120, 121, 121], "1h", 1),
+        ([0, 300, 302, 302], "1D", 2),
+        ([0, 60, 62, 62], "1D", 62),
+        ([100, 109, 118, 200, 119, 120], "6h", 20),
+        ([100, 130, 100, 101], "6h", 31),
+    ],
+    ids=["dead start", "dead first day", "tared bucket", "high reading", "storm then emptying"],
+)
+def test_false_readings_at_the_start_and_at_long_steps(content, step, rain_mm):
+    bucket = pd.Series(content, pd.date_range("2020-01-01", periods=len(content), freq=step), float)
+    assert increments(bucket, pd.Timedelta(step)).mm.sum() == rain_mm

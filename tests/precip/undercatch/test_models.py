@@ -143,3 +143,12 @@ def test_unusable_pairs_and_models_are_refused(fitted, tmp_path):
 def test_the_ratio_extends_to_storms_larger_than_any_in_training(fitted):
     storm = pd.DataFrame({"measured": [40.0], "wind": 5.0, "temperature": -8.0, "humidity": 75.0})
     assert Model.load(fitted).correct(storm, "xgboost")[0][0] > 60
+
+
+def test_weather_outside_the_training_gets_a_notice(fitted, tmp_path, caplog):
+    table = pairs().query("gauge > 0")[:50]
+    apply_undercatch(saved(table, tmp_path / "seen.csv"), model=fitted, **STATION)
+    assert "outside the model's training" not in caplog.text
+    table.loc[table.index[:3], "air"] = 45
+    apply_undercatch(saved(table, tmp_path / "hot.csv"), model=fitted, **STATION)
+    assert "3 wet steps have temperature outside the model's training" in caplog.text
