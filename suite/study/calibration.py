@@ -16,9 +16,10 @@ from suite.study.engines import about_executable
 from suite.study.folder import Facts, RunFolder
 from suite.study.forcings import swat_forcing
 from suite.study.plan import Plan
-from suite.study.plausibility import DAYS_A_YEAR, baseflow_index, implausible_balance, yearly_balance
+from suite.study.plausibility import baseflow_index, implausible_balance, yearly_balance
 from suite.study.search import Search
 from suite.study.steps import Repeat, calibration_scenarios, reference_scenario
+from suite.study.totals import DAYS_A_YEAR, depth_mm
 from suite.tables import read_written, write_table
 
 CALIBRATED = "calibrated"
@@ -131,11 +132,6 @@ def _balance_findings(plan: Plan, run: xr.Dataset) -> Iterator[tuple[str, str]]:
     main = max(daily, key=lambda gauge: gauge.entry.weight, default=None)
     outflow_mm = None
     if plan.project.outlet in run["reach"]:
-        outflow_mm = (
-            float(run["flow"].sel(reach=plan.project.outlet).mean())
-            * 86.4
-            * DAYS_A_YEAR
-            / plan.project.subbasins["area_km2"].sum()
-        )
+        outflow_mm = depth_mm(float(run["flow"].sel(reach=plan.project.outlet).mean()), plan.project) * DAYS_A_YEAR
     balance = yearly_balance(run["balance"].transpose("time", "term").to_pandas())
     yield from implausible_balance(balance, baseflow_index(main.within(period)) if main else None, outflow_mm)

@@ -18,6 +18,7 @@ from suite.study.intervals import Bootstrap
 from suite.study.plan import Plan
 from suite.study.plausibility import yearly_balance
 from suite.study.steps import calibration_scenarios, reference_scenario, repeats, seed_repeats
+from suite.study.totals import basin_mean
 from suite.tables import read_written, write_table
 
 LEAST_SHARE_OF_MONTH = 2 / 3
@@ -176,9 +177,9 @@ def _daily_rows(plan: Plan, folder: Path, flow: xr.DataArray) -> Iterator[pd.Dat
     labels = pd.Series("unscored", days).mask(days < min(first for first, _ in periods.values()), "warm-up")
     for period, (first, last) in periods.items():
         labels[first:last] = period
-    areas, months = plan.project.subbasins["area_km2"].rename(index=str), days.to_period("M").to_timestamp()
+    months = days.to_period("M").to_timestamp()
     for name in plan.study.scenarios:
-        rain = read_written(forcing_file(folder, name)) @ (areas / areas.sum())
+        rain = basin_mean(read_written(forcing_file(folder, name)), plan.project)
         for gauge in plan.gauges:
             observed = gauge.flow.reindex(months if gauge.step == "monthly" else days).to_numpy()
             labelled = {"scenario": name, "period": labels, "reach": gauge.reach}

@@ -4,7 +4,6 @@ A step writes into a work folder. Its files then move into place, and only after
 the step its key. So whenever a run is killed, each step is either whole or known to be unfinished.
 """
 
-import json
 import logging
 import re
 import shutil
@@ -13,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import orjson
 from filelock import FileLock, Timeout
 
 from suite.errors import InputError
@@ -182,7 +182,8 @@ class RunFolder:
 
     def _save(self) -> None:
         draft = self.path / WORK / PROVENANCE
-        draft.write_text(json.dumps(self._about | {"steps": self._steps}, indent=1, ensure_ascii=False), "utf-8")
+        options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+        draft.write_bytes(orjson.dumps(self._about | {"steps": self._steps}, option=options))
         draft.replace(self.path / PROVENANCE)
 
 

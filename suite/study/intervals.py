@@ -9,7 +9,7 @@ from suite.scores import FLOW_SCORES, common_days, flow_score_table
 RESAMPLES = 2000
 MIN_BLOCKS = 4
 """An interval needs observations in this many quarters."""
-LONGER_BLOCKS = {12: 7.5, 6: 3.5}
+LONGER_BLOCKS = {12: 5.5, 6: 3.5}
 """Months in a block, and how many such blocks a record must fill. A product's bias can last for a season or a year."""
 _PERFECT = {"nse": 1.0, "r2": 1.0, "rmse": 0.0, "kge": 1.0}
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-DAYS_A_YEAR = 365.25
+from suite.study.totals import DAYS_A_YEAR
+
 LEAST_BASEFLOW_SHARE = 0.1
 """Of the water yield. A river whose own record shows less than twice this is let off."""
 MOST_UNSEEN_SHARE = 0.15

@@ -68,6 +68,7 @@ class Search:
                 observations,
                 plan.ranges,
                 self._settings.without_indices() if only_best else self._settings,
+                brief=brief,
                 limits=change_limits(plan.shipped_project, plan.ranges) if drifts else None,
                 seed=seed,
                 progress=lambda _, done, total: plan.progress(label, done, total),

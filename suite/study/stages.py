@@ -118,7 +118,7 @@ def export_scenario(
 def _read(file: Location, options: Options) -> Study:
     for unknown in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"There is no option '{unknown}'.")
-    return read_study(Path(file), options.get("executable"), options.get("scheduler"), options.get("timeout"))
+    return read_study(file, options.get("executable"), options.get("scheduler"), options.get("timeout"))
 
 
 def _check_executable_is_kept(plan: Plan, path: Path) -> None:

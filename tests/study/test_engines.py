@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -22,6 +23,7 @@ from tests.hydro.conftest import DEMO
 from tests.hydro.executables.stand_in import install
 from tests.hydro.executables.test_runner import eventually
 from tests.hydro.executables.test_swat2012 import RECORDED
+from tests.hydro.swatplus.basin import write_basin as write_plus_basin
 from tests.study.small_basin import STUDY, write_study
 from tests.study.test_commands import swatsuite
 from tests.study.test_reruns import tables
@@ -56,12 +58,44 @@ def test_where_the_probe_agrees_the_executable_only_reports(basin, swat, monkeyp
     out = suite.compare_study(write_study(basin), executable=swat.path)
     assert steps(out)["calibration"]["engine"] == "embedded"
     assert set(steps(out)["comparison"]["engines"].values()) == {"SWAT2012 executable, revision 1"}
-    assert len(swat.starts) == 6  # the probe's three, the best set under OBS, and two under SAT
+    assert len(swat.starts) == 7  # the probe's three, the best set twice under OBS, and two under SAT
     before = tables(out)
     with pytest.raises(InputError, match="made with a SWAT executable, and none is named now"):
         suite.correct_study(write_study(basin))
     moved = write_study(basin, swat=STUDY["swat"] | {"executable": "gone.exe"})
-    assert tables(suite.compare_study(moved, executable=swat.path, timeout=99)) == before and len(swat.starts) == 6
+    assert tables(suite.compare_study(moved, executable=swat.path, timeout=99)) == before and len(swat.starts) == 7
+
+
+def test_with_an_executable_the_polish_stays_within_the_budget_and_checks_are_asked_for(basin, swat, caplog):
+    calibration = SHORT | {"runs": 4, "polish": 4, "checks": None}
+    engine = STUDY["swat"] | {"engine": "executable"}
+    out = suite.compare_study(write_study(basin, swat=engine, calibration=calibration), executable=swat.path)
+    assert [len(pd.read_csv(out / f"calibration/{name}.csv")) for name in ("samples", "polish")] == [4, 4]
+    assert re.search(r"not checked unless you ask, with 'checks: true'.* takes about .* on \d+ core", caplog.text)
+    assert not (out / "tables/robustness.csv").exists()
+
+    def before_any_run(label, *_):
+        assert "The checks of the ranking take about" in caplog.text
+
+    study = write_study(basin, swat=engine, calibration=calibration | {"checks": {"own_forcing": True}})
+    suite.compare_study(study, executable=swat.path, progress=before_any_run)
+    assert set(pd.read_csv(out / "tables/robustness.csv")["case"]) == {"own OBS", "own SAT", "each its own"}
+
+
+def test_runs_that_all_fail_stop_the_search_with_swats_message(basin, swat):
+    swat.misbehave({"error above": 0.5})
+    calibration = SHORT | {"method": "dds", "parameters": {"v__ALPHA_BF.gw": [0.6, 0.9]}}
+    study = write_study(basin, swat=STUDY["swat"] | {"engine": "executable"}, calibration=calibration)
+    with pytest.raises(InputError, match=r"calibration\.parameters.*6 runs in a row failed.*Fortran"):
+        suite.calibrate_study(study, executable=swat.path)
+
+
+def test_frozen_weather_is_refused_for_swat_plus_before_any_run(tmp_path):
+    write_plus_basin(tmp_path / "TxtInOut")
+    (tmp_path / "study.yaml").write_text(
+        "{periods: {calibration: [2020, 2020]}, swat: {project: TxtInOut}, calibration: {checks: true}}"
+    )
+    assert any("cannot be frozen" in str(problem) for problem in suite.check_study(tmp_path / "study.yaml").problems)
 
 
 def test_an_export_run_by_hand_gives_the_flow_in_the_report(basin, swat_executable, tmp_path):

@@ -1,6 +1,7 @@
 """A second run redoes only what changed, and a killed one goes on."""
 
 import shutil
+import tarfile
 from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
@@ -17,6 +18,9 @@ from suite.study.folder import file_stem, open_run_folder
 from tests.study.small_basin import STUDY, write_study
 
 WITH_FILE = STUDY["scenarios"] | {"MINE": {"method": "file", "path": "forcing.csv"}}
+
+COMPARED = {"Simulating OBS", "Simulating SAT", "Comparing"}
+CHECKED = STUDY["calibration"] | {"checks": True, "runs": 16, "polish": 32, "population": 16}
 
 
 class Killed(BaseException):
@@ -36,24 +40,41 @@ def redone(study, out=None):
     """Compare, and return the tasks that reported progress."""
     labels = set()
     suite.compare_study(study, out, progress=lambda label, *_: labels.add(label))
-    return {label for label in labels if not label.startswith(("Reading", "Mapping"))}
+    return {label for label in labels if not label.startswith(("Reading", "Mapping", "Compiling"))}
 
 
 def test_each_change_redoes_only_what_depends_on_it(basin, runs):
-    assert redone(write_study(basin)) == {"Fitting OBS", "Fitting SAT", "Calibrating", "Comparing"}
+    assert redone(write_study(basin)) == {"Fitting OBS", "Fitting SAT", "Calibrating"} | COMPARED
     assert redone(write_study(basin, name="Renamed")) == set()
-    assert redone(write_study(basin, scenarios=WITH_FILE)) == {"Comparing"}
+    assert redone(write_study(basin, scenarios=WITH_FILE)) == {"Simulating MINE", "Comparing"}
     products = STUDY["products"] | {"NEW": "satellite.nc"}
     scenarios = {"NEW": {"method": "raw", "products": ["NEW"]}} | STUDY["scenarios"]
-    assert redone(write_study(basin, products=products, scenarios=scenarios)) == {"Fitting NEW", "Comparing"}
+    study = write_study(basin, products=products, scenarios=scenarios)
+    assert redone(study) == {"Fitting NEW", "Simulating NEW", "Comparing"}
     study = write_study(basin, calibration=STUDY["calibration"] | {"runs": 20})
-    assert redone(study) == {"Calibrating", "Comparing"}
+    assert redone(study) == {"Calibrating"} | COMPARED
 
     (xr.load_dataarray(basin / "satellite.nc") * 2).assign_attrs(units="mm/day").to_netcdf(basin / "satellite.nc")
-    assert redone(study) == {"Fitting SAT", "Comparing"}
+    assert redone(study) == {"Fitting SAT", "Simulating SAT", "Comparing"}
     groundwater = next((basin / "TxtInOut").glob("*.gw"))
     groundwater.write_bytes(b"Edited" + groundwater.read_bytes())
-    assert redone(study) == {"Calibrating", "Comparing"}
+    assert redone(study) == {"Calibrating"} | COMPARED
+
+
+def test_each_check_is_a_step_of_its_own_and_a_new_scenario_calibrates_only_itself(basin, runs, tmp_path):
+    def calibrations(scenarios=STUDY["scenarios"], **changes):
+        study = write_study(basin, scenarios=scenarios, calibration=CHECKED | changes)
+        return {label.removeprefix("Calibrating") for label in redone(study) if label.startswith("Calibrating")}
+
+    suite.calibrate_study(write_study(basin, calibration=CHECKED))
+    assert len(runs) == 2 * 16 + 32 + 1  # and the best set once more, for its water balance
+    assert calibrations() == {" on SAT", " with seed 2", " with seed 3"}
+    assert calibrations(WITH_FILE) == {" on MINE"}
+    assert tables(basin / "small-run") == tables(suite.compare_study(basin / "small.yaml", tmp_path / "fresh"))
+    assert calibrations(WITH_FILE, checks={"other_seeds": 3}) == {" with seed 4"}
+    assert calibrations(WITH_FILE, forcing="all", checks={"other_seeds": 0}) == {"", " on OBS"}
+    assert calibrations(forcing="all", checks=False) == {""}
+    assert not (basin / "small-run/tables/robustness.csv").exists()
 
 
 def test_a_moved_study_redoes_nothing_and_a_lost_or_edited_result_comes_back(basin, runs, tmp_path):
@@ -62,7 +83,8 @@ def test_a_moved_study_redoes_nothing_and_a_lost_or_edited_result_comes_back(bas
     assert redone(moved / "small.yaml") == set()
     (moved / "small-run/tables/runoff.csv").unlink()
     (moved / "small-run/forcings/SAT.csv").write_text("date,1,2\n")
-    assert redone(moved / "small.yaml") == {"Fitting SAT", "Comparing"}
+    (moved / "small-run/parts/OBS/flow.nc").unlink()
+    assert redone(moved / "small.yaml") == {"Simulating OBS", "Comparing"}
     assert tables(moved / "small-run") == expected
 
 
@@ -80,7 +102,7 @@ def test_a_removed_scenario_leaves_nothing_stale_and_the_users_notes_stay(basin,
 
 def test_calibrate_makes_only_the_scenario_that_it_needs(basin, runs):
     out = suite.calibrate_study(write_study(basin))
-    assert [file.name for file in (out / "forcings").iterdir()] == ["OBS.csv"] and len(runs) == 80
+    assert [file.name for file in (out / "forcings").iterdir()] == ["OBS.csv"] and len(runs) == 81
 
 
 def test_a_killed_calibration_repeats_no_finished_run(basin, runs, tmp_path):
@@ -94,9 +116,25 @@ def test_a_killed_calibration_repeats_no_finished_run(basin, runs, tmp_path):
     assert not (basin / "small-run/calibration").exists()
     runs.clear()
     out = suite.calibrate_study(study)
-    assert sorted(runs) == list(range(41, 73))  # the block of 73 to 80 had come first
-    assert redone(study) == {"Comparing"}
+    assert sorted(runs[:-1]) == list(range(41, 73))  # the block of 73 to 80 had come first
+    assert redone(study) == COMPARED
     assert tables(out) == tables(suite.compare_study(study, tmp_path / "unbroken"))
+
+
+def test_u16_one_seed_gives_the_same_tables_with_any_workers_and_after_any_kill(basin, tmp_path):
+    study = write_study(basin, calibration=CHECKED | {"morris": 4})
+    fatal = {("Calibrating", 48), ("Calibrating on SAT", 16), ("Calibrating with seed 3", 48), ("Comparing", 1)}
+
+    def kill(label, done, total):
+        if (label, done) in fatal:
+            fatal.remove((label, done))
+            raise Killed
+
+    while fatal:
+        with pytest.raises(Killed):
+            suite.compare_study(study, progress=kill, workers=3)
+    expected = tables(suite.compare_study(study, tmp_path / "unbroken", workers=1))
+    assert tables(suite.compare_study(study, workers=2)) == expected and "tables/robustness.csv" in expected
 
 
 def test_a_kill_at_any_move_of_a_file_leaves_a_folder_that_any_next_study_can_finish(tmp_path, monkeypatch):
@@ -170,3 +208,11 @@ def test_file_names_are_plain_and_give_back_their_scenario(start, rest):
     stem = file_stem(start + rest)
     assert unquote(stem) == start + rest
     assert not set(stem) & set('/\\:*?"<>|') and stem == stem.strip(". ")
+
+
+def test_a_run_folder_of_the_first_release_is_brought_up_to_date(basin, runs, tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "report" / "synthetic_run_format_1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    study = write_study(basin)
+    old, fresh = suite.compare_study(study, tmp_path / "run"), suite.compare_study(study, tmp_path / "fresh")
+    assert set(results(old)) == set(results(fresh)) and tables(old) == tables(fresh)
