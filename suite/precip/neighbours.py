@@ -19,6 +19,7 @@ RELAPSE_MONTHS = 12
 FEW_STORMS, VERY_WET_MM = 3, 75.0
 
 LONE_RATIO, LONE_BELOW_MM = 3.0, 5.0
+COPIED_SHARE, LEAST_COPIED_DAYS = 0.9, 20
 CHANGE_CHANCE, CHANGE_RATIO, LEAST_CHANGE_MONTHS = 0.001, 1.25, 12
 
 
@@ -91,7 +92,7 @@ def false_zeros(own: np.ndarray, around: np.ndarray, months: np.ndarray) -> tupl
     for month in np.flatnonzero(suspect):
         start = np.flatnonzero(np.r_[True, ~zero[:month]])[-1]
         before, run = Tally(*~false[:start] @ by_month[:start]), Tally(*by_month[start : month + 1].sum(axis=0))
-        relapse = false[max(0, month - RELAPSE_MONTHS) : month].any()
+        relapse = bool(false[max(0, month - RELAPSE_MONTHS) : month].any())
         false[month] = Tally(*by_month[month]).storms > 0 and _is_false(before, run, relapse)
     return compared & false[months], compared & (suspect & ~false)[months]
 
@@ -126,6 +127,12 @@ def _storms(own: np.ndarray, stormy: np.ndarray, months: np.ndarray) -> tuple[np
 def lone_readings(own: np.ndarray, around: np.ndarray) -> np.ndarray:
     """Mark the readings above three times the neighbours' median, where that is under 5 mm (the Lushui paper)."""
     return (own > LONE_RATIO * around) & (around < LONE_BELOW_MM)
+
+
+def is_copy(own: np.ndarray, other: np.ndarray) -> bool:
+    """Tell if two gauges read the same on nearly all of their wet days, as when one series is entered twice."""
+    wet = own + other >= 2 * STORM_MM
+    return bool(wet.sum() >= LEAST_COPIED_DAYS and (own[wet] == other[wet]).mean() >= COPIED_SHARE)
 
 
 def pettitt(values: np.ndarray) -> tuple[int, float]:

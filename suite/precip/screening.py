@@ -111,14 +111,23 @@ class Screening:
         for day in days[lone & ~small]:
             yield Finding(source, subject, finding, ACTIONS[rules.neighbours], day, day, 1)
 
-        compared = np.isfinite(own) & np.isfinite(around) & ~false
+        yield from self._whole_record(station, np.where(false, np.nan, own), around, source, subject)
+
+    def _whole_record(
+        self, station: int, own: np.ndarray, around: np.ndarray, source: str, subject: str
+    ) -> Iterator[Finding]:
+        days, compared = self.measured.index, np.isfinite(own) & np.isfinite(around)
         smaller, larger = sorted([own[compared].sum(), around[compared].sum()])
         if larger > max(LEAST_TOTAL_MM, TOTAL_RATIO * smaller):
             finding = f"its total and its neighbours' differ more than {TOTAL_RATIO:g}-fold: are the units the same?"
             yield finding_on_days(source, subject, finding, "flagged", days[compared])
+        for other in (other for other in self._wide[station] if neighbours.is_copy(own, self._by_station[other])):
+            finding = "a copy of a neighbour's readings, which makes held-out scores too good"
+            yield Finding(source, f"{subject} (as {self.measured.columns[other]})", finding, "flagged")
+            break
         if change := neighbours.change_point(own, around, self._months, days):
             finding = f"change point: its catch changes by {change.ratio - 1:+.0%} against its neighbours'"
-            yield finding_on_days(source, subject, finding, "flagged", read[read >= change.day])
+            yield finding_on_days(source, subject, finding, "flagged", days[np.isfinite(own) & (days >= change.day)])
 
     def _completeness(self, own: np.ndarray) -> float:
         """Return the share of days read, from the first reading to the last."""

@@ -95,8 +95,8 @@ def unit_factor(
     if not stated:
         for unit in (unit for unit in in_heading if not quantity.factor(unit)):
             raise InputError(f"The heading's unit '{unit}' cannot be converted.", path, place, remedy)
-        if not known and (unit := _other_unit(quantity, title[:_MOST_TITLE_CHARACTERS])):
-            raise InputError(f"The text above the table speaks of '{unit}'.", path, place, remedy)
+        if not known and (other := _other_unit(quantity, title[:_MOST_TITLE_CHARACTERS])):
+            raise InputError(f"The text above the table speaks of '{other}'.", path, place, remedy)
     return next(iter(known), 1.0)
 
 

@@ -130,11 +130,13 @@ def test_the_papers_rules_flag_unless_asked_to_drop():
     np.testing.assert_array_equal(dropped, [np.nan, 3, 90, 30, np.nan])
 
 
-def test_a_moved_gauge_and_one_in_other_units_are_flagged():
+def test_a_moved_gauge_a_copy_and_one_in_other_units_are_flagged():
     readings = synthetic_rain()
-    assert found(screen(readings), "change point|units").empty
+    assert found(screen(readings), "change point|units|copy").empty
     readings.loc["2006":, "B"] *= 0.6
     readings["F"] /= 25.4
+    readings["D"] = readings["E"]
+    assert found(screen(readings), "copy")["subject"].to_list() == ["station D (as E)", "station E (as D)"]
     [change] = found(screen(readings), "change point").itertuples()
     assert change.subject == "station B" and abs(change.first - pd.Timestamp("2006")).days < 100
     assert int(change.finding.split("by ")[1].split("%")[0]) == pytest.approx(-40, abs=5)
