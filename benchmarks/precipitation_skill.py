@@ -30,7 +30,8 @@ from suite.tables import read_series
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
 PRODUCTS = {"santa-lucia": ["chirps"], "valparaiso": ["persiann_cdr", "chirps"]}
-METHODS = ["raw", "gauges", "quantile-mapping", "xgboost", "lstm", "cnn-lstm", "a-cnn-lstm", "transformer", "merge"]
+NETWORKS = ["lstm", "cnn-lstm", "a-cnn-lstm", "a-cnn-lstm,attention=equations", "transformer"]
+METHODS = ["raw", "quantile-mapping", *NETWORKS, "xgboost", "gauges", "gauges,interpolation=kriging", "merge"]
 TRAINING = {"santa-lucia": (pd.Timestamp("2000-01-01"), pd.Timestamp("2007-12-31"))}
 SCORED = {"santa-lucia": slice("2008", "2011"), "valparaiso": slice(None)}
 THINNED_GAUGES = {"santa-lucia": 4, "valparaiso": 6}
@@ -40,7 +41,11 @@ THINNINGS = 4
 def open_inputs(basin, period=None):
     folder = DATA / "precip" / basin
     sources = precip.Sources(
-        gauges={"precipitation": folder / "gauges.csv", "stations": folder / "stations.csv"},
+        gauges={
+            "precipitation": folder / "gauges.csv",
+            "stations": folder / "stations.csv",
+            "quality": {"false_zeros": "flag"},  # published baselines are scored on every reading
+        },
         products={name: folder / f"{name}.nc" for name in PRODUCTS[basin]},
         predictors={"dem": folder / "dem.tif"},
         subbasins=DATA / "swat2012" / basin / "subbasins.gpkg" if basin in TRAINING else None,

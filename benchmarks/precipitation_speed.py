@@ -31,6 +31,7 @@ from suite.precip.methods.training import RUN_DAYS, masked_loss
 SETTINGS = NetworkSettings(products="SYNTHETIC", heavy_rain=0)
 RUNS_PER_BATCH = SETTINGS.batch_size // RUN_DAYS
 SEQUENCE_DAYS = SETTINGS.days_before + 1 + SETTINGS.days_after
+STEPS = 4
 
 
 def synthetic_rain(days, side):
@@ -87,19 +88,23 @@ def network():
     def training(estimate, **options):
         copy = deepcopy(layers)
         optimiser = torch.optim.Adam(copy.parameters(), 1e-4, **options)
-        for _ in range(10):
-            estimated = estimate(copy).flatten()
-            optimiser.zero_grad()
-            masked_loss(estimated, observed, SETTINGS.alpha, 1).backward()
-            optimiser.step()
-        return estimated.detach().numpy()
+
+        def take_steps():
+            for _ in range(STEPS):
+                estimated = estimate(copy).flatten()
+                optimiser.zero_grad()
+                masked_loss(estimated, observed, SETTINGS.alpha, 1).backward()
+                optimiser.step()
+            return estimated.detach().numpy()
+
+        return take_steps
 
     compare(
         "Training, per sample",
-        10 * len(samples),
-        lambda: training(lambda copy: plain(copy, samples)),
-        lambda: training(lambda copy: copy.read(copy.encode_windows(runs)), fused=True),
-        repeats=10,
+        STEPS * len(samples),
+        training(lambda copy: plain(copy, samples)),
+        training(lambda copy: copy.read(copy.encode_windows(runs)), fused=True),
+        repeats=20,
     )
 
     layers.output.bias.data += 5  # so that no output is cut off as dry

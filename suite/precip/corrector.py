@@ -14,6 +14,7 @@ from suite.precip.grid import Cube, Grid
 from suite.precip.quality import Finding
 from suite.precip.sources import Preparation
 from suite.precip.subbasins import Subbasins
+from suite.scores import WET_DAY_MM
 
 REGISTRY = {
     "gauges": "suite.precip.methods.interpolated:Interpolated",
@@ -129,6 +130,11 @@ def training_targets(gauges: Gauges, predictors: Predictors) -> np.ndarray:
     """Return the readings (day, station) that a satellite-only method can learn from, NaN elsewhere."""
     targets = np.where(predictors.cover(gauges.days, gauges.points), gauges.readings, np.nan)
     check_enough_days(targets, "Gauges and products share")
+    if np.nanmax(targets) < WET_DAY_MM:  # the model would give no rain, whatever its products showed
+        raise NothingToLearnError(
+            "The gauges have no rain on any training day that the products cover.",
+            remedy="Check that 0 does not stand for a missing reading, and train on a period with rain.",
+        )
     return targets
 
 

@@ -65,11 +65,17 @@ def samples(held_out: xr.Dataset, periods: Mapping[str, Period] | None = None) -
     if not periods and "predicted_unseen_days" in held_out:
         kinds["unseen-days"] = held_out["predicted_unseen_days"].dropna("scenario", how="all")
     observed = {
-        name: held_out["observed"].where(predicted.notnull().all("scenario")).to_pandas().astype(float)
+        name: held_out["observed"].where(_shared(predicted)).to_pandas().astype(float)
         for name, predicted in kinds.items()
     }
     for scenario in held_out["scenario"].to_numpy():
         for period, predicted in kinds.items():
             if scenario in predicted["scenario"]:
                 estimated = predicted.sel(scenario=scenario).to_pandas().astype(float).where(observed[period].notna())
-                yield Sample(str(scenario), period, estimated, observed[period])
+                yield Sample(str(scenario), period, estimated, observed[period].where(estimated.notna()))
+
+
+def _shared(predicted: xr.DataArray) -> xr.DataArray:
+    """Mark the station-days that every scenario has. One that has none goes unscored, and does not stop the others."""
+    known = predicted.notnull()
+    return (known | ~known.any(["time", "station"])).all("scenario")

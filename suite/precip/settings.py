@@ -123,13 +123,19 @@ class CorrectionSettings(MethodSettings):
 
 
 class QuantileSettings(CorrectionSettings):
-    """Empirical quantile mapping of one product. ``seasonal`` fits each month apart, in a long record."""
+    """Empirical quantile mapping of one product.
+
+    Attributes:
+        seasonal: Fit each month apart, in a long record.
+        highest_quantile: Where the map ends, among the wet days. Further up it would rest on a few storms.
+    """
 
     method: Literal["quantile-mapping"] = "quantile-mapping"
     products: OneProduct
     wet_day_ratio: float | None = Field(default=1.0, ge=0.5, le=10)
     heavy_rain: Share = 1.0
     seasonal: bool = False
+    highest_quantile: float = Field(default=0.95, ge=0.5, le=1)
 
 
 class LearnedSettings(CorrectionSettings):
@@ -163,9 +169,10 @@ class TrainingSettings(LearnedSettings):
 
 
 class LstmSettings(TrainingSettings):
-    """The Lushui paper's LSTM, on one cell's days."""
+    """The Lushui paper's LSTM, on the days of one cell and of its window's mean. A window of 1 is the cell alone."""
 
     method: Literal["lstm"] = "lstm"
+    window: Window = Field(default=15, ge=1, le=31)
     days_after: ContextDays = 2
 
 

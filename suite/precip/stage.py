@@ -59,6 +59,7 @@ def correct(
     folds, findings = _folds(inputs, method, name, cross_validation, training, seed, progress)
     corrector, gauges, predictors, days = folds.corrector, folds.gauges, folds.predictors, folds.days
     findings += _check_cover(corrector, method, inputs, predictors)
+    findings += announce(_absent_predictors(method, predictors, name))
     by_station = folds.station_tasks()
     by_fortnight = folds.fortnight_tasks() if unseen_days and method.needs_gauges and not corrector.reads_gauges else []
     tasks: list[Callable] = [folds.fit_all, *by_station, *by_fortnight]
@@ -158,6 +159,14 @@ def _check_cover(
         return []
     products = zip(method.product_names, predictors.products, strict=True)
     return [finding for name, product in products for finding in inputs.check_cover(name, product)]
+
+
+def _absent_predictors(method: MethodSettings, predictors: Predictors, name: str) -> list[Finding]:
+    """The default takes whatever the study has. A scenario with its own list means each one, as in an ablation."""
+    if not isinstance(method, LearnedSettings) or method.predictors == type(method).model_fields["predictors"].default:
+        return []
+    finding, action = "listed, but the study has no file for it", "the model is fitted without it"
+    return [Finding(name, each, finding, action) for each in method.predictors if each not in predictors.names]
 
 
 def _days(corrector: type[Corrector], inputs: Inputs, predictors: Predictors, name: str) -> pd.DatetimeIndex:

@@ -2,13 +2,13 @@
 
 import zlib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 from zipfile import BadZipFile
 
 import numpy as np
 import pyproj
 import xarray as xr
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from suite.errors import InputError
 from suite.precip.corrector import Corrector, State, corrector_class
@@ -18,6 +18,8 @@ from suite.precip.sources import Preparation
 from suite.settings import Settings
 
 MODEL_FORMAT = 1
+UNLISTED: dict[str, dict[str, Any]] = {"lstm": {"window": 1}, "quantile-mapping": {"highest_quantile": 1.0}}
+"""A card lists every setting. One that lacks these is older than they are, and its model was trained like this."""
 
 
 class _ModelCard(Settings):
@@ -28,6 +30,11 @@ class _ModelCard(Settings):
     preparation: Preparation = Preparation()
     area: Bounds | None = None
     look_ahead_days: int | None = None  # for people to read: the settings decide
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _as_trained(cls, settings: Any) -> Any:
+        return UNLISTED.get(str(settings.get("method")), {}) | settings if isinstance(settings, dict) else settings
 
 
 def labelled_field(field: Cube, method: MethodSettings) -> xr.DataArray:

@@ -8,6 +8,7 @@ from suite import precip
 
 def open_inputs(folder, products, **more):
     gauges = {"precipitation": folder / "gauges.csv", "stations": folder / "stations.csv"}
+    gauges["quality"] = {"false_zeros": "flag"}  # those figures count every reading
     products = {name: folder / f"{name}.nc" for name in products}
     return precip.Inputs(
         precip.Sources(gauges=gauges, products=products, predictors={"dem": folder / "dem.tif"}, **more)

@@ -1,5 +1,6 @@
 """The whole stage on a synthetic basin. These test behaviour, and are no evidence of skill on real rain."""
 
+import json
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -94,6 +95,7 @@ def test_a_saved_model_gives_the_same_field_again(basin, method, tmp_path):
     inputs = basin.inputs() if result.model.reads_gauges else basin.inputs(gauges=None)
     xr.testing.assert_allclose(precip.apply_model(precip.load_model(tmp_path / "model"), inputs), result.field)
     assert result.field.min() >= 0 and list(result.forcing) == [1, 2] and result.forcing.notna().all(axis=None)
+    assert result.forcing.sum().min() > basin.readings.sum().mean() / 4  # however briefly a network has trained
 
 
 def test_a_model_refuses_other_inputs_and_damaged_files(basin, tmp_path):
@@ -236,7 +238,9 @@ def test_quantile_mapping_undoes_a_distortion_that_changes_with_the_season(basin
     seen = (np.sqrt(truth) * np.where(days.month <= 6, 2, 9) + 0.3).to_numpy()[:, None, None]
     basin.satellite = basin.satellite.reindex(time=days).copy(data=seen * np.ones((10, 10)))
     basin.readings = pd.DataFrame(dict.fromkeys(basin.readings, truth)).rename_axis("date")
-    rain = run(basin, precip.QuantileSettings(products="SAT", seasonal=True), training=None).forcing[1]
+    rain = run(
+        basin, precip.QuantileSettings(products="SAT", seasonal=True, highest_quantile=1), training=None
+    ).forcing[1]
     chosen = days.month.isin([3, 4, 9, 10]) & (truth < 30)
     np.testing.assert_allclose(rain[chosen], truth[chosen], atol=0.5, rtol=0.03)
 
@@ -249,10 +253,52 @@ def test_a_missing_gpu_and_a_window_too_small_are_named(basin, monkeypatch):
         NetworkSettings(products="SAT", window=9, padding=False)
 
 
-@each(KRIGING, MERGE, NETWORK, TREES, QUANTILES)
+@each(KRIGING, MERGE)
 def test_a_dry_record_gives_no_rain(basin, method):
     basin.readings[:] = 0.0
     assert (run(basin, method).forcing == 0).all(axis=None)
+
+
+@each(NETWORK, TREES, QUANTILES)
+def test_a_model_that_could_never_give_rain_is_refused(basin, method):
+    basin.readings.loc[:"2001-09"] = 0.0
+    with pytest.raises(InputError, match="scenario 'X': The gauges have no rain on any training day"):
+        run(basin, method)
+
+
+def test_a_product_without_rain_is_not_mapped_to_a_dry_forcing(basin):
+    basin.satellite[:] = 0.0
+    with pytest.raises(InputError, match="the products give none"):
+        run(basin, QUANTILES)
+
+
+def test_merge_makes_up_no_dry_days_after_a_dry_training_period(basin):
+    basin.readings.loc[:"2001-09"], basin.readings.loc["2001-12":] = 0.0, np.nan
+    forcing = run(basin, MERGE).forcing
+    assert forcing["2001-10":"2001-11"].sum().min() > 0 and forcing["2001-12":].isna().all(axis=None)
+
+
+def test_a_listed_predictor_that_the_study_lacks_is_named(basin):
+    inputs = basin.inputs(predictors={"dem": basin.inputs().sources.predictors.dem})
+    listed = TREES.model_copy(update={"predictors": ("evaporation",)})
+    assert "evaporation" in set(run(basin, listed, inputs).findings["subject"])
+    assert "evaporation" not in set(run(basin, TREES, inputs).findings["subject"])
+
+
+def test_a_scenario_that_cannot_be_scored_does_not_stop_the_others(basin):
+    basin.stations, basin.readings = basin.stations.iloc[[2]], basin.readings[["S2"]]
+    inputs = basin.inputs()
+    predictions = {method.method: precip.hold_out(inputs, method) for method in (GAUGES, RAW)}
+    assert list(precip.score_held_out(precip.gather_held_out(inputs.gauges, predictions))["n"]) == [0, 365]
+
+
+def test_an_lstm_saved_without_a_window_sees_one_cell(basin, tmp_path):
+    result = run(basin, precip.LstmSettings(products="SAT", sample_budget=1000, window=1))
+    precip.save_model(result.model, tmp_path / "model")
+    card = json.loads((tmp_path / "model" / "model.json").read_text())
+    del card["settings"]["window"]
+    (tmp_path / "model" / "model.json").write_text(json.dumps(card))
+    xr.testing.assert_allclose(precip.apply_model(precip.load_model(tmp_path / "model"), basin.inputs()), result.field)
 
 
 def test_what_a_method_lacks_is_named(basin):

@@ -15,6 +15,7 @@ PARAMETERS = {
     "max_bin": 64,
     "nthread": 1,
 }
+CHANCE_PARAMETERS = {"objective": "binary:logistic", "eta": 0.1, "min_child_weight": 5}
 
 
 def sample_cells(marked: np.ndarray, seed: int) -> tuple[np.ndarray, ...]:
@@ -24,12 +25,17 @@ def sample_cells(marked: np.ndarray, seed: int) -> tuple[np.ndarray, ...]:
 
 
 def fit_trees(features: np.ndarray, targets: np.ndarray, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """Fit the targets' mean, or for targets that are true or false, their chance."""
+    parameters = PARAMETERS | {"seed": seed}
+    if targets.dtype == bool:
+        parameters |= CHANCE_PARAMETERS | {"base_score": np.clip(targets.mean(), 0.01, 0.99)}
     samples = xgboost.DMatrix(features, targets, weight=weights, nthread=1)
-    return np.frombuffer(xgboost.train(PARAMETERS | {"seed": seed}, samples, TREES).save_raw("ubj"), np.uint8)
+    return np.frombuffer(xgboost.train(parameters, samples, TREES).save_raw("ubj"), np.uint8)
 
 
 def predict_trees(trees: np.ndarray, features: np.ndarray) -> np.ndarray:
+    """Columns beyond those that the trees were fitted on are not read."""
     if not len(features):
         return np.zeros(0)
     booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(trees))
-    return booster.inplace_predict(features).astype(float)
+    return booster.inplace_predict(features[:, : booster.num_features()]).astype(float)

@@ -9,10 +9,11 @@ LEAST_DAYS_PER_KNOT = 5
 """No single reading sets the top of the curve."""
 
 
-def fit_quantile_map(estimated: np.ndarray, observed: np.ndarray) -> np.ndarray:
+def fit_quantile_map(estimated: np.ndarray, observed: np.ndarray, highest_quantile: float = 1.0) -> np.ndarray:
     """Return the knots (estimated, mapped) [mm] that turn the nth wettest estimate into the nth wettest reading.
 
-    The map never falls, leaves wet days wet and dry days dry, and keeps the volume of ``estimated``.
+    The map never falls, leaves wet days wet and dry days dry, and keeps the volume of ``estimated``. It ends at
+    ``highest_quantile`` of the wet estimates.
     """
     depths = np.sort(estimated[estimated > 0])[::-1]
     if len(depths) < 2 * LEAST_DAYS_PER_KNOT:
@@ -24,7 +25,9 @@ def fit_quantile_map(estimated: np.ndarray, observed: np.ndarray) -> np.ndarray:
     starts = np.unique(np.searchsorted(-depths, -depths[ranks.astype(int)]))
     sizes = np.diff(starts, append=len(depths))
     knots = np.array([np.add.reduceat(values, starts, dtype=float) / sizes for values in (depths, readings)])[:, ::-1]
-    for _ in range(3):  # the floor of a wet day does not scale, so the volume is approached in steps
+    if highest_quantile < 1:
+        knots = knots[:, : max(1, np.sum(knots[0] <= np.quantile(depths, highest_quantile)))]
+    for _ in range(8):  # a wet day's floor and a storm's excess do not scale, so the volume is approached in steps
         knots[1] *= depths.sum() / map_quantiles(depths, knots).sum()
     return knots
 

@@ -59,9 +59,10 @@ class _Convolutional(Lstm):
     def encode_windows(self, windows: Tensor) -> Tensor:
         used = self.window if self.padded else 4 * self.side + 6  # pooling drops the odd last row and column
         maps = windows.flatten(0, -4)[..., :used, :used].contiguous(memory_format=torch.channels_last)
-        # ReLU and maximum commute, and pooling first leaves a quarter of the work.
-        maps = functional.max_pool2d(self.first_convolution(maps), 2).relu_()
-        maps = functional.max_pool2d(self.second_convolution(maps), 2).relu_()
+        for layer in (self.first_convolution, self.second_convolution):
+            # The bias and ReLU commute with a maximum, and pooling first leaves a quarter of their work.
+            maps = functional.max_pool2d(functional.conv2d(maps, layer.weight, padding=int(self.padded)), 2)
+            maps = maps.add_(layer.get_parameter("bias")[:, None, None]).relu_()
         return self.summarise(list(maps.flatten(2).unbind(2))).unflatten(0, windows.shape[:-3])
 
     def encode_maps(self, maps: Tensor) -> Tensor:

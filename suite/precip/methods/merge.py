@@ -13,7 +13,9 @@ from suite.precip.methods.boosting import fit_trees, predict_trees, sample_cells
 from suite.precip.methods.finishing import finish, fit_finish
 from suite.precip.methods.interpolation import Correlogram, fit_correlogram, unexplained
 from suite.precip.methods.merge_features import refinement_features, satellite_features
+from suite.precip.methods.ridge import ridge_slopes
 from suite.precip.settings import MergeSettings
+from suite.scores import WET_DAY_MM
 
 INNER_FOLDS = 3
 INNER_BLOCK_DAYS = 7
@@ -83,7 +85,7 @@ class Merge(Corrector):
     @property
     def remarks(self) -> list[tuple[str, str]]:
         if "fallback_trees" not in self.state:
-            return [("gauges and products share too few training days", "kriging is used alone")]
+            return [("gauges and products share too few training days, or no rain", "kriging is used alone")]
         if not self.state["trust"].any():
             return [("learning did not improve on kriging", "the products only stand in for missing gauges")]
         return []
@@ -104,7 +106,7 @@ def _learn_fallback(
 ) -> State:
     """Fit rain from the satellite alone. Its error is measured on unseen weeks, since trees can recognise a day."""
     week_fold = days // INNER_BLOCK_DAYS % INNER_FOLDS
-    if np.bincount(week_fold, minlength=INNER_FOLDS).min() < LEAST_SAMPLES // 5:
+    if np.bincount(week_fold, minlength=INNER_FOLDS).min() < LEAST_SAMPLES // 5 or observed.max() < WET_DAY_MM:
         return {}
     unseen = np.zeros(len(observed))
     for held in (week_fold == fold for fold in range(INNER_FOLDS)):
@@ -155,8 +157,8 @@ def _fit_corrections(contrasts: np.ndarray, context: np.ndarray, residuals: np.n
     # Kriging's error variance grows with the rain. Unweighted, a few storms would decide the fit.
     weights = 1 / (context[:, 0] + 2)
     weights /= weights.mean()
-    products = (contrasts.T * weights) @ contrasts
-    slopes = np.linalg.solve(products + np.diag(RIDGE * np.diag(products) + 1.0), (contrasts.T * weights) @ residuals)
+    weighted = contrasts.T * weights
+    slopes = ridge_slopes(weighted @ contrasts, weighted @ residuals, RIDGE)
     return {"slopes": slopes, "trees": fit_trees(np.hstack([contrasts, context]), residuals, seed, weights)}
 
 

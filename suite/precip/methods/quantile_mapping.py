@@ -12,7 +12,7 @@ from suite.scores import WET_DAY_MM
 
 LEAST_SEASON_DAYS = 250
 LEAST_SEASON_WET_READINGS = 200
-"""With fewer days or wet readings, a season's map would be that of a few storms."""
+"""With fewer days, or fewer wet readings or estimates, a season's map would be that of a few storms."""
 
 
 class QuantileMapping(Raw):
@@ -25,7 +25,7 @@ class QuantileMapping(Raw):
         samples = {"": known}
         for month in range(1, 13) if settings.seasonal else ():
             season = known & np.isin((gauges.days.month - month) % 12, (11, 0, 1))[:, None]
-            wet_readings = np.sum(targets[season] >= WET_DAY_MM)
+            wet_readings = min(np.sum(side[season] >= WET_DAY_MM) for side in (targets, product))
             if season.any(axis=1).sum() >= LEAST_SEASON_DAYS and wet_readings >= LEAST_SEASON_WET_READINGS:
                 samples[f"month{month}."] = season
         state = {}

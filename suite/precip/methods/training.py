@@ -59,7 +59,9 @@ def train(
     others = [parameter for parameter in network.parameters() if all(parameter is not each for each in penalised)]
     groups: list[dict] = [{"params": penalised, "weight_decay": L2_PENALTY}, {"params": others}]
     optimiser = torch.optim.Adam(groups, fused=True)
-    average, best, best_loss, setbacks = deepcopy(network), deepcopy(network), np.inf, 0
+    average, best_loss, setbacks = deepcopy(network), np.inf, 0
+    average.to(observed.device)  # packs a copied LSTM's weights again, as cuDNN wants them
+    best = deepcopy(average.state_dict())
     for step, batch in enumerate(batches, 1):
         warm_up, decay = min(1, 20 * step / len(batches)), (1 + np.cos(np.pi * (step - 1) / len(batches))) / 2
         for group in optimiser.param_groups:
@@ -77,7 +79,8 @@ def train(
             loss = float(masked_loss(estimated, observed[checking], settings.alpha, scale_mm))
             setbacks += 1
             if loss < best_loss:
-                best, best_loss, setbacks = deepcopy(average), loss, 0
+                best, best_loss, setbacks = deepcopy(average.state_dict()), loss, 0
             if setbacks == PATIENCE:
                 break
-    return best
+    average.load_state_dict(best)
+    return average

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from suite.precip.grid import share
 
@@ -20,6 +21,16 @@ def box_means(maps: np.ndarray, rows: np.ndarray, columns: np.ndarray, boxes: Se
     totals, counts = (_box_sums(part, rows, columns, boxes) for part in (np.nan_to_num(maps), ~np.isnan(maps)))
     # Differences of running sums leave dust where the true value is 0.
     return [share(total, count).round(4).astype(np.float32) for total, count in zip(totals, counts, strict=True)]
+
+
+def square_means(maps: np.ndarray, side: int) -> np.ndarray:
+    """Return the mean of the cells with data in every whole square of ``maps`` (..., row, column)."""
+
+    def sums(values: np.ndarray) -> np.ndarray:
+        return sliding_window_view(sliding_window_view(values, side, -2).sum(axis=-1), side, -1).sum(axis=-1)
+
+    known = ~np.isnan(maps)
+    return sums(maps) / side**2 if known.all() else share(sums(np.where(known, maps, 0)), sums(known))
 
 
 def _box_sums(maps: np.ndarray, rows: np.ndarray, columns: np.ndarray, boxes: Sequence[Box]) -> list[np.ndarray]:

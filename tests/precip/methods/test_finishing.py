@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from suite.precip import BoostingSettings
+from suite.precip import BoostingSettings, QuantileSettings
 from suite.precip.methods.finishing import finish, fit_finish
-from suite.precip.methods.windows import box_means
+from suite.precip.methods.windows import box_means, square_means
 
 
 def shrunk(seed):
@@ -33,6 +33,23 @@ def test_full_restoration_gives_the_observed_number_of_heavy_days():
         settings = BoostingSettings(products="X", heavy_rain=share)
         counts.append(np.sum(finish(estimated, fit_finish(estimated, observed, settings), settings) >= 50))
     assert counts[0] < 0.3 * np.sum(observed >= 50) and counts[1] == pytest.approx(np.sum(observed >= 50), rel=0.05)
+
+
+def test_quantile_mapping_does_not_stretch_storms_beyond_its_highest_quantile():
+    estimated, observed = shrunk(0)
+    estimated, settings = estimated * observed.sum() / estimated.sum(), QuantileSettings(products="X")
+    state = fit_finish(estimated, observed, settings)
+    rain = finish(estimated, state, settings)
+    storms = estimated > np.quantile(estimated[rain > 0], 0.95)
+    assert np.ptp((rain - estimated)[storms]) < 1e-9 < np.ptp((rain - estimated)[(rain > 0) & ~storms])
+    assert rain.sum() == pytest.approx(observed.sum(), rel=1e-3)
+
+
+def test_square_means_skip_gaps():
+    maps = np.arange(12.0).reshape(1, 3, 4)
+    np.testing.assert_allclose(square_means(maps, 3), [[[5, 6]]])
+    maps[0, 0, 0] = np.nan
+    np.testing.assert_allclose(square_means(maps, 3), [[[45 / 8, 6]]])
 
 
 def test_box_means_skip_gaps_and_stop_at_the_edge():

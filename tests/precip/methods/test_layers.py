@@ -1,9 +1,11 @@
 """Each network's fast forms against its paper's description, written plainly with the same weights."""
 
+import numpy as np
 import pytest
 import torch
 
 from suite.precip.methods.lushui import AttentionCnnLstm, CnnLstm, Lstm, TwoAttentionCnnLstm
+from suite.precip.methods.network import checked_runs
 from suite.precip.methods.training import masked_loss
 from suite.precip.methods.transformer import Transformer
 
@@ -73,6 +75,24 @@ def test_the_layers_have_the_published_sizes():
     assert size(CnnLstm(2, 15, 4)) == convolutions + 65 * 32 + lstms(32) + head
     assert size(AttentionCnnLstm(2, 15, 4)) == size(CnnLstm(2, 15, 4)) + 33
     assert size(Transformer(2, 59, 0)) == 3 * 64 + 2 * (4 * 65 * 64 + 65 * 128 + 129 * 64 + 4 * 64) + 65
+
+
+@pytest.mark.parametrize(
+    "network",
+    [Lstm(2, 1, 4), AttentionCnnLstm(2, 15, 4), TwoAttentionCnnLstm(2, 15, 4), Transformer(2, 2, 1)],
+    ids=type,
+)
+def test_no_tensor_stays_behind_when_a_network_moves_to_another_device(network):
+    """torch's ``meta`` device stands in for a GPU: it too refuses a tensor that is left on the CPU."""
+    windows = torch.empty((3, 6, 2, network.window, network.window), device="meta")
+    estimated = network.to("meta").read(network.encode_windows(windows), dropout=torch.Generator())
+    assert estimated.is_meta and estimated.shape == (3, 3)
+
+
+def test_a_short_record_is_checked_on_rain_but_not_on_its_largest_storms():
+    depths = np.array([0, 0, 0, 9, 30, 4, 20, 0, 0, 0], float)  # by date, the checked blocks would be 1 and 7
+    checked = checked_runs(np.arange(10), np.tile(depths[:, None], 24))
+    assert list(depths[checked]) == [9, 0]
 
 
 def test_the_loss_skips_missing_readings():
