@@ -18,6 +18,7 @@ LEVEL_NSE = 0.01
 
 TIE_NSE = 0.05
 """A larger lead that is still within the noise shows a weak record, and not that two scenarios are alike."""
+MOSTLY_TIMING = 0.5
 
 CHECKS = {PARAMETERS: "other parameter sets", SEED: "other seeds", FROZEN: "frozen weather"}
 
@@ -170,6 +171,9 @@ def _on_precipitation(run: Run) -> Iterator[Statement]:
     )
     if (first := scores.iloc[0])["rmse"] < best["rmse"]:
         yield Statement(f"It does not beat {first['scenario']}, with RMSE {number(first['rmse'])} mm.", "doubt")
+    gains = run.table_or_empty("alignment", period=period)
+    if len(gains) and (timed := list(gains.loc[gains["share"] >= MOSTLY_TIMING, "scenario"].unique())):
+        yield Statement(f"Half or more of what {joined(timed)} gained on the raw product is only timing.", "doubt")
     unseen = rain_ranking(run, "unseen-days").set_index("scenario")["rmse"]
     if name in unseen and unseen[name] > 1.01 * best["rmse"]:
         yield Statement(

@@ -78,8 +78,8 @@ def _data(run: Run) -> Iterator[str]:
     products = {name: settings for name, settings in study["products"].items() if name in used}
     if told := joined((name + _settings(each, "variable", "day_ends") for name, each in products.items()), ALL):
         yield f"The {'products were' if len(products) > 1 else 'product was'} {told}."
-    if aligned := joined((name for name, each in products.items() if each.get("align")), ALL):
-        yield f"The days of {aligned} were moved to end with the gauges'."
+    if aligned := [name + _settings(each, "align") for name, each in products.items() if each.get("align")]:
+        yield f"The days of {joined(aligned, ALL)} were moved to end with the gauges'."
     if run.field_names:
         others = [key for key in study["grid"] if key != "resolution"]
         yield f"Fields were made on a {study['grid']['resolution']:g}° grid{_settings(study['grid'], *others)}."

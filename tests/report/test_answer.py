@@ -117,6 +117,13 @@ def test_one_scenario_is_not_called_the_best(tmp_path):
     ]
 
 
+def test_a_gain_that_is_mostly_timing_is_told(tmp_path):
+    scores = pd.DataFrame({"scenario": ["A", "B"], "period": "all", "rmse": [4.0, 5.0], "cc": 0.5})
+    gains = scores.assign(share=[0.2, 0.9])
+    sentences = answer_to(tmp_path, A_LEADS, CLEARLY, precipitation=scores, alignment=gains)
+    assert sentences[-1] == "Half or more of what B gained on the raw product is only timing."
+
+
 def test_a_correction_that_loses_to_the_gauges_or_on_unseen_days_is_not_praised(tmp_path):
     rows = [("A", "all", 4.0), ("B", "all", 5.0), ("gauges (baseline)", "all", 3.0)]
     rows += [("A", "unseen-days", 6.0), ("B", "unseen-days", 5.0)]

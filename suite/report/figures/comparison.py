@@ -127,7 +127,7 @@ def _score_panels(run: Run, scenarios: list[str], scores: pd.DataFrame, titles: 
     for axes, score in zip(panels, titles, strict=True):
         if score in ("pbias", "rb"):
             axes.axvline(0, color=GREY, linewidth=0.6, zorder=1)
-        axes.locator_params(axis="x", nbins=4, steps=(1, 2, 5, 10))
+        axes.locator_params(axis="x", nbins=9 - len(titles), steps=(1, 2, 5, 10))
         axes.margins(x=0.1)
         axes.grid(axis="x")
     name_rows(panels[0], scenarios)
