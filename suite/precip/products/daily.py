@@ -218,6 +218,8 @@ class DailySum:
         values = np.full((len(days), *grid.shape), np.nan, np.float32)
         for day in whole:
             values[day - whole[0]] = self._totals.pop(day)
+        if self._running:  # Differences of packed totals can be a little below 0.
+            np.maximum(values, self._request.quantity.least, out=values)
         if self._step < DAY:
             self._screen(values, np.arange(whole[0], whole[-1] + 1))
         return Cube(grid, days, values)

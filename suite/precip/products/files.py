@@ -17,19 +17,8 @@ MAX_ZIP_BYTES = 8_000_000_000
 _BUFFER_BYTES = 2**20
 _GZIP, _ZIP = b"\x1f\x8b", b"PK"
 _SIDE_FILES = (
-    ".xml",
-    ".prj",
-    ".tfw",
-    ".ovr",
-    ".ctl",
-    ".md5",
-    ".hdr",
-    ".pdf",
-    ".jpg",
-    ".png",
-    ".ini",
-    ".num",
-    "_num.tif",
+    *(".xml", ".prj", ".tfw", ".ovr", ".hdr", ".ctl", ".md5", ".pdf", ".jpg", ".png", ".ini"),
+    *(".num", ".swb", "_num.tif"),  # quality layers of NASADEM and ASTER
 )
 _GSMAP_FLAGS = (".sateinfo.", ".timeinfo.", ".reliability.")
 
@@ -45,7 +34,7 @@ def matching_files(pattern: Path) -> list[Path]:
     matches = folder.glob("**/*" if folder == pattern else str(pattern.relative_to(folder))) if folder else ()
     if not (files := sorted(path for path in matches if _holds_data(path.name) and path.is_file())):
         raise InputError("No file matches.", pattern, remedy="Give a file, or a pattern such as 'imerg/*.nc4'.")
-    return files
+    return [path for path in files if path.suffix.lower() != ".txt"] or files  # Lists of links lie among downloads.
 
 
 def first_bytes(path: Path) -> bytes:

@@ -182,7 +182,7 @@ def _layout(
     if edges is not None:
         return bounded(layout, edges)
     if version.startswith("IMERG"):
-        return replace(layout, step=HOUR // 2 if "3IMERGHH" in header else None, stamp="start"), stamps
+        return replace(layout, step=HOUR // 2 if "3B-HHR" in name + header else None, stamp="start"), stamps
     if variable.name.startswith("hourlyPrecipRate"):
         return replace(layout, step=HOUR, stamp="start"), stamps
     if time is not None and variable.name in ECMWF_TOTALS:
