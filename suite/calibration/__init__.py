@@ -7,7 +7,7 @@
 DataArrays (set, time, reach), in any order, whose ``set`` labels are the frame's index. A failed run is NaN.
 
 Pass only the observations that may choose parameters: those of the calibration period, at calibration gauges. The band
-and the best flow cover every day and reach that ``simulate`` returns, so any other period or gauge is scored afterwards:
+and the best flow cover every day and reach that ``simulate`` returns, so other periods and gauges are scored after:
 
     result.factors(Observation(3, observed[validation_first:validation_last]))
 

@@ -58,19 +58,30 @@ def widen(ranges: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 class Cube:
-    """The free parameters, each scaled to run from 0 to 1. Optimisers and sensitivity designs work in it."""
+    """The free parameters, each scaled to run from 0 to 1. Optimisers and sensitivity designs work in it.
 
-    def __init__(self, ranges: np.ndarray) -> None:
-        self._low, self._high = ranges.T
-        self.free = self._low < self._high
+    If `logarithmic`, a positive range that spans a factor of ten or more is scaled by its logarithm: in a delay of 1 to
+    450 days, the step from 1 to 2 matters as much as that from 200 to 400.
+    """
+
+    def __init__(self, ranges: np.ndarray, logarithmic: bool = False) -> None:
+        self.free = ranges[:, 0] < ranges[:, 1]
         self.size = int(self.free.sum())
+        self._fixed, (self._low, self._high) = ranges[:, 0].astype(float), ranges[self.free].T
+        self._logged = logarithmic & (self._low > 0) & (self._high >= 10 * self._low)
+        self._start, self._end = self._scaled(self._low), self._scaled(self._high)
 
     def values(self, points: np.ndarray) -> np.ndarray:
         """Turn (run, free parameter) points into (run, parameter) values, the fixed ones included."""
-        shares = np.zeros((len(points), len(self.free)))
-        shares[:, self.free] = points
-        return np.clip(self._low + shares * (self._high - self._low), self._low, self._high)
+        free, values = self._start + points * (self._end - self._start), np.tile(self._fixed, (len(points), 1))
+        np.exp(free, out=free, where=self._logged)
+        on_bounds = np.select([points <= 0, points >= 1], [self._low, self._high], free)  # without rounding errors
+        values[:, self.free] = on_bounds.clip(self._low, self._high)
+        return values
 
     def points(self, values: np.ndarray) -> np.ndarray:
         """The reverse of `values`."""
-        return (values - self._low)[..., self.free] / (self._high - self._low)[self.free]
+        return (self._scaled(values[:, self.free]) - self._start) / (self._end - self._start)
+
+    def _scaled(self, values: np.ndarray) -> np.ndarray:
+        return np.log(values, out=values.astype(float), where=self._logged)

@@ -191,8 +191,12 @@ def _optimise(search: Iterations, ranges: np.ndarray, seed: int) -> None:
     """Let an optimiser make all the search's runs."""
     settings, runs = search.settings, search.runs
     if settings.method == "evolution":
-        population = min(settings.population, settings.runs)
-        evolve(lambda values: runs.objective.loss(search.make(values)), ranges, search.left, population, seed)
+
+        def losses(values: np.ndarray) -> np.ndarray:
+            parts = np.split(values, range(settings.runs, len(values), settings.runs))  # none outgrows an iteration
+            return runs.objective.loss(np.concatenate([search.make(part) for part in parts]))
+
+        evolve(losses, ranges, search.left, settings.population, seed)
         return
     cube = Cube(ranges)
     weighted = [each.flow.dropna().index for each in runs.observations if each.weight > 0]

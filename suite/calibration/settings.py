@@ -70,10 +70,10 @@ class SearchSettings(Settings):
 
     @property
     def polish_runs(self) -> int:
-        """The optimiser's runs after the search. Unasked, it follows only our own SUFI-2, with as many runs again."""
+        """The optimiser's runs after the search. Unasked, it follows only our own SUFI-2, with twice its runs."""
         if self.polish is not None:
             return self.polish
-        return self.runs * self.iterations if self.method == "sufi2" and not self.swat_cup else 0
+        return 2 * self.runs * self.iterations if self.method == "sufi2" and not self.swat_cup else 0
 
     def morris_trajectories(self, ranges: Ranges, share: float = 0.15) -> int:
         """Unasked, the Morris screening takes at most this share of runs × iterations, or is left out."""

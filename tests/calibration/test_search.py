@@ -3,31 +3,13 @@ import pandas as pd
 import pytest
 import xarray as xr
 from scipy import stats
-from scipy.signal import lfilter
 
 from suite.calibration import OBJECTIVES, Observation, band_factors, sufi2, t_statistics
 from suite.calibration.band import prediction_band
 from suite.calibration.ranges import latin_hypercube
 from suite.errors import InputError
 from suite.scores import flow_scores
-
-DAYS = pd.date_range("2001-01-01", periods=400, name="time")
-RAIN = np.random.default_rng(0).gamma(0.3, 10, len(DAYS))
-BOUNDS = {"share": (0.0, 1.0), "recession": (0.1, 0.95), "idle": (0.0, 3000.0)}
-
-
-def reservoir(share, recession):
-    return lfilter([share * (1 - recession)], [1, -recession], RAIN)
-
-
-TRUTH = pd.Series(reservoir(0.4, 0.7), DAYS)
-
-
-def simulate(sets, size=16):
-    """A linear reservoir at reach 1, and twice its flow at reach 2. The last block comes first."""
-    flow = np.array([reservoir(*pair) for pair in sets[["share", "recession"]].to_numpy()])
-    whole = xr.DataArray(flow[..., None] * [1, 2], {"set": sets.index, "time": DAYS, "reach": [1, 2]})
-    return (whole[start : start + size] for start in reversed(range(0, len(sets), size)))
+from tests.calibration.reservoir import BOUNDS, DAYS, TRUTH, reservoir, simulate
 
 
 def calibrate(model=simulate, observations=None, bounds=BOUNDS, **options):
@@ -35,7 +17,7 @@ def calibrate(model=simulate, observations=None, bounds=BOUNDS, **options):
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
-def test_each_objective_moves_towards_the_truth(objective):
+def test_u15_each_objective_moves_towards_the_truth(objective):
     best = calibrate(objective=objective).best
     if objective != "r2":  # blind to volume
         assert best["share"] == pytest.approx(0.4, abs=0.02)
@@ -108,6 +90,9 @@ def test_failed_runs_are_kept_but_never_ranked(failure, caplog):
         ({"model": lambda sets: simulate(sets * 0 + 0.5)}, "do not change the flow"),
         ({"observations": [Observation(1, TRUTH.shift(1000, "D"))]}, "reach 1 is missing or constant"),
         ({"observations": [Observation(1, TRUTH, 0)]}, "weights"),
+        ({"observations": [Observation(5, TRUTH)]}, "reach 5 is not simulated"),
+        ({"observations": [Observation(1, TRUTH, step="monthly")]}, "monthly, but has a value on 2001-01-02"),
+        ({"observations": [Observation(1, pd.concat([TRUTH, TRUTH[3:4]]))]}, "2001-01-04 twice"),
         ({"bounds": {"share": (1, 0)}}, "range of share"),
         ({"objective": "nash"}, "Choose from: nse"),
         ({"runs": 10**9}, "at most"),

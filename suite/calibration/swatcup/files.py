@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -14,6 +15,7 @@ from suite.errors import InputError
 MAX_FILE_BYTES = 100_000_000
 OBJECTIVE_CODES = ("mult", "sum", "r2", "chi2", "nse", "br2", "ssqr", "pbias", "kge", "rsr", "mns")
 STEP_CODES = ("daily", "monthly", "yearly")
+_COMMENT = re.compile(r"(?<!\d):|:(?!\d)")  # not the colon of a time of day in a row's label
 
 
 class Line(NamedTuple):
@@ -58,7 +60,7 @@ class Lines:
         self._lines = [
             Line(path, number, words)
             for number, line in enumerate(text.split("\n"), 1)
-            if (words := _without_comment(line)) and not words[0].startswith(("//", "\x1a"))
+            if (words := _COMMENT.split(line, 1)[0].split()) and not words[0].startswith(("//", "\x1a"))
         ]
 
     def take(self, what: str) -> Line:
@@ -78,13 +80,6 @@ class Lines:
 
     def rest(self) -> list[Line]:
         return self._lines[self._taken :]
-
-
-def _without_comment(line: str) -> list[str]:
-    words = line.split()
-    if len(words) > 2 and not any(":" in word for word in words[::2]) and not words[1].startswith(":"):
-        return words  # a row, whose label may hold a time of day
-    return line.partition(":")[0].split()
 
 
 def read_ranges(path: Path) -> tuple[dict[str, tuple[float, float]], int]:

@@ -1,0 +1,138 @@
+import pandas as pd
+import pytest
+
+from suite.calibration.swatcup import is_swatcup, read_swatcup
+from suite.calibration.swatcup.files import read_ranges, read_sample
+from suite.errors import InputError
+from suite.hydro import check_parameters, read_project
+from tests.hydro.conftest import DEMO
+
+
+def series(name, weight, rows):
+    settings = (f"{weight} : weight", "-1 : dynamic", "-1 : constant", "1 : low", "1 : high", "5 : error")
+    return "\n".join([f"{name} : name", *settings, f"{len(rows)} : points", "   : a comment", "", *rows, ""])
+
+
+FILES = {
+    "SUFI2.IN/par_inf.txt": "2 : parameters\n300 : runs\n\nr__CN2.mgt\t-.2  2e-001\nv__ESCO.hru 0.9 0.9\n---\nnotes",
+    "SUFI2.IN/observed.txt": "3 : variables\n11 : objective\n0.4 : threshold\n2 : power\n\n"
+    + series("FLOW_OUT_1", 2, ["1 FLOW_OUT_1_1992 1.5", "60 FLOW_OUT_60_1992 2.5e+001", "367 FLOW_OUT_1_1993 0"])
+    + series("SED_OUT_1", 1, ["1 SED_1_1992 700"])
+    + series("FLOW_OUT_2", 0, ["2 FLOW_OUT_2_1992 -99", "3 FLOW_OUT_3_1992 4", "4 FLOW_OUT_4_1992 NaN"]),
+    "SUFI2.IN/var_file_name.txt": "FLOW_OUT_1.txt\nSED_OUT_1.txt\nFLOW_OUT_2.txt\n",
+    "SUFI2.IN/var_file_rch.txt": "FLOW_OUT_1.txt\nFLOW_OUT_2.txt\nSED_OUT_1.txt\n",
+    "SUFI2_extract_rch.def": "output.rch : file\n2 : variables\n7 11 : columns\n9 : reaches\n2 : first\n4 9 : which\n"
+    "1 : second\n4 : which\n1992 : from\n1993 : to\n1 : step\n\n// Remarks\n",
+}
+
+
+def write(folder, old="", new="", saved=str.encode, without=()):
+    assert any(old in text for text in FILES.values())
+    for name in FILES.keys() - set(without):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(saved(FILES[name].replace(old, new)))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def demo():
+    return read_project(DEMO)
+
+
+def flows(project):
+    return {each.reach: each.flow.rename(lambda day: f"{day:%Y-%m-%d}").to_dict() for each in project.observations}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str.encode,
+        lambda text: text.replace("\n", " \r\n").encode("utf-8-sig"),
+        lambda text: text.replace("comment", "débit").replace(" : ", "\t:").encode("cp1252"),
+        lambda text: text.replace("FLOW_OUT_60_1992", "29/2/92_09:00").replace(" : ", ": ").encode(),
+    ],
+)
+def test_a_project_gives_ranges_settings_and_dated_flow_by_reach(tmp_path, saved, caplog):
+    project = read_swatcup(write(tmp_path, saved=saved))
+    assert project.ranges == {"r__CN2.mgt": (-0.2, 0.2), "v__ESCO.hru": (0.9, 0.9)}
+    assert project.settings == {
+        "objective": "mns",
+        "runs": 300,
+        "behavioural_threshold": 0.4,
+        "measurement_error_percent": 5,
+        "mns_power": 2,
+    }
+    assert flows(project) == {4: {"1992-01-01": 1.5, "1992-02-29": 25, "1993-01-01": 0}, 9: {"1992-01-03": 4}}
+    assert [(each.weight, each.step) for each in project.observations] == [(2, "daily"), (0, "daily")]
+    assert [record.getMessage()[-20:] for record in caplog.records] == ["left out: SED_OUT_1."]
+    assert flows(read_swatcup(tmp_path / "SUFI2.IN")) == flows(project)
+    assert is_swatcup(tmp_path) and not is_swatcup(tmp_path / "absent")
+
+
+def test_serial_numbers_outrank_labels_and_count_from_the_first_printed_day(tmp_path, caplog):
+    project = read_swatcup(write(tmp_path), first_printed=pd.Timestamp("1992-10-01"))
+    assert flows(project)[9] == {"1992-10-03": 4} and "labels put serial number 1 on 1992-01-01" in caplog.text
+    project = read_swatcup(write(tmp_path, "1 : step", "2 : step"))
+    assert flows(project)[9] == {"1992-03-01": 4} and project.observations[0].step == "monthly"
+
+
+def test_without_the_definition_names_give_the_reaches_and_labels_the_dates(tmp_path, caplog):
+    project = read_swatcup(write(tmp_path, "2 : power\n", "", without=["SUFI2_extract_rch.def"]))
+    assert flows(project) == {1: {"1992-01-01": 1.5, "1992-02-29": 25, "1993-01-01": 0}, 2: {"1992-01-03": 4}}
+    assert "taken from the number in its name" in caplog.text and project.settings["mns_power"] == 1
+    with pytest.raises(InputError, match="cannot be dated"):
+        read_swatcup(write(tmp_path, "_1992 ", " ", without=["SUFI2_extract_rch.def"]))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("2 : parameters", "3 : parameters", r"par_inf.txt, line 6: Parameter 3 of 3"),
+        ("0.9 0.9", "0,8 0,9", r"line 5: The lower end of v__ESCO.hru .* with a point"),
+        ("0.9 0.9", "0.9 0.8", "lower end first"),
+        ("v__ESCO.hru", "r__CN2.mgt", "appears twice"),
+        ("11 : objective", "12 : objective", "line 2: The objective function type .* 1 to 11"),
+        ("3 : variables", "4 : variables", "ends before variable 4 of 4"),
+        ("3 : points", "5 : points", "should have 5 data points, but 3"),
+        ("60 FLOW", "1 FLOW", "line 17: FLOW_OUT_1 has the serial number 1 twice"),
+        ("367 FLOW", "99999999 FLOW", "The serial number must be"),
+        ("_1992 1.5", "_1992 1,5", "line 16: The third column"),
+        ("1 : step", "3 : step", "yearly"),
+        ("notes", "\0", "not plain text"),
+    ],
+)
+def test_faults_name_the_file_and_the_line(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        read_swatcup(write(tmp_path, old, new))
+
+
+def test_a_sample_must_fit_the_search(tmp_path):
+    (path := tmp_path / "par_val.txt").write_text("1  0.5  2\n2  0.25 3\n")
+    assert read_sample(path, ["a", "b"], 2).tolist() == [[0.5, 2], [0.25, 3]]
+    for names, runs, message in ((["a"], 2, "line 1: .* 3 columns"), (["a", "b"], 5, "holds 2 runs")):
+        with pytest.raises(InputError, match=message):
+            read_sample(path, names, runs)
+
+
+@pytest.mark.parametrize("name", ["swatcup_2019_template", "swatcup_5_1_6_example"])
+def test_swat_cups_own_monthly_examples(shared_data, demo, name):
+    project = read_swatcup(shared_data / "swatcup" / name)
+    assert [(each.reach, each.step, len(each.flow)) for each in project.observations] == [
+        (1, "monthly", 141),
+        (3, "monthly", 141),
+        (7, "monthly", 121),
+    ]
+    assert project.observations[2].flow["1990-11-01"] == 2.08
+    assert len(check_parameters(demo, project.ranges)) == 4
+
+
+def test_every_name_of_a_real_list_of_365_is_understood(shared_data, demo):
+    path = shared_data / "swatcup" / "umrb_risal" / "par_inf.txt"
+    assert read_ranges(path) == ({"v__CANMX.hru______PSST": (0, 0)}, 1)
+    names = [line.split()[0] for line in path.read_text().splitlines() if "__" in line]
+    for name in names:
+        try:
+            check_parameters(demo, [name])
+        except InputError as error:  # the demo has other land uses and plants
+            assert error.problem.startswith("No "), error
+    assert len(names) == 365
