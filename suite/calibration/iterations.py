@@ -28,7 +28,7 @@ class Iterations:
         self._number = 1
         self._open: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         self._summaries: list[dict[str, object]] = []
-        self._ranges: list[tuple[int, str, float, float]] = []
+        self._ranges: list[tuple[object, ...]] = []
 
     def make(self, values: np.ndarray, ranges: np.ndarray | None = None) -> np.ndarray:
         """Run these values and return their goals. Without the ranges they came from, their span is recorded."""

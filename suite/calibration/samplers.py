@@ -5,7 +5,7 @@ import io
 import random
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,8 @@ def sample(
             """Never converge: the budget ends the search, and the test costs the square of the runs."""
             return np.array([np.inf])
 
+    left, turns = budget, _Turns()
+
     def fitness(point: np.ndarray) -> float:
         nonlocal left
         with turns.handed_back():
@@ -43,7 +45,6 @@ def sample(
             raise _Spent
         return {"dds": -distance, "sce-ua": distance, "dream": -independent / 2 * np.log(distance)}[method]
 
-    left, turns = budget, _Turns()
     with contextlib.suppress(_Spent), turns:
         # Whatever is left out here, spotpy estimates from random draws.
         fixed = {"minbound": 0.0, "maxbound": 1.0, "optguess": 0.5, "step": 0.1}
@@ -96,7 +97,7 @@ class _Turns:
         _ONE_AT_A_TIME.release()
 
     @contextlib.contextmanager
-    def handed_back(self) -> Any:
+    def handed_back(self) -> Iterator[None]:
         """Give the program its own back, while a run is simulated."""
         self.__exit__()
         try:
