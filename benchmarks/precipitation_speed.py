@@ -85,8 +85,9 @@ def network():
     samples = runs.unfold(1, SEQUENCE_DAYS, 1).movedim(-1, 2).flatten(0, 1).contiguous()
     observed = torch.from_numpy(random.gamma(0.3, 2, len(samples))).float()
 
-    def training(estimate, **options):
+    def training(estimate, mixed_precision=False, **options):
         copy = deepcopy(layers)
+        copy.mixed_precision = mixed_precision
         optimiser = torch.optim.Adam(copy.parameters(), 1e-4, **options)
 
         def take_steps():
@@ -99,13 +100,10 @@ def network():
 
         return take_steps
 
-    compare(
-        "Training, per sample",
-        STEPS * len(samples),
-        training(lambda copy: plain(copy, samples)),
-        training(lambda copy: copy.read(copy.encode_windows(runs)), fused=True),
-        repeats=20,
-    )
+    for label, mixed_precision in (("Training", layers.mixed_precision), ("Training in float32 alone", False)):
+        slow = training(lambda copy: plain(copy, samples))
+        fast = training(lambda copy: copy.read(copy.encode_windows(runs)), mixed_precision, fused=True)
+        compare(f"{label}, per sample", STEPS * len(samples), slow, fast, repeats=20)
 
     layers.output.bias.data += 5  # so that no output is cut off as dry
     state = {"scaling": scaling, "output_mm": np.array(1.0), "cut": np.zeros(2)}

@@ -51,6 +51,17 @@ def test_the_fast_forms_equal_the_plain_network(design, window, padded):
             torch.testing.assert_close(network.read(network.encode_maps(maps)[None, :, row, column])[0], expected)
 
 
+def test_a_training_step_has_the_plain_networks_gradient():
+    with torch.no_grad():
+        network, maps = seeded(AttentionCnnLstm(2, 15, 3))
+    windows, weights = maps[:3, :, :15, :15], list(network.parameters())
+    fast, expected = (
+        torch.cat([part.flatten() for part in torch.autograd.grad(output.sum(), weights)])
+        for output in (network.read(network.encode_windows(windows[None])), plain(network, windows))
+    )
+    assert (fast - expected).norm() < (0.03 if network.mixed_precision else 1e-4) * expected.norm()
+
+
 @pytest.mark.parametrize("days_after", [0, 1])
 @torch.no_grad()
 def test_the_transformer_equals_torchs_own_encoder_layers(days_after):
