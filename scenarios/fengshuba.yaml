@@ -13,8 +13,7 @@ swat:
 discharge:
   - {file: ../../shared/data/swat2012/fengshuba/observed.csv, reach: 15}
 calibration:
-  polish: 6000
-  # The usual twelve and five more. The basin's published calibration needed much more lateral flow, hence SOL_K's range.
+  # The usual twelve and five more. As in the basin's published calibration, SOL_K gives much more lateral flow.
   parameters:
     r__CN2.mgt: [-0.4, 0.2]
     v__ALPHA_BF.gw: [0.01, 1]
@@ -23,13 +22,13 @@ calibration:
     v__CANMX.hru: [0, 20]
     v__CH_N2.rte: [0.01, 0.3]
     v__CH_K2.rte: [0, 150]
-    r__SOL_K().sol: [-0.5, 15]
+    r__SOL_K().sol: [5, 15]
     v__GWQMN.gw: [0, 3000]
     v__ESCO.hru: [0.01, 1]
     v__SURLAG.bsn: [0.05, 24]
     r__SOL_BD().sol: [-0.2, 0.2]
     v__ALPHA_BNK.rte: [0.05, 1]
-    r__SLSUBBSN.hru: [-0.5, 2]
+    r__SLSUBBSN.hru: [-0.5, 0.5]
     r__HRU_SLP.hru: [-0.5, 1]
     r__OV_N.hru: [-0.5, 5]
     v__CH_K1.sub: [0, 150]

@@ -64,7 +64,7 @@ def compare(plan: Plan, run_folder: RunFolder, to: Path) -> Facts:
     checks, frozen = study.calibration.checks_made(bool(plan.executable)), frozen_variables(plan)
     found = [read_set(each.file(folder)) for each in repeats(study, checks) if each.file(folder).exists()]
     more = pd.concat(found) if found else pd.DataFrame()
-    runs = {name: xr.load_dataset(flow_file(folder, name)) for name in scenarios}
+    runs = {name: xr.load_dataset(flow_file(folder, name), engine="scipy") for name in scenarios}
     flows: list[xr.DataArray] = []
     plan.progress("Comparing", 0, len(runs))
     for run, checked in zip(runs.values(), flows_of_checks(plan, folder, more, bool(frozen), checkpoints), strict=True):

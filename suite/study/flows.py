@@ -49,7 +49,8 @@ def simulate_scenario(plan: Plan, folder: Path, name: str, to: Path) -> Facts:
 
     flow = xr.concat([calibrated["flow"], uncalibrated["flow"]], "set").assign_coords(set=[CALIBRATED, UNCALIBRATED])
     flow_file(to, name).parent.mkdir(parents=True)
-    xr.Dataset({"flow": flow, "balance": calibrated["balance"].isel(set=0, drop=True)}).to_netcdf(flow_file(to, name))
+    results = xr.Dataset({"flow": flow, "balance": calibrated["balance"].isel(set=0, drop=True)})
+    results.to_netcdf(flow_file(to, name), engine="scipy")  # Python opens the file, so any letters may be in its path
     facts = {"engine": simulator.name} | about_executable(simulator)
     if isinstance(simulator, ExecutableEngine):
         facts["run_seconds"] = round(simulator.prove(forcing, reaches)[2].seconds, 2)

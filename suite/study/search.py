@@ -39,7 +39,7 @@ class Search:
         self._settings = settings.within_budget(plan.ranges) if self._engine == "executable" else settings
         self.failures: dict[int, str] = {}
         self._failed_in_a_row: list[str] = []
-        self._has_succeeded = False
+        self._has_succeeded = self._tells_failures = False
 
     @property
     def had_mishap(self) -> bool:
@@ -54,6 +54,7 @@ class Search:
             only_best: Whether to spare the runs and days that the best set does not depend on.
         """
         plan, period = self._plan, self._plan.study.named_periods["calibration"]
+        self._tells_failures = not only_best
         observations = [
             Observation(reach, gauge.within(period), gauge.entry.weight * (gauge.entry.role == "calibrate"), gauge.step)
             for name in self._forcings
@@ -104,10 +105,9 @@ class Search:
 
     def _note(self, failed: dict[int, str], asked: int) -> None:
         """Keep a batch's failures, and stop if there is no hope. A batch may be a single run."""
-        for run in list(failed)[
-            : max(MOST_FAILURES_TOLD - len(self.failures), 0) * (len(failed) < asked or asked == 1)
-        ]:
-            log.warning("Run %d failed: %s.", run, failed[run])
+        if self._tells_failures and (len(failed) < asked or asked == 1):
+            for run in list(failed)[: max(MOST_FAILURES_TOLD - len(self.failures), 0)]:
+                log.warning("Run %d failed: %s. calibration/failures.csv has its parameters.", run, failed[run])
         self.failures |= failed
         if len(failed) < asked:
             self._has_succeeded, self._failed_in_a_row = True, []

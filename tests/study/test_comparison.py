@@ -134,8 +134,8 @@ def test_u17_no_check_no_polish_and_no_diagnosis_sees_the_validation_period(basi
         return [(out / f"{name}.csv").read_bytes() for name in [*names, "tables/diagnostics", "tables/runoff"]]
 
     *before, scores = chosen()
-    set_days(basin / "flow.csv", "2003-01-01", "2003-11-30", 50.0)
-    set_days(basin / "flow.csv", "2001-02-01", "2002-11-30", 50.0, "upper")
+    set_days(basin / "flow.csv", "2003-01-01", "2003-11-30", 5.0)
+    set_days(basin / "flow.csv", "2001-02-01", "2002-11-30", 5.0, "upper")
     set_days(basin / "forcing.csv", "2003-01-01", "2003-01-31", 20.0)
     *after, other_scores = chosen()
     assert after == before and other_scores != scores

@@ -72,9 +72,9 @@ def test_the_tables_hold_the_scores_of_the_flows_and_find_the_true_rain(basin):
 def test_validation_days_and_validation_gauges_choose_no_parameter(basin):
     study = write_study(basin, discharge=BOTH_GAUGES)
     before = (suite.calibrate_study(study) / "calibration/samples.csv").read_bytes()
-    set_days(basin / "flow.csv", "2003-02-01", "2003-11-30", 50.0)
-    set_days(basin / "flow.csv", "2000-01-01", "2000-12-31", 50.0)
-    set_days(basin / "flow.csv", "2001-02-01", "2002-11-30", 50.0, "upper")
+    set_days(basin / "flow.csv", "2003-02-01", "2003-11-30", 5.0)
+    set_days(basin / "flow.csv", "2000-01-01", "2000-12-31", 5.0)
+    set_days(basin / "flow.csv", "2001-02-01", "2002-11-30", 5.0, "upper")
     assert (suite.calibrate_study(study) / "calibration/samples.csv").read_bytes() == before
 
 
