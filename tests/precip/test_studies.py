@@ -32,7 +32,8 @@ def test_without_periods_unseen_days_and_unlisted_baselines_are_scored_on_the_sa
     methods = {"TREES": "xgboost", "MERGED": "merge", "SAT": "raw"}
     out = run(basin, {name: {"method": method, "products": "SAT"} for name, method in methods.items()})
     scores = pd.read_csv(out / "tables/precipitation.csv").set_index(["period", "scenario"])
-    assert list(scores.loc["unseen-days"].index) == ["TREES", "SAT"] and set(scores["n"]) == {9 * 365}
+    assert list(scores.loc["unseen-days"].index) == ["TREES", "SAT", "gauges (baseline)"]
+    assert set(scores["n"]) == {9 * 365}
     scales = pd.read_csv(out / "tables/precipitation_scales.csv").query("scale == 'daily' and scope == 'pooled'")
     scales = scales.set_index(["period", "scenario"])
     assert list(scales.loc["all"].index) == [*methods, "gauges (baseline)"] and set(scales["n"]) == {9 * 365}

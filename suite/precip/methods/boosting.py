@@ -26,7 +26,7 @@ def sample_cells(marked: np.ndarray, seed: int) -> tuple[np.ndarray, ...]:
 
 def fit_trees(features: np.ndarray, targets: np.ndarray, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
     """Fit the targets' mean, or for targets that are true or false, their chance."""
-    parameters = PARAMETERS | {"seed": seed}
+    parameters: dict = PARAMETERS | {"seed": seed}
     if targets.dtype == bool:
         parameters |= CHANCE_PARAMETERS | {"base_score": np.clip(targets.mean(), 0.01, 0.99)}
     samples = xgboost.DMatrix(features, targets, weight=weights, nthread=1)

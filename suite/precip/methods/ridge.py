@@ -18,7 +18,7 @@ def fit_ridge(features: np.ndarray, observed: np.ndarray, penalty: float, prefix
     count = ceil(features.size / VALUES_PER_PART)
     parts = np.array_split(features, count)
     extremes = np.concatenate([[terms.min(axis=0), terms.max(axis=0)] for terms in map(_terms, parts)])
-    means = sum(_terms(part).sum(axis=0, dtype=float) for part in parts) / len(features)
+    means = np.sum([_terms(part).sum(axis=0, dtype=float) for part in parts], axis=0) / len(features)
     products, moments = np.zeros((len(means), len(means))), np.zeros(len(means))
     for part, targets in zip(parts, np.array_split(observed, count), strict=True):
         terms = _terms(part) - means
