@@ -95,13 +95,14 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--basins", nargs="+", choices=YEARS, default=list(YEARS))
     every = IN_BATCHES + ONE_AT_A_TIME
     parser.add_argument("--searches", nargs="+", choices=("default", *every), default=every)
     options = parser.parse_args()
     logging.disable(logging.WARNING)
-    seeds = range(1, options.seeds + 1)
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
     for basin in options.basins:
         started = time.process_time()
         for search, scores in compare(options.data / basin, options.searches, options.runs, seeds, options.workers):
