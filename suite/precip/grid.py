@@ -1,6 +1,6 @@
 """Regular longitude-latitude grids, and daily values on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor
 from typing import Literal, Self
 
@@ -78,6 +78,27 @@ class Grid:
         inside = ((cells >= -SLIVER) & (cells <= size + SLIVER)).all(axis=1)
         columns, rows = np.clip(np.floor(cells + SLIVER), 0, size - 1).astype(int).T
         return rows, columns, inside
+
+    def shared_with(self, other: "Grid") -> "Grid | None":
+        """Return the cells that are also those of ``other``, or None if it has none of them."""
+        if other == self:
+            return self
+        size = np.array([self.cell_width, self.cell_height])
+        corners = (np.reshape(other.bounds, (2, 2)) - (self.west, self.south)) / size
+        start, end = np.rint(corners).astype(int)
+        if np.abs(corners - (start, end)).max() > 0.05 or tuple(end - start) != (other.columns, other.rows):
+            return None
+        start, end = np.maximum(start, 0), np.minimum(end, (self.columns, self.rows))
+        (west, south), (columns, rows) = ((self.west, self.south) + start * size).tolist(), (end - start).tolist()
+        return replace(self, west=west, south=south, rows=rows, columns=columns) if min(rows, columns) > 0 else None
+
+    def window(self, part: "Grid") -> tuple[slice, slice]:
+        """Return the rows and columns of a part of this grid."""
+        row, column = (
+            round((part.south - self.south) / self.cell_height),
+            round((part.west - self.west) / self.cell_width),
+        )
+        return slice(row, row + part.rows), slice(column, column + part.columns)
 
     def check_size(self, days: int, file: object = None) -> None:
         """Refuse a record that would not fit in memory."""

@@ -14,10 +14,10 @@ from suite.precip.corrector import Predictors
 from suite.precip.gauges import Gauges, check_distances, read_gauges
 from suite.precip.grid import Bounds, Cube, Grid, Period, Resampling, bounds_of, padded
 from suite.precip.products import EVAPORATION, RAIN, Request, matching_files
-from suite.precip.products.series import is_table
+from suite.precip.products.files import is_table
 from suite.precip.products.steps import Quantity
 from suite.precip.quality import Finding, announce, listed
-from suite.precip.settings import MOST_CONTEXT_DAYS, LearnedSettings, MethodSettings
+from suite.precip.settings import MOST_CONTEXT_DAYS, CorrectionSettings, LearnedSettings, MergeSettings, MethodSettings
 from suite.precip.sources import GridSource, Preparation, Sources
 from suite.precip.stations import read_stations
 from suite.precip.subbasins import Subbasins, read_subbasins, subbasin_files
@@ -130,6 +130,8 @@ class Inputs:
             findings += self._announce(
                 found + (_changes(supply, preparation) if preparation else supply.day_findings())
             )
+        if not preparation and isinstance(method, CorrectionSettings) and not isinstance(method, MergeSettings):
+            self._check_stations(supplies, products)
         preparation = preparation or self._preparation(supplies)
         if not isinstance(method, LearnedSettings):
             return Predictors(grid, products, preparation=preparation), findings
@@ -249,6 +251,14 @@ class Inputs:
         missed = self.gauges.stations.index[~product.covers(self._points)] if self.gauges else ()
         action = "left out of its training and scores, but still used for interpolation"
         return [Finding(name, f"station {station}", "off the product's grid", action) for station in missed]
+
+    def _check_stations(self, supplies: list[Supply], products: list[Cube]) -> None:
+        """A satellite-only method learns at the stations, so a check can tell at once that it has none."""
+        for supply, product in zip(supplies, products, strict=True):
+            if self.gauges and not product.covers(self._points)[self.gauges.readings.notna().any()].any():
+                problem = f"No station with readings lies on product '{supply.name}', so nothing can be learned."
+                remedy = "Download it for a wider area, or check the stations' coordinates."
+                raise InputError(problem, supply.request.source.path, remedy=remedy)
 
     def _check_extent(self, has_data: np.ndarray, grid: Grid, path: Path) -> list[Finding]:
         """Refuse a predictor that misses the study, and list the stations that it misses."""

@@ -55,7 +55,7 @@ class ProductSummary:
     def annual_mm(self) -> pd.Series:
         """Totals by year, scaled to the whole year, of those with data on nine days in ten."""
         years = self.daily_mm.groupby(pd.DatetimeIndex(self.daily_mm.index).year)
-        lengths = np.array([pd.Timestamp(year, 12, 31).dayofyear for year in years.groups])
+        lengths = np.array([pd.Timestamp(year, 12, 31).day_of_year for year in years.groups])
         return (years.mean() * lengths)[years.count() >= LEAST_SHARE_OF_YEAR * lengths]
 
 

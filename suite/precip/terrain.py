@@ -1,21 +1,24 @@
 """Average a digital elevation model over the cells of a grid."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 from rasterio.enums import Resampling
-from rasterio.transform import from_bounds
+from rasterio.transform import Affine, from_bounds
 from rasterio.vrt import WarpedVRT
 from rasterio.warp import transform_bounds
+from rasterio.windows import Window
 
 from suite.errors import InputError
-from suite.precip.grid import KM_PER_DEGREE, Grid, share
+from suite.precip.grid import KM_PER_DEGREE, Bounds, Grid, share
 from suite.precip.products.files import matching_files, naming, unpacked
 from suite.precip.products.geotiff import open_raster
 
 LAND_RANGE_M = (-450, 8900)
 """From the Dead Sea's shore to Everest. Anything else is a void, whether or not the file says so."""
 
+METRES_PER_FOOT = 0.3048
 SAMPLES_PER_SIDE = 16
 MAX_CELLS = 400_000
 
@@ -32,8 +35,8 @@ def read_terrain(pattern: Path, grid: Grid) -> dict[str, np.ndarray]:
     files = matching_files(pattern)
     for path in [path for path in files if path.name.lower() == "hdr.adf"] or files:  # An ESRI grid is a folder.
         with naming(path):
-            for tile, _ in unpacked(path):
-                _add_tile(tile, grid, mosaic)
+            for tile, among_others in unpacked(path):
+                _add_tile(tile, grid, mosaic, alone=len(files) == 1 and not among_others)
     rows = mosaic[::-1].reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
     elevation = np.array([_cell_means(row) for row in rows])
     slope = np.array([_cell_means(_slopes(row, grid, at)) for row, at in zip(rows, grid.latitudes, strict=True)])
@@ -48,21 +51,37 @@ def _slopes(row: np.ndarray, grid: Grid, latitude: float) -> np.ndarray:
     return np.degrees(np.arctan(np.hypot(northward, eastward)))
 
 
-def _add_tile(tile: Path, grid: Grid, samples: np.ndarray) -> None:
-    """Fill those of the north-up ``samples`` of ``grid`` that are still empty, and that the tile has land for."""
+def _add_tile(tile: Path, grid: Grid, mosaic: np.ndarray, alone: bool) -> None:
+    """Fill those of the north-up samples of ``grid`` that are still empty, and that the tile has land for."""
     with open_raster(tile) as dem:
-        west, south, east, north = transform_bounds(dem.crs, "EPSG:4326", *dem.bounds)
-        around = 0 if -180 <= west < east <= 180 else 360  # Only warping tells where such a tile lies.
-        left, bottom, right, top = grid.bounds
-        if west - around > right or east + around < left or min(south, north) > top or max(south, north) < bottom:
-            return
-        height, width = samples.shape
+        height, width = mosaic.shape
         target = {"crs": "EPSG:4326", "transform": from_bounds(*grid.bounds, width, height)}
-        with WarpedVRT(
-            dem, **target, width=width, height=height, resampling=Resampling.nearest, dtype="float32", nodata=np.nan
-        ) as warped:
-            found = warped.read(1) * dem.scales[0] + dem.offsets[0]
-    np.copyto(samples, found, where=np.isnan(samples) & (found >= LAND_RANGE_M[0]) & (found <= LAND_RANGE_M[1]))
+        target |= {"width": width, "height": height, "resampling": Resampling.nearest}
+        rows, columns = _reach(grid.bounds if alone else transform_bounds(dem.crs, "EPSG:4326", *dem.bounds), grid)
+        if not (samples := mosaic[rows, columns]).size:
+            return
+        metres = METRES_PER_FOOT if re.search(r"\b(ft|foot|feet)", (dem.units[0] or "").lower()) else 1
+        for west in (0, -360) if dem.crs.is_geographic and dem.bounds.right > 181 else (0,):  # longitudes from 0°
+            place = Affine(dem.transform.a, dem.transform.b, dem.transform.c + west, *dem.transform[3:6])
+            with WarpedVRT(dem, **target, src_transform=place, dtype="float32", nodata=np.nan) as warped:
+                stored = warped.read(1, window=Window.from_slices(rows, columns))
+            found = (stored * dem.scales[0] + dem.offsets[0]) * metres
+            is_land = (found >= LAND_RANGE_M[0]) & (found <= LAND_RANGE_M[1])
+            np.copyto(samples, found, where=np.isnan(samples) & is_land)
+
+
+def _reach(tile: Bounds, grid: Grid) -> tuple[slice, slice]:
+    """Return the north-up samples that a tile can reach, so that many tiles cost no more than their area."""
+    west, south, east, north = tile
+    if not (-181 <= west < east <= 181 and abs(north - south) <= 181):  # Only warping tells where such a tile lies.
+        west, south, east, north = grid.bounds
+    down = (grid.bounds[3] - np.array([max(south, north), min(south, north)])) / grid.cell_height
+    across = (np.array([west, east]) - grid.west) / grid.cell_width
+    rows, columns = (
+        slice(*(SAMPLES_PER_SIDE * np.clip(np.floor(ends) + np.array([-1, 2]), 0, count).astype(int)).tolist())
+        for ends, count in ((down, grid.rows), (across, grid.columns))
+    )
+    return rows, columns
 
 
 def _cell_means(samples: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+import rasterio
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import RegularGridInterpolator
@@ -95,3 +96,22 @@ def test_tiles_in_several_projections_and_archives_are_one_dem(tmp_path, write_d
     (tiles / "b.tif").write_bytes(b"II*\0")
     with pytest.raises(InputError, match=r"b\.tif: The raster cannot be read"):
         read_terrain(tiles, Grid(8.25, 45.25, 0.5, 0.5, 1, 5))
+
+
+def test_a_dem_in_feet_or_with_longitudes_from_zero(tmp_path, write_dem):
+    path = write_dem(tmp_path / "dem.tif", np.tile([10_000.0, 0, 0, 1000], (2, 1)), (0, -90, 360, 90))
+    with rasterio.open(path, "r+") as file:
+        file.units = ["US survey foot"]
+    np.testing.assert_allclose(read_terrain(path, Grid(-1, 40, 1, 1, 1, 2))["dem"], [[304.8, 3048]], rtol=1e-5)
+
+
+def test_tiles_give_what_the_whole_gives_and_their_masks_are_not_elevations(tmp_path, write_dem):
+    whole = np.random.default_rng(0).uniform(0, 3000, (60, 90))
+    (tiles := tmp_path / "tiles").mkdir()
+    for row, column in np.ndindex(2, 3):
+        part, box = whole[30 * row :, 30 * column :][:30, :30], (column - 2, -31 - row, column - 1, -30 - row)
+        write_dem(tiles / f"{row}{column}_DEM.tif", part, box)
+        write_dem(tiles / f"{row}{column}_AUX_WBM.tif", 0 * part, box)
+    grid = Grid(-2.1, -32.2, 0.13, 0.13, 18, 25)
+    expected = read_terrain(write_dem(tmp_path / "whole.tif", whole, (-2, -32, 1, -30)), grid)
+    np.testing.assert_equal(read_terrain(tiles, grid), expected)

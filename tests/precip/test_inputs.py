@@ -71,3 +71,11 @@ def test_series_at_the_cells_centres_give_what_the_grid_gives(basin, form):
     np.testing.assert_allclose(result.forcing, expected.forcing, atol=1e-4)
     np.testing.assert_allclose(result.held_out, expected.held_out, atol=1e-4)
     assert result.held_out["S9"].isna().all()
+
+
+def test_a_product_that_no_station_lies_on_is_refused_before_any_training(basin):
+    basin.stations["lon"] += 1
+    inputs = basin.inputs()
+    inputs.predictors(precip.RawSettings(products="SAT"))
+    with pytest.raises(InputError, match="No station with readings lies on product 'SAT'"):
+        inputs.predictors(precip.BoostingSettings(products="SAT"))

@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 import tempfile
-import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import astuple
@@ -31,7 +30,7 @@ def cached(
     stem = f"{_PREFIX}{_key(question, files)}"
     daily, summed = folder / f"{stem}.npz", folder / f"{stem}-{round(day_ends * 60)}.npz"
     for entry in (daily, summed):
-        with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        with suppress(Exception):  # A damaged entry fails in many ways, and is then made anew.
             return _load(entry)
     product = read()
     entry = daily if product.provenance.step_hours == 24 else summed

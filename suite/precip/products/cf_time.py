@@ -11,18 +11,22 @@ import pandas as pd
 
 from suite.errors import InputError
 from suite.precip.products.names import date_in
-from suite.precip.products.steps import Layout
+from suite.precip.products.steps import NEVER, Layout
 from suite.precip.products.units import DAY, HOUR
 
 MAX_STEPS = 5_000_000
 NEARLY_A_DAY = 21 * HOUR
-"""Tools that sum hours to days bound each day by its first and last hour, and summer time shortens one."""
+"""Daily stamps can be this close: the hour of a stamp may wander, and summer time shortens a day."""
+
+_DAY_BOUNDS = 18 * HOUR, 27 * HOUR
+"""Tools that sum steps to days bound each day by its first and last stamp, so 6-hourly ones by 00:00 and 18:00."""
 
 ECMWF_TOTALS = ("tp", "e", "pev", "cp", "lsp", "sf")
 _ECMWF_CLOCKS = ("hours since 1900-01-01", "seconds since 1970-01-01")
 _LINEAR_CALENDARS = ("standard", "gregorian", "proleptic_gregorian", "julian")
 _YEAR_2000 = 946_684_800
 _GRANULE = re.compile(r"StartGranuleDateTime=([\dT:-]{19}).*?StopGranuleDateTime=([\dT:-]{19})", re.DOTALL)
+_ZONE = re.compile(r"\d:\d\d(?::[\d.]+)? ?([+-])(\d\d):?(\d\d)?$")
 _SUMMED_TO_DAYS = re.compile(r"daily_reduce\(.*how=(\w+)|\b(?:day|timsel)(sum|mean)\b")
 
 Attributes = dict[str, Any]
@@ -52,26 +56,41 @@ def read_stamps(axis: netCDF4.Variable | None, header: str, name: str) -> tuple[
         raise InputError(f"There are more than {MAX_STEPS:,} steps.", None, place, "Give a shorter period.")
     clock = str(attributes["units"]), str(attributes.get("calendar", "standard")).lower()
     try:
-        stamps = _seconds(axis, *clock).ravel()
+        stamps = _seconds(_numbers(axis), *clock).ravel()
         if edges is not None and stamps.tolist() == [edges[0, 0]]:
             return stamps, edges
         bounds = axis.group().variables.get(attributes.get("bounds", ""))
-        edges = _seconds(bounds, *clock).reshape(-1, 2) if bounds is not None and bounds.size == 2 * axis.size else None
+        edges = _edges(bounds, *clock) if bounds is not None and bounds.size == 2 * axis.size else None
     except (ValueError, OverflowError, TypeError) as error:
-        raise InputError(f"The dates cannot be read: {error}.", None, place, "Use the standard calendar.") from error
+        remedy = "Give daily or shorter steps on the standard calendar. xarray's convert_calendar converts others."
+        raise InputError(f"The dates cannot be read: {error}.", None, place, remedy) from error
     return stamps, edges if edges is not None and (edges[:, 1] > edges[:, 0]).any() else None
 
 
 def bounded(layout: Layout, edges: np.ndarray) -> tuple[Layout, np.ndarray]:
-    """Return the layout and the stamps of steps with known edges. A day is dated by its middle."""
+    """Return the layout and the stamps of steps with known edges. A day is dated by its middle.
+
+    A day that is shorter than the others, as the first or last of a summed file often is, is left out.
+    """
     starts, lengths = edges[:, 0], np.rint((edges[:, 1] - edges[:, 0]) / 60).astype(int) * 60
-    if (abs(lengths - DAY) <= DAY - NEARLY_A_DAY).all():
-        dates = (starts + lengths // 2) // DAY * DAY
-        return replace(layout, step=DAY, day_ends=24 + float(np.median(starts - dates)) / HOUR), dates
+    if _DAY_BOUNDS[0] <= lengths.max() <= _DAY_BOUNDS[1]:
+        dates, whole = (starts + lengths // 2) // DAY * DAY, lengths >= lengths.max() - 2 * HOUR
+        day_ends = 24 + float(np.median((starts - dates)[whole])) / HOUR
+        return replace(layout, step=DAY, day_ends=day_ends), np.where(whole, dates, NEVER)
     if np.ptp(lengths) or not 0 < lengths[0] < DAY:
         problem = f"The steps are {lengths.min() / HOUR:g} to {lengths.max() / HOUR:g} hours long."
         raise InputError(problem, None, "time bounds", "Give daily values, or shorter steps of one length.")
     return replace(layout, step=int(lengths[0]), stamp="start"), starts
+
+
+def zone_of(units: str) -> int:
+    """Return by how many seconds a time axis's clock is ahead of UTC.
+
+    >>> zone_of("days since 2000-01-01 00:00:00 -03:30"), zone_of("days since 2000-01-01")
+    (-12600, 0)
+    """
+    found = _ZONE.search(units.strip())
+    return int(f"{found[1]}1") * (HOUR * int(found[2]) + 60 * int(found[3] or 0)) if found else 0
 
 
 def as_ecmwf(layout: Layout, stamps: np.ndarray, time: Attributes, history: str, cell_degrees: float) -> Layout:
@@ -95,10 +114,22 @@ def as_ecmwf(layout: Layout, stamps: np.ndarray, time: Attributes, history: str,
     return layout
 
 
-def _seconds(variable: netCDF4.Variable, units: str, calendar: str) -> np.ndarray:
-    """Dates are taken as printed: IMERG says 'julian', and converting that would move it by 13 days."""
+def _numbers(variable: netCDF4.Variable) -> np.ndarray:
     variable.set_auto_mask(False)
-    numbers = np.asarray(variable[...], float)
+    return np.asarray(variable[...], float)
+
+
+def _edges(bounds: netCDF4.Variable, units: str, calendar: str) -> np.ndarray:
+    """Lengths are those of the file's calendar: without leap years, 28 February ends on 1 March after one day."""
+    numbers = _numbers(bounds).reshape(-1, 2)
+    edges = _seconds(numbers, units, calendar)
+    if calendar not in _LINEAR_CALENDARS:
+        edges[:, 1] = edges[:, 0] + np.rint((numbers[:, 1] - numbers[:, 0]) * DAY / _scale(units, calendar)[1])
+    return edges
+
+
+def _seconds(numbers: np.ndarray, units: str, calendar: str) -> np.ndarray:
+    """Dates are taken as printed: IMERG says 'julian', and converting that would move it by 13 days."""
     if calendar in _LINEAR_CALENDARS:
         origin, per_day = _scale(units, calendar)
         seconds = _YEAR_2000 + (numbers - origin) * (DAY / per_day)

@@ -1,6 +1,5 @@
 """Sum a source's steps to days as they are read. A day that lacks a step has no value, never a smaller one."""
 
-import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.precip.grid import Cube, Period, days_of
+from suite.precip.grid import Cube, Grid, Period, days_of
 from suite.precip.products.cf_time import NEARLY_A_DAY
 from suite.precip.products.product import Product, Provenance, Span
-from suite.precip.products.saw_tooth import SawTooth
+from suite.precip.products.saw_tooth import NOISE_MM, SawTooth
 from suite.precip.products.steps import Request, Steps
 from suite.precip.products.units import DAY, HOUR, parse_units
 
@@ -22,11 +21,15 @@ MOST_TOO_HIGH = 0.05
 
 @dataclass(frozen=True)
 class Convention:
-    """How to sum: days end ``day_ends`` hours after their date's 00:00 UTC. None is as the first file suggests."""
+    """How to sum: days end ``day_ends`` hours after their date's 00:00 UTC. None is as the first file suggests.
+
+    ``grid`` is the part that all the files cover.
+    """
 
     day_ends: float
     step: int | None = None
     running: bool | None = None
+    grid: Grid | None = None
 
 
 class MisjudgedError(Exception):
@@ -52,6 +55,15 @@ def day_shares(starts: np.ndarray, step: int, day_ends: float, running: bool) ->
     return days, inside(since) - carried * inside(since + step)
 
 
+def _marks(depths: np.ndarray) -> list[list[float]]:
+    """Return what tells each map from another, without keeping it: its empty cells, mean, peak and a weighted mean."""
+    flat = depths.reshape(len(depths), -1)
+    empty = np.isnan(flat)
+    flat = np.where(empty, 0, flat)
+    ramp = np.arange(flat.shape[1], dtype=np.float32) / flat.shape[1] ** 2
+    return np.array([empty.sum(axis=1), flat.mean(axis=1), flat.max(axis=1), flat @ ramp]).T.tolist()
+
+
 class DailySum:
     """Takes a source's steps in any order, starting with ``first``, and holds only their days."""
 
@@ -59,12 +71,13 @@ class DailySum:
         self._request, self._convention, self._first, self._first_path = request, convention, first, path
         source, stated = request.source, self._stated_step(first)
         self._step, self._step_is_stated = stated or convention.step or DAY, stated is not None
-        guesses = (source.accumulated, convention.running, first.layout.running, False)
+        self._grid = convention.grid or first.grid
+        guesses = (source.accumulated, convention.running, first.layout.running)
         self._running = self._step < DAY and next(guess for guess in guesses if guess is not None)
         self._stamp: str | None = source.stamp or ("end" if self._running else first.layout.stamp)
         if self._step < DAY and self._stamp is None and first.stamps[0] % self._step == self._step // 2:
             self._stamp = "middle"
-        self._seen: dict[int, tuple[int, Path]] = {}
+        self._seen: dict[int, tuple[list[float], Path]] = {}
         self._latest = first.stamps[:0]
         self._totals: dict[int, np.ndarray] = {}
         self._weights: dict[int, float] = {}
@@ -76,26 +89,28 @@ class DailySum:
 
     def add(self, steps: Steps, path: Path) -> None:
         self._check_like_first(steps)
-        stamps = steps.stamps if self._step == DAY else (steps.stamps + 30) // 60 * 60
+        cells = self._common_cells(steps)
+        stamps = steps.stamps + steps.layout.zone if self._step == DAY else (steps.stamps + 30) // 60 * 60
         self._check_step(np.concatenate([self._latest, stamps]))
         self._latest = stamps[-1:]
         with np.errstate(over="ignore"):  # an undeclared fill value may overflow
-            depths = (steps.read() * parse_units(steps.layout.units).millimetres_in(self._step)).astype(np.float32)
+            factor = parse_units(steps.layout.units).millimetres_in(self._step)
+            depths = (steps.read()[:, *cells] * factor).astype(np.float32)
         self._screen(depths, stamps // DAY)
         self._units[steps.layout.units] = None
         self._versions.setdefault(steps.layout.version, []).extend((stamps.min() // DAY, stamps.max() // DAY))
-        if steps.layout.running is not None:
+        if self._step < DAY and steps.layout.stamp != "start":
             self._saw_tooth.add(stamps, depths, self._step)
         days, weights = self._shares(stamps)
-        for stamp, depth, its_days, its_weights in zip(
-            stamps.tolist(), depths, days.tolist(), weights.tolist(), strict=True
+        for stamp, depth, mark, its_days, its_weights in zip(
+            stamps.tolist(), depths, _marks(depths), days.tolist(), weights.tolist(), strict=True
         ):
-            if self._is_new(stamp, depth, path):
+            if self._is_new(stamp, mark, path):
                 for day, weight in zip(its_days, its_weights, strict=True):
                     if weight:
                         self._totals[day] = self._totals.get(day, 0) + weight * depth
                         self._weights[day] = self._weights.get(day, 0) + abs(weight)
-        steps.grid.check_size(len(self._totals))
+        self._grid.check_size(len(self._totals))
 
     def product(self, files: int) -> Product:
         """Return the days. It raises `MisjudgedError` if the record as a whole calls for another convention."""
@@ -119,10 +134,11 @@ class DailySum:
             format=layout.format,
             units=", ".join(self._units),
             step_hours=24 if is_daily else self._step / HOUR,
-            day_ends=layout.day_ends if self._step == DAY else self._convention.day_ends,
+            day_ends=layout.day_ends - layout.zone / HOUR if self._step == DAY else self._convention.day_ends,
             files=files,
             versions={name: Span.of(days) for name, days in self._versions.items() if name},
             assumed_starts=self._step < DAY and self._stamp is None,
+            found_running=self._convention.running is True,
             partial_days=Span.of(partial, len(partial)) if partial else None,
             dropped=Span.of([each[0] for each in dropped], sum(each[1] for each in dropped)) if dropped else None,
             dropped_example=f"{dropped[0][2]:g}" if dropped else "",
@@ -135,16 +151,19 @@ class DailySum:
         return steps.layout.step or parse_units(steps.layout.units).step
 
     def _check_like_first(self, steps: Steps) -> None:
-        first, grid, other = self._first, steps.grid, self._first_path.name
-        is_alike = grid == first.grid or (
-            grid.shape == first.grid.shape and np.allclose(grid.bounds, first.grid.bounds, 0, grid.cell_width / 20)
-        )
-        if not is_alike or (steps.points is not first.points and not np.array_equal(steps.points, first.points)):  # type: ignore[arg-type]
-            raise InputError(f"The grid is not that of {other}.", remedy="Use one grid for a product.")
-        stated = self._stated_step(steps)
+        first, other, stated = self._first, self._first_path.name, self._stated_step(steps)
         if (stated or self._step) != self._step or steps.layout.day_ends != first.layout.day_ends:
             remedy = "Narrow the pattern to one kind of file."
             raise InputError(f"The step, or the hour at which days end, is not that of {other}.", remedy=remedy)
+
+    def _common_cells(self, steps: Steps) -> tuple[slice, slice]:
+        """Return the file's rows and columns that all files have. Downloads of one product may be of other boxes."""
+        common = self._grid.shared_with(steps.grid)
+        if not common or not np.array_equal(steps.points, self._first.points):  # type: ignore[arg-type]
+            raise InputError(f"The grid is not that of {self._first_path.name}.", remedy="Use one grid for a product.")
+        if common.shape != self._grid.shape:
+            raise MisjudgedError(replace(self._convention, grid=common))
+        return steps.grid.window(common)
 
     def _check_step(self, stamps: np.ndarray) -> None:
         """Files of one step each say nothing of its length, so it counts as a day until two stamps are closer."""
@@ -169,14 +188,13 @@ class DailySum:
         days, weights = self._shares(np.arange(stamp % self._step - 3 * DAY, 4 * DAY, self._step))
         return np.abs(weights[days == 0]).sum()
 
-    def _is_new(self, stamp: int, depth: np.ndarray, path: Path) -> bool:
-        """Files may overlap, if they agree."""
+    def _is_new(self, stamp: int, mark: list[float], path: Path) -> bool:
+        """Files may overlap, if they agree but for the rounding that each file's own packing gives."""
         stamp -= stamp % DAY if self._step == DAY else 0
-        checksum = zlib.crc32(np.where(np.isnan(depth), -np.inf, depth + 0).tobytes())
         if stamp not in self._seen:
-            self._seen[stamp] = checksum, path
+            self._seen[stamp] = mark, path
             return True
-        if self._seen[stamp][0] != checksum:
+        if not np.allclose(self._seen[stamp][0], mark, rtol=0, atol=NOISE_MM):
             when = f"{pd.Timestamp(stamp, unit='s'):%Y-%m-%d %H:%M}".removesuffix(" 00:00")
             remedy = "Narrow the pattern to one version of the product."
             raise InputError(f"{self._seen[stamp][1].name} has other values for this time.", path, when, remedy)
@@ -213,7 +231,7 @@ class DailySum:
 
     def _cube(self, whole: list[int]) -> Cube:
         period: Period = (pd.Timestamp(whole[0], unit="D"), pd.Timestamp(whole[-1], unit="D"))
-        days, grid = days_of(period), self._first.grid
+        days, grid = days_of(period), self._grid
         grid.check_size(len(days))
         values = np.full((len(days), *grid.shape), np.nan, np.float32)
         for day in whole:

@@ -1,13 +1,14 @@
 """Find a source's files, and unpack those that are compressed."""
 
 import gzip
+import re
 import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from suite.errors import InputError
 from suite.precip.products.steps import DOWNLOAD_AGAIN
@@ -16,9 +17,13 @@ MAX_GZIP_BYTES = 1_000_000_000
 MAX_ZIP_BYTES = 8_000_000_000
 _BUFFER_BYTES = 2**20
 _GZIP, _ZIP = b"\x1f\x8b", b"PK"
+_TABLES = (".csv", ".txt", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _SIDE_FILES = (
-    *(".xml", ".prj", ".tfw", ".ovr", ".hdr", ".ctl", ".md5", ".pdf", ".jpg", ".png", ".ini"),
-    *(".num", ".swb", "_num.tif"),  # quality layers of NASADEM and ASTER
+    *(".xml", ".json", ".html", ".pdf", ".jpg", ".png", ".kml", ".md5", ".sha256", ".ctl", ".dmrpp", ".idx"),
+    *(".prj", ".tfw", ".ovr", ".hdr", ".aux", ".rrd", ".dbf", ".cpg", ".ini", ".db"),  # left by a GIS or by Windows
+    *(".sh", ".bat", ".py", ".r", ".ipynb", ".log"),  # what made the download
+    # The quality layers of NASADEM, ASTER, ALOS and Copernicus tiles would pass for elevations.
+    *(".num", ".swb", *(f"_{layer}.tif" for layer in ("num", "msk", "stk", "edm", "flm", "hem", "wbm", "ql"))),
 )
 _GSMAP_FLAGS = (".sateinfo.", ".timeinfo.", ".reliability.")
 
@@ -31,10 +36,16 @@ def matching_files(pattern: Path) -> list[Path]:
     if pattern.is_file():
         return [pattern]
     folder = next((parent for parent in (pattern, *pattern.parents) if parent.is_dir()), None)
-    matches = folder.glob("**/*" if folder == pattern else str(pattern.relative_to(folder))) if folder else ()
+    matches = folder.glob(_glob(pattern.relative_to(folder))) if folder else ()
     if not (files := sorted(path for path in matches if _holds_data(path.name) and path.is_file())):
         raise InputError("No file matches.", pattern, remedy="Give a file, or a pattern such as 'imerg/*.nc4'.")
-    return [path for path in files if path.suffix.lower() != ".txt"] or files  # Lists of links lie among downloads.
+    # Lists of links and of stations lie among downloads.
+    grids, tables = [path for path in files if not is_table(path)], [p for p in files if p.suffix.lower() != ".txt"]
+    return grids or tables or files
+
+
+def is_table(path: PurePath) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(_TABLES)
 
 
 def first_bytes(path: Path) -> bytes:
@@ -73,9 +84,17 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(error.problem, error.file or path, error.place, error.remedy) from error
 
 
+def _glob(pattern: PurePath) -> str:
+    """Return a pattern that means the same to every Python: ``**.nc`` is ``**/*.nc``, and none or ``**`` is all."""
+    *folders, name = pattern.parts or ("**",)
+    folders += ["**"] if name.startswith("**") else []
+    *folders, name = (part if part == "**" else re.sub(r"\*+", "*", part) for part in (*folders, name))
+    return "/".join([*folders, name.replace("**", "*")])
+
+
 def _holds_data(name: str) -> bool:
     name = name.lower()
-    is_side_file = name.startswith((".", "readme")) or name.endswith(_SIDE_FILES)
+    is_side_file = name.startswith((".", "readme", "wget-log")) or name.endswith(_SIDE_FILES)
     return not is_side_file and not any(flag in name for flag in _GSMAP_FLAGS)
 
 
@@ -99,8 +118,9 @@ def _members(path: Path) -> Iterator[tuple[Path, bool]]:
             each: PurePosixPath(each.filename.replace("\\", "/").replace(":", "/")).name for each in archive.filelist
         }
         members = [each for each, name in names.items() if each.file_size and name and _holds_data(name)]
+        members = [each for each in members if not is_table(PurePosixPath(names[each]))]
         if not members:
-            raise InputError("The archive holds no data.", remedy=DOWNLOAD_AGAIN)
+            raise InputError("The archive holds no grid.", remedy="Download it again, or unpack its tables.")
         if sum(member.file_size for member in members) > MAX_ZIP_BYTES:  # zipfile never reads past the stated size
             raise _too_large(MAX_ZIP_BYTES)
         for member in members:

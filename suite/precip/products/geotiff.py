@@ -1,6 +1,7 @@
-"""Read daily GeoTIFFs, such as those of CHIRPS: one band dated by the file's name, or bands dated by their own."""
+"""Read GeoTIFFs: one band dated by the file's name, as CHIRPS has, or bands dated by their own, as Earth Engine has."""
 
 import math
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -15,9 +16,10 @@ from rasterio.windows import Window
 
 from suite.errors import InputError
 from suite.precip.products.crop import Crop, check_axes, crop
-from suite.precip.products.names import date_in, version_in
+from suite.precip.products.names import date_in, time_in, version_in
 from suite.precip.products.steps import VALUES_PER_BLOCK, Layout, Request, Steps, check_chunk
 from suite.precip.products.units import DAY
+from suite.precip.quality import listed
 
 CHIRPS_SEA = -9999
 _OPENING = threading.Lock()  # The filter of warnings is one for all threads.
@@ -40,13 +42,9 @@ def open_raster(path: Path) -> Iterator[rasterio.DatasetReader]:
 
 
 def read_geotiff(path: Path, request: Request) -> Iterator[Steps]:
-    """Yield the file's days. Only CHIRPS is known to be in mm, so any other file or its study must state units."""
+    """Yield the file's steps. Only CHIRPS is known to be in mm, so any other file or its study must state units."""
     with open_raster(path) as raster:
-        names = [path.name] if raster.count == 1 else [text or "" for text in raster.descriptions]
-        dates = [date_in(name) for name in names]
-        if None in dates:
-            problem = "The name holds no day." if raster.count == 1 else "The bands are not named by their days."
-            raise InputError(problem, remedy="Give daily rasters with dates such as 2017.05.31 or 20170531 in them.")
+        bands, stamps, step = _dated_bands(raster, path.name, request.source.variable)
         check_axes(*raster.shape)
         place = raster.transform
         if place.b or place.d:
@@ -54,12 +52,37 @@ def read_geotiff(path: Path, request: Request) -> Iterator[Steps]:
         y, x = place.f + place.e * (np.arange(raster.height) + 0.5), place.c + place.a * (np.arange(raster.width) + 0.5)
         part = crop(y, x, request.bounds, None if raster.crs.is_geographic else raster.crs.to_wkt())
         is_chirps = "chirp" in path.name.lower()
-        units = request.source.units or raster.units[0] or ("mm" if is_chirps else "")
-        layout, stamps = Layout("GeoTIFF", version_in(path.name), units, DAY), np.array(dates)
+        units = request.source.units or raster.units[bands[0]] or ("mm" if is_chirps else "")
+        layout = Layout("GeoTIFF", version_in(path.name), units, step)
         wanted, length = np.flatnonzero(request.wants(stamps)), max(VALUES_PER_BLOCK // part.stored_cells, 1)
         part.grid.check_size(len(wanted))
-        for bands in (wanted[start : start + length] for start in range(0, len(wanted), length)):
-            yield Steps(layout, part.grid, stamps[bands], partial(_values, raster, part, bands, is_chirps))
+        for block in (wanted[start : start + length] for start in range(0, len(wanted), length)):
+            yield Steps(layout, part.grid, stamps[block], partial(_values, raster, part, bands[block], is_chirps))
+
+
+def _dated_bands(
+    raster: rasterio.DatasetReader, file_name: str, variable: str | None
+) -> tuple[np.ndarray, np.ndarray, int | None]:
+    """Return the bands to read, their stamps, and the step if it is known to be a day."""
+    names = {band: text or "" for band, text in enumerate(raster.descriptions)}
+    if variable and raster.count > 1:
+        own = re.compile(rf"([\dT_.-]*_)?{re.escape(variable)}(_[\dT_.-]*)?", re.IGNORECASE)
+        if not (chosen := {band: name for band, name in names.items() if own.fullmatch(name)}):
+            remedy = f"The bands are {listed(list(names.values()))}. Give what follows the date, or remove 'variable'."
+            raise InputError(f"No band is of '{variable}'.", remedy=remedy)
+        names = chosen
+    stamps, step = [time_in(name) for name in names.values()], None
+    if None in stamps:
+        stamps, step = [date_in(name) for name in names.values()], DAY
+    if stamps == [None]:
+        stamps = [date_in(file_name)]
+    if None in stamps:
+        problem = "The name holds no day." if len(stamps) == 1 else "The bands are not named by their days."
+        raise InputError(problem, remedy="Give daily rasters with dates such as 2017.05.31 or 20170531 in them.")
+    if len(set(stamps)) < len(stamps):
+        remedy = "Name the variable, as in {path: ..., variable: precipitation}."
+        raise InputError(f"Several bands have the same date, among {listed(list(names.values()))}.", remedy=remedy)
+    return np.array(list(names)), np.array(stamps), step
 
 
 def _values(raster: rasterio.DatasetReader, part: Crop, bands: np.ndarray, is_chirps: bool) -> np.ndarray:

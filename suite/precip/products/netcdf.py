@@ -1,6 +1,7 @@
 """Read NetCDF and HDF5 files: CF grids and station series, IMERG, CHIRPS, ERA5 and ERA5-Land."""
 
 import math
+import mmap
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ import pyproj
 
 from suite.errors import InputError
 from suite.precip.grid import Bounds, Grid
-from suite.precip.products.cf_time import ECMWF_TOTALS, as_ecmwf, bounded, is_time, read_stamps
+from suite.precip.products.cf_time import ECMWF_TOTALS, as_ecmwf, bounded, is_time, read_stamps, zone_of
 from suite.precip.products.crop import Crop, check_axes, crop
 from suite.precip.products.names import version_in
 from suite.precip.products.steps import (
@@ -30,6 +31,8 @@ from suite.precip.products.steps import (
 from suite.precip.products.units import HOUR
 from suite.precip.quality import listed
 
+_SMALL_BYTES = 2**18
+
 Axes = dict[str, netCDF4.Variable]
 """A variable's coordinates, as ``time``, ``lat`` and ``lon``, or projected as ``y`` and ``x``."""
 
@@ -37,7 +40,7 @@ Axes = dict[str, netCDF4.Variable]
 def read_netcdf(path: Path, request: Request, among_others: bool = False) -> Iterator[Steps]:
     """Yield the file's steps in blocks. A file ``among_others`` in an archive must hold a variable of a usual name."""
     try:
-        with netCDF4.Dataset(path) as dataset:
+        with _open(path) as dataset:
             _check_complete(dataset, path)
             variable, axes = _choose_variable(dataset, request, among_others)
             part, points = _place(variable, axes, request.bounds)
@@ -51,6 +54,17 @@ def read_netcdf(path: Path, request: Request, among_others: bool = False) -> Ite
                 yield Steps(layout, part.grid, stamps[block], partial(_values, variable, axes, part, block), points)
     except (OSError, RuntimeError) as error:
         raise _unreadable(error) from error
+
+
+def _open(path: Path) -> netCDF4.Dataset:
+    """On Windows the library cannot find a file in a folder such as ``降水`` or ``Plön``, so Python opens those."""
+    if str(path.absolute()).isascii():
+        return netCDF4.Dataset(path)
+    with path.open("rb") as file:
+        if len(start := file.read(_SMALL_BYTES)) == _SMALL_BYTES:
+            return netCDF4.Dataset("mapped", memory=mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    # A classic header is read in pages, of which the last may lie past a small file's end.
+    return netCDF4.Dataset("small", memory=start.ljust(2 * _SMALL_BYTES if start.startswith(b"CDF") else 8, b"\0"))
 
 
 def _unreadable(error: Exception) -> InputError:
@@ -190,8 +204,7 @@ def _layout(
         is_marked = "GRIB_stepType" in variable.ncattrs() or "grib_to_netcdf" in history
         if layout.units in ("m", "m of water equivalent") or (is_marked and layout.units):
             return as_ecmwf(layout, stamps, time.__dict__, history, grid.cell_height), stamps
-        return replace(layout, running=False), stamps  # It may be ERA5-Land that a user has turned into mm.
-    return layout, stamps
+    return replace(layout, zone=zone_of(str(time.units)) if time is not None else 0), stamps
 
 
 def _prepare_chunks(variable: netCDF4.Variable, again: bool) -> None:

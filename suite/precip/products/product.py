@@ -35,6 +35,7 @@ class Provenance(Settings):
     Attributes:
         day_ends: When the days that were read end, in hours after 00:00 UTC of their date.
         assumed_starts: Whether sub-daily stamps were taken for the starts of their steps, with nothing to say so.
+        found_running: Whether only the values showed that they are totals since 00:00 UTC.
         partial_days: The days that have some of their steps, but not all.
     """
 
@@ -45,6 +46,7 @@ class Provenance(Settings):
     files: int
     versions: dict[str, Span]
     assumed_starts: bool
+    found_running: bool
     partial_days: Span | None
     dropped: Span | None
     dropped_example: str
@@ -75,6 +77,9 @@ class Product:
         if known.assumed_starts:
             action = "taken as the start; 'stamp: start' or 'stamp: end' settles it"
             findings.append(Finding(name, "grid", "the files do not say which end of a step its stamp marks", action))
+        if known.found_running:
+            action = "taken as totals since then; 'accumulated: true' or 'accumulated: false' settles it"
+            findings.append(Finding(name, "grid", "values only rise until 00:00 UTC, and then start anew", action))
         for version, span in known.versions.items() if len(known.versions) > 1 else ():
             finding = f"the record mixes versions, and is {version} from {span.first} to {span.last}"
             findings.append(span.finding(name, finding, "kept, but each version has its own bias"))

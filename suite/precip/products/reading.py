@@ -14,13 +14,13 @@ from suite.errors import InputError
 from suite.precip.grid import MAX_CELL_DAYS, Cube
 from suite.precip.products.cache import cached
 from suite.precip.products.daily import Convention, DailySum, MisjudgedError
-from suite.precip.products.files import first_bytes, matching_files, naming, unpacked
+from suite.precip.products.files import first_bytes, is_table, matching_files, naming, unpacked
 from suite.precip.products.geotiff import read_geotiff
 from suite.precip.products.gsmap import is_gsmap, read_gsmap
-from suite.precip.products.names import date_in
+from suite.precip.products.names import date_in, day_of_file
 from suite.precip.products.netcdf import read_netcdf
 from suite.precip.products.product import Product
-from suite.precip.products.series import is_table, read_table_of_series
+from suite.precip.products.series import read_table_of_series
 from suite.precip.products.steps import EVAPORATION, OtherQuantityError, Request, Steps
 from suite.precip.products.units import DAY
 from suite.progress import Progress, silent
@@ -41,8 +41,8 @@ def read_product(
         cache: The folder that keeps what was read.
     """
     files = matching_files(request.source.path)
-    if all(map(_is_one_map, files)):
-        files = list(compress(files, request.wants(np.array([date_in(path.name) for path in files]))))
+    if None not in (days := [day_of_file(path.name) for path in files]):
+        files = list(compress(files, request.wants(np.array(days))))
     if not files:
         raise _outside_period(request)
 
@@ -79,8 +79,7 @@ def steps_in(path: Path, request: Request) -> Blocks:
 
 def _is_one_map(path: Path) -> bool:
     """Tell the files that are one dated map of the world, whose unpacking is most of their cost."""
-    name = path.name.lower()
-    return (is_gsmap(path) or (name.startswith("chirp") and ".tif" in name)) and date_in(name) is not None
+    return (is_gsmap(path) or path.name.lower().startswith("chirp")) and day_of_file(path.name) is not None
 
 
 def _steps_by_file(files: list[Path], request: Request) -> Generator[Blocks, None, None]:

@@ -21,9 +21,13 @@ class SawTooth:
     resets: float = 0.0
     rising_steps: int = 0
     wet_midnights: int = 0
+    last: tuple[np.ndarray, np.ndarray] | None = None
 
     def add(self, stamps: np.ndarray, depths: np.ndarray, step: int) -> None:
         sizes = np.abs(depths)
+        if self.last:  # Each file may hold one step.
+            stamps, sizes = np.concatenate([self.last[0], stamps]), np.concatenate([self.last[1], sizes])
+        self.last = stamps[-1:], sizes[-1:].copy()
         changes = np.nan_to_num(np.diff(sizes, axis=0))
         changes[np.abs(changes) < NOISE_MM] = 0
         follows, midnight = np.diff(stamps) == step, stamps[:-1] % DAY == 0

@@ -17,12 +17,6 @@ from suite.precip.products.units import DAY
 from suite.precip.quality import listed
 from suite.tables import read_series
 
-TABLE_SUFFIXES = (".csv", ".txt", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
-
-
-def is_table(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(TABLE_SUFFIXES)
-
 
 def read_table_of_series(path: Path, request: Request) -> Iterator[Steps]:
     """Yield a table of daily values, with a column for each of ``request.stations``. Those it lacks are empty."""

@@ -16,6 +16,8 @@ from suite.precip.sources import GridSource
 VALUES_PER_BLOCK = 8_000_000
 MAX_CHUNK_BYTES = 500_000_000
 DOWNLOAD_AGAIN = "Download it again."
+NEVER = np.iinfo(np.int64).min
+"""The stamp of a step that is not to be read."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Request:
     def wants(self, stamps: np.ndarray) -> np.ndarray:
         """Return which stamps can have a share in the period's days, wherever those days end."""
         if self.period is None:
-            return np.ones(len(stamps), bool)
+            return stamps != NEVER
         first, last = (day.timestamp() for day in self.period)
         return (stamps >= first - 2 * DAY) & (stamps <= last + 3 * DAY)
 
@@ -65,7 +67,8 @@ class Layout:
         step: How many seconds a value covers. If None, the distance between stamps tells.
         stamp: Which end of a sub-daily step its stamp marks, if known.
         day_ends: When a daily value's day ends, in hours after 00:00 UTC of its date.
-        running: Whether values are totals since 00:00 UTC. None where the file cannot be; otherwise a first guess.
+        running: Whether values are totals since 00:00 UTC. It is a first guess, which the values can overturn.
+        zone: By how many seconds the file's clock is ahead of UTC. Daily values are of that clock's days.
     """
 
     format: str
@@ -74,7 +77,8 @@ class Layout:
     step: int | None = None
     stamp: Literal["start", "end"] | None = None
     day_ends: float = 24.0
-    running: bool | None = None
+    running: bool = False
+    zone: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The units in which gridded files state water, as a depth or as a rate."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,12 +12,12 @@ HOUR, DAY = 3600, 86400
 _MILLIMETRES = {"mm": 1.0, "kg/m2": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 _SECONDS = {"d": DAY, "h": HOUR, "min": 60, "s": 1}
 _SPELLINGS = (
-    (r"of water equivalent|[*^()]", ""),
+    (r"of water equivalent|[*^(){}]", ""),
     (r"millimet(er|re)s?", "mm"),
     (r"\bmet(er|re)s?", "m"),
     (r"inch(es)?", "in"),
     (r"\bper\b", "/"),
-    (r"days?", "d"),
+    (r"da?ys?", "d"),
     (r"h(ou)?rs?", "h"),
     (r"minutes?", "min"),
     (r"sec(ond)?s?", "s"),
@@ -51,7 +52,7 @@ def parse_units(units: str) -> Units:
     >>> parse_units("kg m-2 s-1").millimetres_in(3 * HOUR)
     10800.0
     """
-    text = units.lower()
+    text = unicodedata.normalize("NFKC", units).lower().replace("\N{MINUS SIGN}", "-")  # as in m⁻²
     for pattern, replacement in _SPELLINGS:
         text = re.sub(pattern, replacement, text)
     parts = _UNITS.fullmatch(text)

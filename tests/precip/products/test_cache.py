@@ -61,7 +61,10 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(rain, read, saved, tmp_pa
     path, cache = saved(rain), tmp_path / "cache"
     read(path, cache=cache)
     (entry,) = cache.iterdir()
-    for damaged in (entry.read_bytes()[:-99], entry.read_bytes().replace(np.float32(15).tobytes(), bytes(4))):
+    whole = entry.read_bytes()
+    newer = whole.replace(b"PK\1\2-\3-", b"PK\1\2-\3\xff")  # asks for a ZIP version that does not exist
+    assert newer != whole
+    for damaged in (whole[:-99], whole.replace(np.float32(15).tobytes(), bytes(4)), newer):
         entry.write_bytes(damaged)
         np.testing.assert_array_equal(read(path, cache=cache).cube.values, rain)
     np.testing.assert_array_equal(read(path, cache=path).cube.values, rain)
