@@ -17,6 +17,7 @@ LEAST_MISS_RATE, LEAST_HEAVY_RATE = 0.05, 0.01
 FALSE_ZERO_CHANCE, RELAPSE_CHANCE = 0.002, 0.05
 RELAPSE_MONTHS = 12
 FEW_STORMS, VERY_WET_MM = 3, 75.0
+SEASONAL_MISS_RATE = 0.25
 
 LONE_RATIO, LONE_BELOW_MM = 3.0, 5.0
 COPIED_SHARE, LEAST_COPIED_DAYS = 0.9, 20
@@ -82,19 +83,31 @@ def false_zeros(own: np.ndarray, around: np.ndarray, months: np.ndarray) -> tupl
 
     A gauge in a rain shadow, or under patchy showers, often misses its neighbours' storms. So a run of such months is
     false only if, at the rate at which this gauge has missed storms before, missing all of these is most unlikely.
-    Only earlier months tell that rate, so that a verdict never depends on later readings.
+    Only earlier months tell that rate, so that a verdict never depends on later readings. A gauge that shares the
+    winter's fronts can still lie outside the summer's monsoon, so a month must also be false for its time of year.
     """
     compared = np.isfinite(own) & np.isfinite(around)
     around, zero = np.where(compared, around, 0), zero_months(own, months)
     counts = [count for mm in (STORM_MM, HEAVY_STORM_MM) for count in _storms(own, around >= mm, months)]
     by_month = np.transpose([np.bincount(months, np.where(compared, own, 0)), np.bincount(months, around), *counts])
     suspect, false = zero & (np.bincount(months, around) >= WET_MONTH_MM), np.zeros(len(zero), bool)
-    for month in np.flatnonzero(suspect):
+    for month in np.flatnonzero(suspect).tolist():
         start = np.flatnonzero(np.r_[True, ~zero[:month]])[-1]
         before, run = Tally(*~false[:start] @ by_month[:start]), Tally(*by_month[start : month + 1].sum(axis=0))
         relapse = bool(false[max(0, month - RELAPSE_MONTHS) : month].any())
-        false[month] = Tally(*by_month[month]).storms > 0 and _is_false(before, run, relapse)
+        seasons = (_season(by_month, month, beside) for beside in (0, 1))
+        false[month] = (
+            Tally(*by_month[month]).storms > 0
+            and _is_false(before, run, relapse)
+            and all(_is_false(each, run, relapse) for each in seasons if each.missed > SEASONAL_MISS_RATE * each.storms)
+        )
     return compared & false[months], compared & (suspect & ~false)[months]
+
+
+def _season(by_month: np.ndarray, month: int, beside: int) -> Tally:
+    """Sum a month and some beside it in earlier years, false ones too: else a wrong verdict would recur."""
+    ago = month - np.arange(month)
+    return Tally(*((ago > beside) & ((ago + beside) % 12 <= 2 * beside)) @ by_month[:month])
 
 
 def _is_false(before: Tally, run: Tally, relapse: bool) -> bool:

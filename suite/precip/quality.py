@@ -1,6 +1,7 @@
 """What was dropped, left out or flagged on the way from the user's files to a forcing."""
 
 import logging
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from itertools import islice
@@ -39,8 +40,11 @@ def announce(findings: Iterable[Finding]) -> list[Finding]:
     findings = list(findings)
     kinds: dict[tuple[str, str, str], list[Finding]] = {}
     for each in (each for each in findings if not each.routine):
-        kinds.setdefault((each.source, each.finding, each.action), []).append(each)
-    for (source, finding, action), group in islice(kinds.items(), MOST_NOTICES):
+        # Were each extreme value a kind of its own, they would crowd out the rest.
+        kinds.setdefault((each.source, re.sub(r"^\S+ mm ", "", each.finding), each.action), []).append(each)
+    for (source, kind, action), group in islice(kinds.items(), MOST_NOTICES):
+        values = dict.fromkeys(each.finding.removesuffix(f" mm {kind}") for each in group)
+        finding = kind if kind in values else f"{listed(values, 3)} mm {kind}"
         subjects = listed(dict.fromkeys(each.subject for each in group))
         count = sum(each.count or 0 for each in group)
         times = f" ({count:,} times)" if count > 1 else ""

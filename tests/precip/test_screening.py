@@ -11,7 +11,7 @@ from suite.precip import neighbours
 from suite.precip.gauge_source import Quality
 from suite.precip.gauges import read_gauges, screened
 from suite.precip.methods.thiessen import nearest_reading, subbasin_means
-from suite.precip.quality import findings_table
+from suite.precip.quality import announce, findings_table
 from suite.precip.screening import Screening
 
 DAYS = pd.date_range("2001-01-01", "2010-12-31", name="time")
@@ -68,6 +68,21 @@ def test_a_rain_shadow_is_flagged_and_kept():
     readings["C"] = (readings["C"] - 35).clip(lower=0)
     gauges = screen(readings)
     assert gauges.withheld.isna().all(axis=None) and len(found(gauges, "may be true")) > 20
+
+
+def test_a_gauge_outside_the_monsoon_keeps_its_dry_summers():
+    readings = synthetic_rain()
+    readings.loc[DAYS.month.isin([6, 7, 8, 9]), "C"] = 0
+    readings.loc["2008-02", "C"] = 0
+    dropped = screen(readings).withheld["C"].dropna()["2002-07":]  # by then, each summer month has had storms
+    assert dropped.index.equals(pd.date_range("2008-02-01", "2008-02-29"))
+
+
+def test_many_extreme_values_share_one_notice(caplog):
+    readings = synthetic_rain()[["A"]]
+    readings.iloc[:20, 0] = 501.0 + np.arange(20)
+    announce(screen(readings).screening.findings("gauges"))
+    assert caplog.messages == ["gauges, station A: 501, 502, 503 and 17 more mm is extreme (20 times); kept."]
 
 
 def test_no_verdict_depends_on_a_held_out_station_or_a_later_day():
