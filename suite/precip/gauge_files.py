@@ -3,20 +3,21 @@
 import logging
 import re
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.precip import arcswat, cma
+from suite.precip import arcswat, cma, conventions
 from suite.precip.gauge_source import GaugeSource
 from suite.precip.grid import Period
 from suite.precip.quality import listed
 from suite.precip.stations import position_columns, read_stations, station_table
 from suite.tables import find_column
 from suite.tables.daily import Layout, Series, read_dated, series_of
-from suite.tables.dates import date_columns
+from suite.tables.dates import date_columns, month_columns
 from suite.tables.sheet import Sheet, read_sheet
 from suite.tables.units import RAIN
 
@@ -52,9 +53,9 @@ def read_gauge_files(source: GaugeSource, period: Period | None) -> tuple[pd.Dat
         remedy = "Name a table, ArcSWAT's table of locations, a folder of CMA files or a TxtInOut."
         raise InputError("The folder holds no SWAT project and no CMA precipitation files.", path, None, remedy)
     elif stations is None:
-        readings, stations = _with_own_positions(source)
+        return _with_own_positions(source)
     else:
-        readings = _in_mm(read_dated(path, _layout(source)), source.units, stations.index)
+        return _of_table(read_dated(path, _layout(source)), source, stations.index), stations
     return _matched(readings, stations.index, source), stations
 
 
@@ -64,19 +65,22 @@ def read_rain_table(path: Path, units: str | None = None) -> pd.DataFrame:
 
 
 def _layout(source: GaugeSource) -> Layout:
-    return Layout(RAIN, source.sheet, source.value_column, source.missing, source.trace, by_station=True)
+    lost = -np.inf if source.dry_blanks else None
+    return Layout(RAIN, source.sheet, source.value_column, source.missing, source.trace, by_station=True, lost=lost)
 
 
 def _sheet(source: GaugeSource) -> Sheet:
     def is_header(cells: list[str]) -> bool:
-        return bool(date_columns(cells) or position_columns(cells, source.crs))
+        return bool(date_columns(cells) or month_columns(cells) or position_columns(cells, source.crs))
 
     return read_sheet(source.precipitation, is_header, source.sheet)
 
 
 def _arcswat_names(sheet: Sheet, source: GaugeSource) -> str | None:
     """Return the column of file names, if this is a table of locations."""
-    located = position_columns(sheet.names, source.crs) and not date_columns(sheet.names)
+    located = position_columns(sheet.names, source.crs) and not (
+        date_columns(sheet.names) or month_columns(sheet.names)
+    )
     return find_column(sheet.names, "name") if located else None
 
 
@@ -85,21 +89,42 @@ def _with_own_positions(source: GaugeSource) -> tuple[pd.DataFrame, pd.DataFrame
     if names := _arcswat_names(sheet, source):
         table = sheet.cells([position for position, name in enumerate(sheet.names) if name])
         stations = station_table(table, names, source.crs, path)
-        readings = arcswat.read_station_files(table[names], path, _layout(source))
+        readings = arcswat.read_station_files(table[names], path, replace(_layout(source), lost=None))
         return (readings * (RAIN.factor(source.units or "mm") or 1)).round(_DIGITS), stations
     series = series_of(sheet, path, _layout(source))
     if series.stations is None or not position_columns(list(series.stations), source.crs):
         remedy = "Name a table with id, lat and lon as 'stations' under 'gauges'."
         raise InputError("The readings do not say where their stations are.", path, None, remedy)
     stations = station_table(series.stations, series.stations.columns[0], source.crs, path)
-    return _in_mm(series, source.units, stations.index), stations
+    return _of_table(series, source, stations.index), stations
+
+
+def _of_table(series: Series, source: GaugeSource, ids: pd.Index) -> pd.DataFrame:
+    """Return a table's mm, with a column for each id."""
+    coded = np.isneginf(series.values)
+    values = series.values.mask(coded) if source.dry_blanks else series.values
+    mm = _in_mm(replace(series, values=values), source.units, ids)
+    readings = _matched(mm, ids, source)
+    headings = {*values.columns.difference(ids), *series.units.values()}
+    if not source.units and not any(map(RAIN.units_in, headings)):
+        conventions.check_scale(readings.to_numpy(), series.path)
+    if source.dry_blanks is None:
+        conventions.check_dry_days(readings, series.path)
+    if not source.dry_blanks:
+        return readings
+    dry = ids if source.dry_blanks is True else pd.Index(source.dry_blanks)
+    if len(unknown := dry.difference(ids)):
+        problem = f"'dry_blanks' lists stations that are not here: {listed(unknown)}."
+        raise InputError(problem, source.stations_file, None, "Spell each id as this table does.")
+    return conventions.with_dry_days(readings, _matched(coded.set_axis(mm.columns, axis=1), ids, source), dry)
 
 
 def _in_mm(series: Series, stated: str | None, ids: pd.Index) -> pd.DataFrame:
     """Convert a table, and take the units out of its headings."""
     known, table = set(ids.str.casefold()), series.values
-    is_id = {name: name.casefold() in known for name in table}
-    factors = np.array([series.factor(name, RAIN, stated, is_id[name]) for name in table])
+    bare = {name: name if name.casefold() in known else RAIN.without_units(name) for name in table}
+    own_ids = {name: each if each.casefold() in known else "" for name, each in bare.items()}
+    factors = np.array([series.factor(name, RAIN, stated, own_ids[name]) for name in table])
     for factor in () if stated else np.unique(factors[factors != 1]):
         message, names = "%s, %s: by the table's unit, values are multiplied by %g.", table.columns[factors == factor]
         logging.getLogger(__name__).warning(message, series.path.name, listed(names), factor)
@@ -110,16 +135,17 @@ def _in_mm(series: Series, stated: str | None, ids: pd.Index) -> pd.DataFrame:
             problem = "The table has CMA's codes and only whole numbers, so it may be in tenths of a millimetre."
             raise InputError(problem, series.path, None, "Set 'units' under 'gauges' to '0.1 mm' or 'mm'.")
         mm = cma.decoded(values, mm)
-    return pd.DataFrame(mm, table.index, [name if is_id[name] else RAIN.without_units(name) for name in table])
+    return pd.DataFrame(mm, table.index, list(bare.values()))
 
 
 def _id_key(name: str) -> str:
-    """Letter case does not matter, nor the .0 that a program adds to an id which it took for a number."""
-    return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", name).casefold())
+    """Letter case does not matter, nor the zeros that a program adds or drops when it takes an id for a number."""
+    return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _matched(readings: pd.DataFrame, ids: pd.Index, source: GaugeSource) -> pd.DataFrame:
-    spelling = {_id_key(name): name for name in ids}
+    keys = ids.map(_id_key)
+    spelling = pd.Series(ids, keys)[~keys.duplicated(keep=False)].to_dict()
     readings = readings.rename(columns=lambda name: name if name in ids else spelling.get(_id_key(name), name))
     unmatched = {
         f"Not in {source.stations_file.name}": readings.columns.difference(ids, sort=False),

@@ -58,6 +58,7 @@ class GaugeSource(Settings):
     units: Annotated[str, AfterValidator(RAIN.checked)] | None = None
     missing: Codes = ()
     trace: Codes = ()
+    dry_blanks: bool | tuple[str, ...] | None = None
     crs: Crs | None = None
     day_ends: DayEnd | None = None
     quality: Quality = Quality()

@@ -1,5 +1,6 @@
 """Where the stations are."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +14,31 @@ from suite.tables.long_form import ELEVATION, LATITUDE, LONGITUDE, STATION
 ID = ("id", "station", "station_id", "code", "name", *STATION, "código", "codigo")
 EASTING = ("x", "easting", "east", "utm_x", "x_utm", "utm_e", "xpr", "point_x")
 NORTHING = ("y", "northing", "north", "utm_y", "y_utm", "utm_n", "ypr", "point_y")
+_PART = r"(\d{1,3}(?:\.\d+)?)"
+_ANGLE = re.compile(rf"(-?){_PART} ?(?:[°º] ?(?:{_PART} ?['′’] ?(?:{_PART} ?(?:[\"″”]|'')? ?)?)?)?([NSEW]?)")
 CRS_MARGIN_DEGREES = 10
 """A zone is often used somewhat beyond its official area."""
 
 
+def _sexagesimal(cell: str) -> float | None:
+    """Return the degrees in a cell that has a degree sign or a hemisphere.
+
+    >>> _sexagesimal("34°22'30″ S"), _sexagesimal("56,25W"), _sexagesimal("-0° 30'"), _sexagesimal("34°75'N")
+    (-34.375, -56.25, -0.5, None)
+    """
+    if not (parts := _ANGLE.fullmatch(cell.replace(",", "."))) or not re.search("[°ºNSEW]", cell):
+        return None
+    sign, *fields, side = parts.groups()
+    degrees, minutes, seconds = (float(field or 0) for field in fields)
+    if max(minutes, seconds) >= 60 or (sign and side in ("N", "E")):
+        return None
+    return (degrees + minutes / 60 + seconds / 3600) * (-1 if sign or side in ("S", "W") else 1)
+
+
 def read_points(table: pd.DataFrame, path: Path, remedy: str = "") -> pd.DataFrame:
     """Return a table's ``lat`` and ``lon`` as checked degrees, with longitudes from -180 to 180."""
-    points = to_numbers(table, ["lat", "lon"], path, missing_codes=())
+    angles = {cell: degrees for cell in {*table["lat"], *table["lon"]} if (degrees := _sexagesimal(cell)) is not None}
+    points = to_numbers(table, ["lat", "lon"], path, missing_codes=(), words=angles)
     for column, low, high in (("lat", -90, 90), ("lon", -180, 360)):
         for line in points.index[~points[column].between(low, high)][:1]:
             problem = f"'{table.at[line, column]}' is not between {low} and {high} degrees."

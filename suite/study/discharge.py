@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 
 from suite.errors import InputError
 from suite.precip.gauge_source import Codes, Verdict
-from suite.precip.quality import Finding, finding_on_days
+from suite.precip.quality import Finding, finding_on_days, listed
 from suite.settings import Settings, UserPath
 from suite.study.periods import Period, span
 from suite.tables import find_column
@@ -22,6 +22,9 @@ from suite.tables.units import FLOW
 MIN_OBSERVATIONS = 10
 SPIKE_RATIO = 5.0
 """A flow above this many times its week's median is a spike. By default it is kept: flash floods look the same."""
+
+CODES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 32766, 99999, 99999.9, 999999)
+"""These stand for a missing flow where they are over twice any other value."""
 
 Step = Literal["daily", "monthly"]
 log = logging.getLogger(__name__)
@@ -78,12 +81,12 @@ def read_gauges(entries: tuple[Discharge, ...], outlet: int) -> list[Gauge]:
         table = read(entry.file, layout)
         column = _column(table, entry.column)
         is_id = table.stations is not None and column in table.stations.iloc[:, 0].to_numpy()
-        factor = table.factor(column, FLOW, entry.units, is_id)
+        factor = table.factor(column, FLOW, entry.units, column if is_id else "")
         if factor != 1 and not entry.units:
             log.warning(
                 "%s, '%s': by the table's unit, values are multiplied by %.6g.", entry.file.name, column, factor
             )
-        flow = table.values[column].dropna() * factor
+        flow = _without_codes(table.values[column].dropna(), entry) * factor
         gauges.append(Gauge(entry, entry.reach or outlet, column, *_at_its_step(flow, entry, table.monthly)))
     return gauges
 
@@ -105,6 +108,9 @@ def check_gauge(gauge: Gauge, periods: dict[str, Period]) -> None:
         problem = "The series has one value a month or fewer, and would be scored as if each were one day's flow."
         remedy = "Set 'step: monthly' in its entry if they are monthly means, or 'step: daily' if single gaugings."
         raise InputError(problem, file, place, remedy)
+    if gauge.step == "daily" and not gauge.entry.step and all(map(_steady_by_month, usable)):
+        problem = "The flow changes only from month to month, and would be scored as if it were daily."
+        raise InputError(problem, file, place, "Set 'step: monthly' in its entry, or 'step: daily' if that is so.")
     for name in (name for name, flow in flows.items() if flow.empty):
         log.warning("Reach %d has no observed flow in the %s period, and no score there.", gauge.reach, name)
 
@@ -127,6 +133,17 @@ def gauge_findings(gauge: Gauge, periods: dict[str, Period]) -> Iterator[Finding
                 yield finding_on_days("discharge", subject, what, action, found)
 
 
+def _without_codes(flow: pd.Series, entry: Discharge) -> pd.Series:
+    coded = flow.isin(CODES)
+    coded &= flow > 2 * flow[~coded].max()
+    if coded.any():
+        codes = listed(f"{code:g}" for code in flow[coded].unique())
+        log.warning(
+            "%s, '%s': %s is taken as a missing flow (%d in all).", entry.file.name, flow.name, codes, coded.sum()
+        )
+    return flow[~coded]
+
+
 def _spikes(flow: pd.Series) -> pd.Index:
     daily = flow.asfreq("D")
     return daily.index[daily > SPIKE_RATIO * daily.rolling(7, center=True, min_periods=4).median()]
@@ -134,6 +151,10 @@ def _spikes(flow: pd.Series) -> pd.Index:
 
 def _one_a_month(flow: pd.Series) -> bool:
     return flow.index.to_period("M").is_unique
+
+
+def _steady_by_month(flow: pd.Series) -> bool:
+    return bool((flow.groupby(flow.index.to_period("M")).nunique() == 1).all())
 
 
 def _at_its_step(flow: pd.Series, entry: Discharge, by_month: bool) -> tuple[pd.Series, Step]:

@@ -17,6 +17,8 @@ from suite.tables.sheet import CELL, Sheet
 
 _REMARK = re.compile(r"\s*(?:#|(?:sum|totals?|mean|average|min(?:imum)?|max(?:imum)?)\b)", re.IGNORECASE)
 _CODE_NUMBER = re.compile(r"[-+]?\d+\.?\d*")
+_WITH_THOUSANDS = re.compile(rf"{CELL} *[1-9]\d{{0,2}}\.\d{{3}}(?![\d.])")
+_IN_HUNDREDS = re.compile(rf"{CELL} *[1-9]\d\d(?![\d.,])")
 _CELLS_AT_ONCE = 2_000_000
 _MOST_CONFLICTS = 0.05
 """A logger repeats a few times. A larger share of rows means several gauges in one column, or no clock times."""
@@ -53,9 +55,12 @@ def read_values(
     codes = codes or {}
     numbers = {float(code): value for code, value in codes.items() if _CODE_NUMBER.fullmatch(code)}
     missing = [code for code in SERIES_MISSING_CODES if code not in numbers]
-    plain = _plain_values(sheet, positions, ".")
-    if plain is None and sheet.separator == ";":
-        plain = _plain_values(sheet, positions, ",")
+    plain = None
+    if "na" not in codes:  # the fast reader cannot tell it from an empty cell
+        if sheet.separator == ";":
+            plain = _plain_values(sheet, positions, ",")
+        if plain is None and not _may_group_by_points(sheet):
+            plain = _plain_values(sheet, positions, ".")
     if plain is not None:
         plain[np.isin(plain, missing)] = np.nan
         values = pd.DataFrame(plain, columns=[sheet.names[position] for position in positions], copy=False)
@@ -66,6 +71,12 @@ def read_values(
         logging.getLogger(__name__).warning("%s: columns without numbers are left out: %s.", path, ", ".join(words))
     values = to_numbers(table, table.columns.drop(words), path, missing, codes)
     return values.replace(numbers) if numbers else values
+
+
+def _may_group_by_points(sheet: Sheet) -> bool:
+    """Between semicolons, 1.234 beside 987 needs the careful reader."""
+    shapes = (_WITH_THOUSANDS, _IN_HUNDREDS) if sheet.separator == ";" else ()
+    return bool(shapes) and all(any(shape.search(block.text) for block in sheet.blocks) for shape in shapes)
 
 
 def _plain_values(sheet: Sheet, positions: list[int], decimal_mark: str) -> np.ndarray | None:

@@ -12,9 +12,11 @@ import pandas as pd
 
 from suite.errors import InputError
 from suite.tables import long_form
+from suite.tables.calendars import Calendar, read_calendar
 from suite.tables.columns import date_positions, one_row_each, read_values, without_remarks
-from suite.tables.dates import calendar_columns, date_columns, month_columns, to_dates, to_months
+from suite.tables.dates import calendar_columns, date_columns, filled_down, month_columns, to_dates, to_months
 from suite.tables.names import find_column
+from suite.tables.numbers import NO_READING, SERIES_MISSING_CODES
 from suite.tables.sheet import CELL, Sheet, read_sheet
 from suite.tables.units import Quantity, unit_factor
 
@@ -26,6 +28,7 @@ class Layout:
     Attributes:
         value_column: Where a long table has its values.
         missing, trace: The table's own codes for no reading, and for 0.
+        lost: The value of a cell that says its reading is missing, for a table whose blanks mean something else.
         months: Whether rows may be dated by their month alone.
         by_station: Whether a table of one station's rows is long too, so that its series bears the station's id.
     """
@@ -37,10 +40,14 @@ class Layout:
     trace: tuple[str, ...] = ()
     months: bool = False
     by_station: bool = False
+    lost: float | None = None
 
     @cached_property
     def codes(self) -> dict[str, float]:
-        return dict.fromkeys(self.missing, math.nan) | dict.fromkeys(self.trace, 0.0)
+        missing = dict.fromkeys(self.missing, math.nan)
+        if self.lost is not None:
+            missing = dict.fromkeys([*NO_READING, *map(str, SERIES_MISSING_CODES), *self.missing], self.lost)
+        return missing | dict.fromkeys(self.trace, 0.0)
 
 
 @dataclass(frozen=True)
@@ -62,9 +69,9 @@ class Series:
     monthly: bool = False
     stations: pd.DataFrame | None = None
 
-    def factor(self, name: str, quantity: Quantity, stated: str | None, is_id: bool = False) -> float:
-        """Return what turns a series into our unit. The name is searched for a unit too, unless it is an id."""
-        heading = ("" if is_id else name) + f" {self.units[name]}"
+    def factor(self, name: str, quantity: Quantity, stated: str | None, own_id: str = "") -> float:
+        """Return what turns a series into our unit. Its name is searched for a unit too, after its station's id."""
+        heading = f"{name.removeprefix(own_id)} {self.units[name]}"
         return unit_factor(quantity, stated, heading, self.title, self.path, f"column '{name}'")
 
 
@@ -77,7 +84,7 @@ def read_dated(path: Path, layout: Layout) -> Series:
     """Read a wide or a long table."""
 
     def is_header(cells: list[str]) -> bool:
-        return bool(date_columns(cells) or (layout.months and month_columns(cells)))
+        return bool(date_columns(cells) or (layout.quantity and month_columns(cells)))
 
     return series_of(read_sheet(path, is_header, layout.sheet), path, layout)
 
@@ -85,6 +92,8 @@ def read_dated(path: Path, layout: Layout) -> Series:
 def series_of(sheet: Sheet, path: Path, layout: Layout) -> Series:
     """Parse a sheet that has been found."""
     sheet = _with_units(sheet, layout.quantity)
+    if layout.quantity and (laid_out := read_calendar(sheet, path, layout.codes, layout.months)):
+        return _unfolded(laid_out, path)
     by_month = month_columns(sheet.names) if layout.months and not date_columns(sheet.names) else []
     dated_by = [sheet.names.index(name) for name in by_month] or date_positions(sheet, path)
     sheet = without_remarks(sheet, dated_by[0])
@@ -104,6 +113,23 @@ def series_of(sheet: Sheet, path: Path, layout: Layout) -> Series:
         else _long(sheet, positions, station, days, path, layout)
     )
     return Series(path, values, units, sheet.title, months is not None, stations)
+
+
+def _unfolded(calendar: Calendar, path: Path) -> Series:
+    """Without a column of stations, the one series is named as the file is."""
+    sheet, exists = calendar.sheet, ~np.isnat(calendar.days)
+    ids, stations = pd.Series(path.stem, sheet.lines), None
+    if name := find_column(sheet.names, *long_form.STATION, *long_form.PERHAPS_STATION):
+        cells = sheet.cells([sheet.names.index(name)])
+        ids = filled_down(cells)[name]
+        stations = _last_rows(
+            sheet, cells[name][cells[name] != ""], [at for at, each in enumerate(sheet.names) if each]
+        )
+    days = pd.DatetimeIndex(calendar.days[exists])
+    values = long_form.widen(calendar.values[exists], ids.repeat(exists.sum(axis=1)), days, path)
+    column = _unit_column(sheet)
+    unit = " ".join(set(_unit_row(sheet).values())) + ("" if column is None else _bracketed(column))
+    return Series(path, values, dict.fromkeys(values, unit), sheet.title, calendar.monthly, stations)
 
 
 def _with_units(sheet: Sheet, quantity: Quantity | None) -> Sheet:
@@ -133,6 +159,7 @@ def _bracketed(cells: pd.Series) -> str:
 def _wide(
     sheet: Sheet, positions: list[int], days: pd.DatetimeIndex, path: Path, layout: Layout
 ) -> tuple[pd.DataFrame, dict[str, str]]:
+    long_form.check_size(len(positions), len(days), path)
     values = read_values(sheet, positions, path, True, layout.codes) if positions and len(days) else pd.DataFrame()
     if values.columns.empty:
         raise InputError("The table has no column of numbers.", path, "header", "Add one named column for each series.")
@@ -145,8 +172,7 @@ def _long(
     sheet: Sheet, positions: list[int], station: int, days: pd.DatetimeIndex, path: Path, layout: Layout
 ) -> tuple[pd.DataFrame, dict[str, str], pd.DataFrame]:
     ids = sheet.cells([station]).iloc[:, 0]
-    last_lines = set(ids.index[~ids.duplicated(keep="last")])
-    stations = _rows_on(sheet, last_lines, [station, *(at for at in positions if at != station)])
+    stations = _last_rows(sheet, ids, positions)
     names = long_form.measurement_columns([sheet.names[at] for at in positions])
     named = long_form.named_as_values(names, layout.value_column, layout.quantity)
     if len(stations) == 1 and not (layout.value_column or (layout.by_station and named)):
@@ -160,7 +186,10 @@ def _long(
     return values, {each: f"{own.get(each.casefold(), '')} {heading}" for each in values}, stations
 
 
-def _rows_on(sheet: Sheet, lines: set[int], positions: list[int]) -> pd.DataFrame:
+def _last_rows(sheet: Sheet, ids: pd.Series, positions: list[int]) -> pd.DataFrame:
+    """Return each station's last row, with its id first."""
+    lines, station = set(ids.index[~ids.duplicated(keep="last")]), sheet.names.index(str(ids.name))
+    positions = [station, *(at for at in positions if at != station)]
     holding = [block for block in sheet.blocks if not lines.isdisjoint(block.lines)]
     table = replace(sheet, blocks=holding).cells(positions)
     return table[np.isin(table.index, list(lines))]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 from os import PathLike
 
 import numpy as np
@@ -12,18 +13,53 @@ import pandas as pd
 from suite.errors import InputError
 from suite.tables.names import find_column
 
-_DATE = ("date", "datetime", "dates", "fecha", "datum", "日期", "time", "timestamp", "时间")
-_YEAR = ("year", "yr", "yyyy", "año", "ano", "年")
-_MONTH = ("month", "mon", "mo", "mm", "mes", "mês", "月")
-_DAY = ("day", "dd", "da", "dia", "día", "日")
+_DATE = ("date", "datetime", "dates", "fecha", "datum", "日期", "time", "timestamp", "时间", "mess_datum", "yyyymmdd")
+YEAR = ("year", "yr", "yyyy", "año", "ano", "année", "jahr", "年", "年份")
+_MONTH = ("month", "mon", "mnth", "mo", "mm", "mes", "mês", "mois", "monat", "月", "月份")
+DAY = ("day", "dd", "da", "dia", "día", "jour", "tag", "日")
 _DAY_OF_YEAR = ("doy", "day of year", "jday", "julian day", "julian")
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTHS = (  # in English, Spanish, Portuguese, French and German
+    "january enero janeiro janvier januar",
+    "february febrero fevereiro février februar",
+    "march marzo março mars märz mrz",
+    "april abril avril",
+    "may mayo maio mai",
+    "june junio junho juin juni",
+    "july julio julho juillet juli",
+    "august agosto août",
+    "september septiembre setiembre setembro septembre",
+    "october octubre outubro octobre oktober",
+    "november noviembre novembro novembre",
+    "december diciembre dezembro décembre dezember",
+)
+_WORD = "[a-zçéûä]{3,10}"
 _CLOCK = re.compile(r"(?:t|,?\s+)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$")
-_FIELDS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/.,\s年]+(\d{1,2}|[a-z]{3,9})[-/.,\s月]+(\d{1,4})日?")
-_MONTH_FIELDS = re.compile(r"(\d{4})(?:[-/.\s年]*|m)(\d\d?|[a-z]{3,9})月?|(\d\d?|[a-z]{3,9})[-/.,\s]+(\d{4})")
+_FIELDS = re.compile(rf"(\d{{1,4}}|{_WORD})[-/.,\s年]+(\d\d?|{_WORD})[-/.,\s月]+(\d{{1,4}})日?")
+_MONTH_FIELDS = re.compile(rf"(\d{{4}})(?:[-/.\s年]*|m)(\d\d?|{_WORD})月?|(\d\d?|{_WORD})[-/.,\s]+(\d{{4}})")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _WRITE_ISO = "Write dates as year-month-day, such as 2001-01-31."
+
+
+@lru_cache(maxsize=1024)
+def month_number(name: str) -> int | None:
+    """Return the month that a word names, in full or by three letters or more.
+
+    >>> month_number("Ago."), month_number("3月"), month_number("jui"), month_number("Marble")
+    (8, 3, None, None)
+    """
+    word = name.lower().rstrip(".")
+    found = [
+        number
+        for number, names in enumerate(_MONTHS, 1)
+        if word == f"{number}月" or (len(word) > 2 and any(each.startswith(word) for each in names.split()))
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def filled_down(table: pd.DataFrame) -> pd.DataFrame:
+    """Repeat a year or a month in the empty cells below it, as cells that were merged leave them."""
+    return table.mask(table == "").ffill().fillna("") if (table == "").any(axis=None) else table
 
 
 def looks_like_date(cell: str) -> bool:
@@ -35,7 +71,7 @@ def looks_like_date(cell: str) -> bool:
 def date_columns(names: Sequence[str]) -> list[str]:
     """Return the columns that are named as giving the day: a date; year, month and day; or year and day of year."""
     whole, year, month, day, day_of_year = (
-        find_column(names, *aliases) for aliases in (_DATE, _YEAR, _MONTH, _DAY, _DAY_OF_YEAR)
+        find_column(names, *aliases) for aliases in (_DATE, YEAR, _MONTH, DAY, _DAY_OF_YEAR)
     )
     for columns in ([year, month, day], [whole], [year, day_of_year], [year, day]):
         if all(columns):
@@ -45,7 +81,7 @@ def date_columns(names: Sequence[str]) -> list[str]:
 
 def month_columns(names: Sequence[str]) -> list[str]:
     """Return the columns that are named as giving the month: year and month, or one for both."""
-    year, month = find_column(names, *_YEAR), find_column(names, *_MONTH, "year month", "yyyymm", "period")
+    year, month = find_column(names, *YEAR), find_column(names, *_MONTH, "year month", "yyyymm", "period")
     return [name for name in (year, month) if name and month]
 
 
@@ -56,10 +92,12 @@ def to_months(table: pd.DataFrame) -> pd.DatetimeIndex | None:
         if not (fields := _MONTH_FIELDS.fullmatch(cell)) or len(cell) == 5:  # five digits count a spreadsheet's days
             return ""
         month = fields[2] or fields[3]
-        return f"{fields[1] or fields[4]}-{_MONTHS.index(month[:3]) + 1 if month[:3] in _MONTHS else month}-1"
+        return f"{fields[1] or fields[4]}-{month_number(month) or month}-1"
 
     if not len(table) or not first_day("-".join(table.iloc[0]).lower()):
         return None
+    if len(table.columns) == 2:
+        table = table.assign(**filled_down(table.iloc[:, :1]))
     cells = ["-".join(row).lower() for row in table.to_numpy()]
     days = pd.to_datetime(list(map(first_day, cells)), format="%Y-%m-%d", errors="coerce")
     return None if days.isna().any() else days.rename("time")
@@ -72,6 +110,7 @@ def calendar_columns(names: Sequence[str]) -> set[str]:
 
 def to_dates(table: pd.DataFrame, columns: Sequence[str], path: str | PathLike[str]) -> pd.DatetimeIndex:
     """Convert a date column of `read_table`'s result, or its year, month and day columns, to days. Clock times go."""
+    table = table.assign(**filled_down(table[list(columns[:-1])]))
     rows = table.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
     table = table.iloc[np.unique(rows, return_index=True)[1]]  # a long table or a logger repeats each day many times
     first, *others = (table[column].astype(str).str.strip() for column in columns)
@@ -126,9 +165,7 @@ def _readings(cell: str) -> tuple[str, str]:
     fields = _FIELDS.fullmatch(re.sub(r"^(\d\d?)([a-z]{3})(\d{4})$", r"\1 \2 \3", text))
     if not fields:
         return "", ""
-    first, second, third = (
-        str(_MONTHS.index(field[:3]) + 1) if field[:3] in _MONTHS else field for field in fields.groups()
-    )
+    first, second, third = (str(month_number(field) or field) for field in fields.groups())
     if len(first) == 4:
         return (f"{first}-{second}-{third}",) * 2
     if len(third) != 4:

@@ -1,5 +1,6 @@
 """Tables with a row for each station and day."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from suite.tables.units import Quantity
 STATION = (
     *("station_id", "station", "station_code", "station_no", "station_number", "station_id_c", "stn", "staid"),
     *("site_no", "site_id", "site", "gauge_id", "station_name", "estación", "estacion", "区站号", "站号", "站点"),
+    *("stations_id", "estacaocodigo", "monitoring_location_id", "bureau of meteorology station number"),
 )
 PERHAPS_STATION = ("id", "gauge", "gage", "subbasin", "reach", "name", "code", "código", "codigo")
 """These may also head a series, a count of rows or a quality code."""
@@ -37,9 +39,11 @@ def station_column(sheet: Sheet, positions: list[int], days: pd.DatetimeIndex) -
         rows_a_day = len(days) / days.nunique()
         if in_blocks or rows_a_day > 1.1:
             return names[name]
-    elif (name := find_column(names, *PERHAPS_STATION)) and len(days) > 1.1 * days.nunique():
-        labels = sheet.cells([names[name]]).iloc[:, 0]
-        return names[name] if 1 < labels.nunique() < len(labels) else None
+    elif name := find_column(names, *PERHAPS_STATION):
+        labels = sheet.cells([names[name]]).iloc[:, 0].unique()
+        one_id = len(labels) == 1 < len(days) and re.fullmatch(r"\d+[A-Z]+\d+", labels[0])  # as Canada's 05BB001
+        if one_id or (len(days) > 1.1 * days.nunique() and 1 < len(labels) < len(days)):
+            return names[name]
     return None
 
 
@@ -87,7 +91,7 @@ def widen(values: np.ndarray, stations: pd.Series, days: pd.DatetimeIndex, path:
     columns, ids = same[codes], spellings[np.unique(same, return_index=True)[1]]
     rows, dates = pd.factorize(days, sort=True)
     check_size(len(ids), len(dates), path)
-    table, read = np.full((len(dates), len(ids)), np.nan), np.isfinite(values)
+    table, read = np.full((len(dates), len(ids)), np.nan), ~np.isnan(values)
     table[rows[read], columns[read]] = values[read]
     for row in np.flatnonzero(read & (table[rows, columns] != values))[:1]:
         other = np.flatnonzero(read & (rows == rows[row]) & (columns == columns[row]) & (values != values[row]))[0]

@@ -8,7 +8,7 @@ from functools import lru_cache
 # Only the units that swatsuite works in. "(ft)" or "cfs" stays part of a name, and so is never read as metric.
 UNIT = (
     r"-+|%|mm(?:/d(?:ay)?)?|m|m ?a\.?s\.?l\.?|km[2²]|m\^?[3³]/s|cms|m/s|mj/m[2²](?:/d(?:ay)?)?"
-    r"|(?:°|deg) ?[cne]?|degrees|[ymd]{1,4}[-/.][ymd]{1,4}[-/.][ymd]{1,4}"
+    r"|(?:°|deg) ?[cne]?|(?:decimal )?degrees|dd|dms|[ymd]{1,4}[-/.][ymd]{1,4}[-/.][ymd]{1,4}"
 )
 _UNIT_SUFFIX = re.compile(rf"[(\[](?:{UNIT})[)\]]\s*$")
 

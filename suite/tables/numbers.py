@@ -10,7 +10,26 @@ import pandas as pd
 
 from suite.errors import InputError
 
-MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "missing", "m", "nd", "s/d", "-", "--", "---", ".")
+BLANKS = ("", "-", "--", "---", ".")
+NO_READING = (
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "missing",
+    "m",
+    "nd",
+    "s/d",
+    "***",
+    "ice",
+    "eqp",
+    "ssn",
+    "bkw",
+)
+"""The last four are the USGS's: ice, equipment, out of season and backwater."""
+MISSING_WORDS = (*BLANKS, *NO_READING)
 MISSING_CODES = (-999.0, -999.9, -999.99, -9999.0, -9999.9, -9999.99, -99999.0, -32768.0)
 SERIES_MISSING_CODES = (-99.0, -99.9, -99.99, *MISSING_CODES)
 """-99 is missing only in a series: among coordinates it is a longitude in Mexico."""
@@ -22,6 +41,7 @@ _GROUPED = {
     for mark, group in ((".", ", '"), (",", ". '"))
 }
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_HUNDREDS = re.compile(r"[1-9]\d\d")
 
 
 def to_numbers(
@@ -40,8 +60,12 @@ def to_numbers(
     texts = [_plain(spelling) for spelling in spellings]
     known = {_plain(word): value for word, value in (words or {}).items()}
     marks = _decimal_marks([text for text in texts if text not in known])
-    if not marks and table.attrs.get("separator") == ";" and not any("." in text for text in texts):
-        marks = {","}  # spreadsheets write semicolons exactly where the comma is the decimal mark
+    if table.attrs.get("separator") == ";":  # spreadsheets write semicolons where the comma is the decimal mark
+        pointed = [text for text in texts if "." in text and text != "."]
+        if not marks and not pointed:
+            marks = {","}
+        elif marks == {"."} and all(map(_EITHER_WAY.fullmatch, pointed)) and any(map(_HUNDREDS.fullmatch, texts)):
+            marks = set()  # 1.234 beside 987
     numbers = np.empty(len(texts))
     for position, text in enumerate(texts):
         try:

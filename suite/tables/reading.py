@@ -1,6 +1,5 @@
 """Read a user's table as text, or as a record with clock times."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,10 +13,8 @@ from suite.errors import InputError
 from suite.tables.columns import date_positions, one_row_each, read_values, without_remarks
 from suite.tables.dates import calendar_columns
 from suite.tables.names import find_column
-from suite.tables.sheet import CELL, Sheet, read_sheet
+from suite.tables.sheet import CELL, NUMERIC_CELL, Sheet, read_sheet
 from suite.tables.times import clock_columns, plain_times, stamp_columns, to_times
-
-_NUMERIC_CELL = re.compile(rf"(?:^|{CELL})\s*[-+−]?[.,]?\d")
 
 
 def read_table(
@@ -84,7 +81,7 @@ def _find(sheet: Sheet, names: tuple[str, ...], path: str | PathLike[str]) -> st
 def _with_units(sheet: Sheet) -> Sheet:
     """Move a row of units into the names, where callers can check them. A Campbell logger adds a row of Avg and Smp."""
     rows = dict(islice(sheet.rows(), 2))
-    labels = list(takewhile(lambda line: not _NUMERIC_CELL.search(rows[line]), rows))
+    labels = list(takewhile(lambda line: not NUMERIC_CELL.search(rows[line]), rows))
     if not labels:
         return sheet
     units = map(str.strip, rows[labels[0]].split(CELL))

@@ -35,6 +35,11 @@ _SEPARATORS = ("\t", ";", ",", "|")  # the comma follows the two that go with de
 _UNIT_CELL = re.compile(rf"\s*(?:[(\[]?(?:{UNIT}|units?:?|\d+[sdn])[)\]]?)?\s*", re.IGNORECASE)  # 14n: USGS
 _SIMPLY_QUOTED = re.compile(rf'"(?<![^{CELL}\n]")[^{CELL}"\n]*"(?![^{CELL}\n])')
 _TOTAL = re.compile(rf"\s*totals?:?\s*{CELL}", re.IGNORECASE)
+_NOTE = re.compile(
+    r"\s*(?:\*|(?:notes?|sources?|remarks?|notas?|fuente|fonte|quelle|注|备注|资料来源) ?[:：])", re.IGNORECASE
+)
+_SENTENCE = re.compile(rf"\s*(?:[^\s\d]+ ){{2}}[^\d{CELL}]+(?:{CELL}|$)")
+NUMERIC_CELL = re.compile(rf"(?:^|{CELL})\s*[-+−]?[.,]?\d")
 _SAVE_AS = "Save it as 'CSV UTF-8'."
 
 HeaderTest = Callable[[list[str]], bool]
@@ -75,6 +80,9 @@ class Sheet:
             blocks += [block] if plain else _as_blocks([row for row in block.rows() if not unwanted(*row)])
         return replace(self, blocks=blocks)
 
+    def with_rows(self, rows: list[tuple[int, str]]) -> "Sheet":
+        return replace(self, blocks=_as_blocks(rows))
+
     def cells(self, positions: Sequence[int]) -> pd.DataFrame:
         """Return some columns as stripped strings, by line. Equal cells share a string, which keeps a table small."""
         used, parts = max(positions, default=0) + 1, [np.empty((0, len(positions)), object)]
@@ -100,7 +108,8 @@ class Sheet:
 
 def read_sheet(path: Path, is_header: HeaderTest | None, sheet: str | None = None) -> Sheet:
     """Read a file. The header is the first row that passes the test, or else the first that is as wide as the data."""
-    text = _workbook_text(path, is_header, sheet) if path.suffix.lower() in workbook.SUFFIXES else read_text(path)
+    in_workbook = path.suffix.lower() in workbook.SUFFIXES
+    text = _workbook_text(path, is_header, sheet) if in_workbook else read_text(path)
     head = _head(text)
     separator, header_line = _find_header(head, is_header, path)
     header = next(_rows(head[header_line - 1 :], header_line, separator, path), (0, ""))[1]
@@ -124,12 +133,25 @@ def read_sheet(path: Path, is_header: HeaderTest | None, sheet: str | None = Non
         if lines[0] == header_line and len(body) > 1 and all(map(_UNIT_CELL.fullmatch, body[1][1].split(CELL))):
             units = body.pop(1)[1].split(CELL)
         body = [(at, row) for at, row in body if row != header]
-        if body and _TOTAL.match(body[-1][1]) and text.endswith(stretch):
-            del body[-1]
-        blocks += _as_blocks([(at, _fit(row, len(names), path, at)) for at, row in body])
+        if text.endswith(stretch):
+            body = _without_footer(body)
+        blocks += _as_blocks([(at, _fit(row, len(names), path, at, in_workbook)) for at, row in body])
     if not blocks:
         raise InputError("The table has no rows below its header.", path, f"line {header_line}", "Add the data.")
     return Sheet(separator, names, blocks, "\n".join(head[: header_line - 1]), units)
+
+
+def _without_footer(rows: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Drop a closing total, and the notes below the last numbers: from 'Source:', or from a sentence set apart."""
+    end = len(rows)
+    while end and (_NOTE.match(rows[end - 1][1]) or not NUMERIC_CELL.search(rows[end - 1][1])):
+        end -= 1
+    for at in range(end or len(rows), len(rows)):
+        line, row = rows[at]
+        if _NOTE.match(row) or (line > rows[at - 1][0] + 1 and _SENTENCE.match(row)):
+            rows = rows[:at]
+            break
+    return rows[:-1] if rows and _TOTAL.match(rows[-1][1]) else rows
 
 
 def _head(text: str) -> list[str]:
@@ -243,7 +265,8 @@ def _find_header(lines: list[str], is_header: HeaderTest | None, path: Path) -> 
     filled = [line for line in head if line.strip()]
     if not filled:
         raise InputError("The file is empty.", path, None, "Export the table again.")
-    data = filled[len(filled) // 2 :]
+    data = [line for line in filled if not line.startswith("#")] or filled
+    data = data[len(data) // 2 :]
     separators = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in data) >= len(data)]
     readings = {separator: _trial_rows(head, separator, path) for separator in separators or [" "]}
     for separator, rows in readings.items():
@@ -267,7 +290,7 @@ def _trial_rows(head: list[str], separator: str, path: Path) -> list[tuple[int, 
     return rows
 
 
-def _fit(row: str, width: int, path: Path, line: int) -> str:
+def _fit(row: str, width: int, path: Path, line: int, in_workbook: bool) -> str:
     """Give a row as many cells as the header, where that cannot move a value into the wrong column."""
     count = row.count(CELL) + 1
     if count == width:
@@ -276,6 +299,8 @@ def _fit(row: str, width: int, path: Path, line: int) -> str:
     used = filled.count(CELL) + 1
     if used <= width < count or used == 1:
         return filled + CELL * (width - used)
+    if in_workbook and count > width and not (cells := row.split(CELL))[width]:
+        return CELL.join(cells[:width])  # a note or a sum, set apart from the table by an empty column
     remedy = (
         "Name every column. With decimal commas, separate the columns by semicolons."
         if count > width

@@ -12,14 +12,14 @@ from suite.errors import InputError
 _MOST_TITLE_CHARACTERS = 20_000
 _FOOT_M = 0.3048
 _VOLUMES_M3 = {
-    r"m ?3|cubic met(?:er|re)s?|立方米": 1.0,
-    r"l|lit(?:er|re)s?|dm3": 1e-3,
+    r"m ?3|м3|cu\.? ?m|mc|cubic met(?:er|re)s?|立方米": 1.0,
+    r"l|lts?|л|lit(?:er|re)s?|dm3": 1e-3,
     r"ml|megalit(?:er|re)s?|dam3": 1e3,
     r"gl|hm3|mcm": 1e6,
     r"ft ?3|cf|cu\.? ?ft|cubic f(?:ee|oo)t": _FOOT_M**3,
     r"ac(?:re)?[- ]?f(?:ee)?t|af": 43_560 * _FOOT_M**3,
 }
-_TIMES_S = {r"s|sec|seg|seconds?|秒": 1, r"min|minutes?": 60, r"h|hr|hours?": 3600, r"d|days?|d[ií]a": 86_400}
+_TIMES_S = {r"s|sec|seg|sn|det|с|seconds?|秒": 1, r"min|minutes?": 60, r"h|hr|hours?": 3600, r"d|days?|d[ií]a": 86_400}
 _A_DAY = r"(?:(?: ?/ ?| per | )(?:d|day|d[ií]a|24 ?h)(?:-1)?)?"
 _MM = r"(?:mm|millimet(?:er|re)s?|毫米)"
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
@@ -36,12 +36,14 @@ class Quantity:
         factors: What turns each unit into ours, by the pattern of its spellings.
         foreign: What looks like a unit, and so must not be passed over if it is not one of ``factors``.
         examples: Units to offer in a message.
+        initials: Spellings that are as likely part of a name. They count in brackets, or beside the quantity's name.
     """
 
     names: tuple[str, ...]
     factors: Mapping[str, float]
     foreign: str
     examples: str
+    initials: str | None = None
 
     def factor(self, unit: str) -> float | None:
         """Return what turns values in this unit into ours, or None if it is not known."""
@@ -57,14 +59,17 @@ class Quantity:
     def units_in(self, text: str) -> list[str]:
         """Return the units that a heading or a title holds, known or not.
 
-        >>> FLOW.units_in("Flow_cfs"), FLOW.units_in("Q (mm/d)"), FLOW.units_in("Paso Pache (old site)")
+        >>> FLOW.units_in("Flow_cfs"), FLOW.units_in("Q (mm/d)"), FLOW.units_in("Paso L.S. (old site)")
         (['cfs'], ['mm/d'], [])
         """
         text = _plain(text)
         bracketed = [part.strip() for part in _BRACKET.findall(text)]
         whole = [part for part in bracketed if self.factor(part) or re.fullmatch(self.foreign, part)]
         rest = _BRACKET.sub(lambda part: "," if part[1].strip() in whole else part[0], text)
-        return whole + self._among_words.findall(rest)
+        found = self._among_words.findall(rest)
+        if self.initials and {*self.names, "unit", "units"}.isdisjoint(re.split(r"\W+", text)):
+            found = [unit for unit in found if not re.fullmatch(self.initials, unit)]
+        return whole + found
 
     def without_units(self, heading: str) -> str:
         """Return a heading's name alone, as it is spelt."""
@@ -115,12 +120,25 @@ def _plain(text: str) -> str:
 
 
 RAIN = Quantity(
-    ("precipitation", "precip", "prcp", "pcp", "prec", "pre", "rain", "rainfall", "precipitación", "lluvia", "降水量"),
+    (
+        "precipitation",
+        "precip",
+        "prcp",
+        "pcp",
+        "prec",
+        "pre",
+        "rain",
+        "rainfall",
+        "precipitación",
+        "lluvia",
+        "降水量",
+        "rainfall amount",
+    ),
     {
         rf"(?:{_MM}|kg ?/ ?m2|kg m-2|l ?/ ?m2){_A_DAY}": 1.0,
         rf"(?:(?:0\.1 ?|1/10 ?|tenths (?:of )?(?:a )?){_MM}|mm ?/ ?10|mm ?[x×*] ?10|tenths){_A_DAY}": 0.1,
         rf"(?:cm|centimet(?:er|re)s?){_A_DAY}": 10.0,
-        rf"(?:in|inch|inches){_A_DAY}": 25.4,
+        rf"(?:in|inch|inches|pulgadas|polegadas){_A_DAY}": 25.4,
         rf"(?:0\.1 ?|1/10 ?|tenths of (?:an )?)(?:in|inch|inches){_A_DAY}": 2.54,
         rf"(?:0\.01 ?|1/100 ?|hundredths of (?:an )?)(?:in|inch|inches){_A_DAY}": 0.254,
     },
@@ -133,12 +151,12 @@ FLOW = Quantity(
     ("discharge", "flow", "streamflow", "q", "caudal", "vazão", "débit", "abfluss", "流量"),
     {
         **{
-            rf"(?:{volume})(?: ?/ ?| per |[ .]|(?<=3))(?:{time})(?:-1)?": m3 / seconds
+            rf"(?:{volume})(?: ?/ ?| per |[ .每]|(?<=3))(?:{time})(?:-1)?": m3 / seconds
             for volume, m3 in _VOLUMES_M3.items()
             for time, seconds in _TIMES_S.items()
         },
         r"cms|cumecs?": 1.0,
-        r"cfs|cusecs?|00060 00003": _FOOT_M**3,  # the digits are the USGS's codes for daily mean cfs
+        r"cfs|cusecs?|00060 (?:00003|mean)": _FOOT_M**3,  # the USGS's codes for daily mean cfs
         r"kcfs": 1000 * _FOOT_M**3,
         r"lps|ls": 1e-3,
         r"mld": 1e3 / 86_400,
@@ -147,5 +165,6 @@ FLOW = Quantity(
     rf"m|mm|cm|ft|feet|in|inches|ml|gl|mcm|gpm|af|ac(?:re)?[- ]?f(?:ee)?t|.*(?:m|ft) ?3.*|{_MULTIPLIER}c[fm]s"
     rf"|.*(?:/ ?| per )(?:{'|'.join(_TIMES_S)}|mo|mon|month|mes|y|yr|year|km2|ha)",
     "m3/s, cfs, l/s or ML/d",
+    r"ls|ml|m3|(?:l|lts?|af|mc|cf)[ .]\w+",
 )
 """A mean flow, to m³/s."""

@@ -121,3 +121,44 @@ def test_cma_daily_files(read):
     ):
         with pytest.raises(InputError, match=message):
             read(files | changes, precipitation=".")
+
+
+def rainy_years():
+    random, days = np.random.default_rng(0), pd.date_range("2001-01-01", "2003-12-31", name="date")
+    mm = random.gamma(0.8, 10, (len(days), 2)).round(1) * (random.random((len(days), 2)) < 0.3)
+    return pd.DataFrame(mm, days, ["A", "B"])
+
+
+@pytest.mark.parametrize(("units", "factor", "digits"), [("in", 1 / 25.4, 2), ("0.1 mm", 10, 0)])
+def test_inches_and_tenths_are_not_taken_for_mm(read, units, factor, digits):
+    mm = rainy_years()
+    files = {"g.csv": (mm * factor).round(digits).to_csv(), "s.csv": STATIONS}
+    with pytest.raises(InputError, match=f"may not be mm.*'{units}'"):
+        read(files)
+    np.testing.assert_allclose(read(files, units=units).readings, mm, atol=0.13)
+    for table in (mm.round(), (mm / 3).round(2), (mm * factor).round(digits).add_suffix(" (mm)")):
+        np.testing.assert_array_equal(read(files | {"g.csv": table.to_csv()}).unscreened, table.mask(table == 999))
+
+
+@pytest.mark.parametrize("form", ["", "-", "long"])
+def test_blanks_that_may_be_dry_days_are_not_taken_for_gaps(read, form):
+    mm = rainy_years()
+    mm.loc["2002", "A"] = mm.loc["2001-05-05", "B"] = np.nan
+    written = mm.assign(A=mm["A"].mask(mm["A"] == 0)).astype(object)
+    written.loc["2001-03-01":"2001-03-02", "A"], mm.loc["2001-03-01":"2001-03-02", "A"] = [-99, "NA"], np.nan
+    long = written.rename_axis(columns="station").stack().dropna().rename("rain")
+    files = {"g.csv": long.to_csv() if form == "long" else written.to_csv(na_rep=form), "s.csv": STATIONS}
+    with pytest.raises(InputError, match=r"hardly a reading of 0: A\. .*dry_blanks"):
+        read(files)
+    np.testing.assert_array_equal(read(files, dry_blanks=["A"]).readings, mm)
+    assert read(files, dry_blanks=True).readings.at["2001-05-05", "B"] == 0
+    assert not (read(files, dry_blanks=False).readings["A"] == 0).any()
+    with pytest.raises(InputError, match="not here: C"):
+        read(files, dry_blanks=["C"])
+
+
+def test_stations_as_a_spreadsheet_or_a_map_gives_them(read):
+    stations = "id\tLatitude (DMS)\tlon\n123\t34°22′30″ S\t56,25W\nGary IN\t-0° 30'\t10.5\n"
+    gauges = read({"g.csv": "date,00123,Gary IN (mm)\n2001-01-13,1,2\n", "s.csv": stations})
+    assert gauges.points.tolist() == [[-56.25, -34.375], [10.5, -0.5]]
+    assert gauges.readings.iloc[0].to_dict() == {"123": 1, "Gary IN": 2}

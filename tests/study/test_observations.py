@@ -49,7 +49,8 @@ def daily(values):
         ("date,q,unit\n2001-01-13,2446.576,ML/d\n", {}),
         ("date,site,stage,flow_cfs\n2001-01-13,7,3,5\n2001-01-13,8,3,1000\n", {"column": 8}),
         ("date,station,flow,stage\n2001-01-13,Pache,28.31685,3\n", {"column": "flow"}),
-        (USGS, {"missing": "Ice"}),
+        (USGS, {}),
+        (USGS.replace("Ice", "Fld"), {"missing": "Fld"}),
         (USGS, {"missing": "Ice", "column": "02317797"}),
     ],
 )
@@ -97,6 +98,18 @@ def test_one_value_a_month_on_other_days_may_be_single_gaugings(read):
     with pytest.raises(InputError, match=r"step: monthly.*step: daily"):
         check_gauge(read(text), PERIODS)
     check_gauge(read(text, step="daily"), PERIODS)
+
+
+def test_monthly_means_repeated_on_each_day_are_not_scored_as_days(read):
+    text = daily(pd.date_range("2001-01-01", "2001-12-31").month.to_list())
+    with pytest.raises(InputError, match="only from month to month"):
+        check_gauge(read(text), PERIODS)
+    assert read(text, step="monthly").flow.to_list() == [*range(1, 13)]
+
+
+def test_nines_are_missing_only_where_they_cannot_be_flow(read):
+    assert read(daily([5, 9999, 9999, 400, 999.9])).flow.to_list() == [5, 400]
+    assert read(daily([5, 999, 700, 99999])).flow.to_list() == [5, 999, 700]
 
 
 def test_daily_flow_asked_for_by_month_gives_the_means_of_whole_months(read):

@@ -1,0 +1,64 @@
+"""What a table of rain may leave unsaid: that it is not in mm, and that its dry days are blank."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from suite.errors import InputError
+from suite.precip.quality import listed
+
+LEAST_WET_READINGS = 100
+LEAST_DISTINCT_READINGS = 30
+MOST_MEAN_MM, LEAST_HEAVY_MM = 30.0, 6.0
+"""In mm, wet days seldom have a mean above the first, or a 99th percentile below the second."""
+
+_BELOW_CODES = 3000
+LEAST_GAPS, GAPS_A_READING, MOST_WET_SHARE = 20, 0.1, 0.7
+FEW_ZEROS = 0.25
+"""Of a gauge's readings. Where dry days are blank, a trace may still be 0."""
+
+
+def check_scale(values: np.ndarray, path: Path) -> None:
+    """Refuse readings without a stated unit that look like inches or tenths of a mm, as NOAA's exports are."""
+    wet = values[(values > 0) & (values < _BELOW_CODES)]
+    distinct = pd.unique(wet)
+    if len(wet) < LEAST_WET_READINGS or len(distinct) < LEAST_DISTINCT_READINGS:
+        return
+    whole, tenths, hundredths = ((distinct.round(digits) == distinct).all() for digits in range(3))
+    if whole and wet.mean() > MOST_MEAN_MM:
+        form, unit = "whole numbers", "0.1 mm"
+    elif hundredths and not tenths and np.quantile(wet, 0.99) < LEAST_HEAVY_MM:
+        form, unit = "in hundredths", "in"
+    else:
+        return
+    problem = f"The readings are {form}, with a median of {np.median(wet):.3g} on wet days, and so may not be mm."
+    raise InputError(problem, path, None, f"Set 'units' under 'gauges' to '{unit}' or 'mm'.")
+
+
+def check_dry_days(readings: pd.DataFrame, path: Path) -> None:
+    """Refuse gauges with many short gaps and hardly a 0. If the gaps are dry days, every mean would be far too wet."""
+    values, skips = readings.to_numpy(), np.diff(readings.index) > np.timedelta64(1, "D")
+    read = np.isfinite(values)
+    gaps, count = (read[:-1] & (~read[1:] | skips[:, None])).sum(axis=0), read.sum(axis=0)
+    first, last = readings.index[read.argmax(axis=0)], readings.index[len(read) - 1 - read[::-1].argmax(axis=0)]
+    patchy = (gaps >= np.maximum(LEAST_GAPS, GAPS_A_READING * count)) & (count < MOST_WET_SHARE * (last - first).days)
+    wet_only = patchy & ((values == 0).sum(axis=0) < FEW_ZEROS * count)
+    if wet_only.any():
+        problem = (
+            f"These stations have many short gaps and hardly a reading of 0: {listed(readings.columns[wet_only])}."
+        )
+        remedy = (
+            "If a blank, a dash or an absent row is a dry day, set 'dry_blanks' under 'gauges' to true, or to a list "
+            "of such stations. If it is a missing one, set it to false. Monthly totals cannot be used."
+        )
+        raise InputError(problem, path, None, remedy)
+
+
+def with_dry_days(readings: pd.DataFrame, coded: pd.DataFrame, stations: Collection[str]) -> pd.DataFrame:
+    """Put 0 in some stations' gaps, except where ``coded`` as missing, and in years without any reading."""
+    daily = readings.asfreq("D")
+    working = daily.notna().groupby(daily.index.year).transform("any")
+    blank = daily.isna() & ~coded.reindex(daily.index, fill_value=False)
+    return daily.mask(blank & working & daily.columns.isin(stations), 0.0)
