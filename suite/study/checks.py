@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 import pandas as pd
@@ -10,7 +11,7 @@ from suite import hydro
 from suite.errors import InputError
 from suite.hydro.kinds import check_changes, describe_reaches
 from suite.study.calibration_checks import calibration_checks
-from suite.study.discharge import check_gauge, read_gauges
+from suite.study.discharge import Gauge, check_gauge, read_gauges
 from suite.study.periods import span
 from suite.study.plan import Plan
 from suite.study.settings import FileSettings
@@ -55,7 +56,7 @@ def simulation_checks(plan: Plan) -> Iterator[Check]:
         yield from (partial(_check_gaps, plan, name) for name in study.scenarios)
         yield from calibration_checks(plan)
     if study.check_totals:
-        yield from (lambda at=at: check_runoff(plan, plan.gauges[at]) for at in range(len(study.discharge)))
+        yield from (lambda at=at: check_runoff(plan, _gauge(plan, at)) for at in range(len(study.discharge)))
 
 
 def check_engine(plan: Plan) -> None:
@@ -104,11 +105,17 @@ def _check_reach(plan: Plan, position: int) -> None:
         raise plan.fault(key, f"Reach {reach} has two entries.", "Give each entry a reach of its own.")
 
 
+def _gauge(plan: Plan, position: int) -> Gauge:
+    with suppress(InputError, IndexError):  # The fault may be another entry's, or the project's.
+        return plan.gauges[position]
+    outlet = 0
+    with suppress(InputError):
+        outlet = plan.shipped_project.outlet
+    return read_gauges(plan.study.discharge[position : position + 1], outlet)[0]
+
+
 def _check_discharge(plan: Plan, position: int) -> None:
-    try:
-        gauge = plan.gauges[position]
-    except (InputError, IndexError):  # The fault may be another entry's, or the project's.
-        [gauge] = read_gauges(plan.study.discharge[position : position + 1], 0)
+    gauge = _gauge(plan, position)
     if plan.study.periods:
         check_gauge(gauge, plan.study.named_periods)
 
@@ -125,12 +132,19 @@ def _check_move(plan: Plan, name: str) -> None:
 
 def _check_cover(plan: Plan) -> None:
     """Refuse periods that reach beyond any of the weather, where SWAT would make it up."""
-    periods = plan.study.named_periods
-    for source, days in plan.limits.items():
-        for name, (first, last) in periods.items():
-            if first < days[0] or last > days[1]:
-                problem = f"The period is {span((first, last))}, but {source} covers only {span(days)}."
-                raise plan.fault(f"periods.{name}", problem, "Shorten the period, or extend the data.")
+    faults = {}
+    for name, (first, last) in plan.study.named_periods.items():
+        short = [
+            f"{source} covers only {span(days)}"
+            for source, days in plan.limits.items()
+            if first < days[0] or last > days[1]
+        ]
+        if short:
+            faults[name] = f"period is {span((first, last))}, but {', and '.join(short)}."
+    if faults:
+        (name, fault), *others = faults.items()
+        problem = " ".join([f"The {fault}", *(f"The {other} {more}" for other, more in others)])
+        raise plan.fault(f"periods.{name}", problem, "Shorten the period, or extend the data.")
     if plan.period[0] > plan.period[1]:
         spans = "; ".join(f"{source} covers {span(days)}" for source, days in plan.limits.items())
         raise plan.fault("scenarios", f"No day is common to all: {spans}.", "Check their dates.")

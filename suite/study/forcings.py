@@ -70,11 +70,12 @@ def _filled_days(plan: Plan, name: str, source: str, days: pd.DatetimeIndex) -> 
 
 
 def moved(rain: pd.DataFrame, hours: float) -> pd.DataFrame:
-    """Put rain later by some hours. Beyond the record's ends, its first and last days stand in."""
+    """Put rain later by some hours. Beyond the record's ends its first and last days stand in, and no gap grows."""
     if not hours:
         return rain
     days, margin = rain.dropna(how="all").index, pd.Timedelta(days=abs(hours) // 24 + 1)
     first, last = days[0], days[-1]
     wider = pd.date_range(first - margin, last + margin, name="time")
     padded = rain.reindex(wider.to_series().clip(first, last)).set_axis(wider)
-    return precip.shift_days(padded, -hours)[first:last]
+    nearest = precip.shift_days(padded, -24 * round(hours / 24))
+    return precip.shift_days(padded, -hours).fillna(nearest)[first:last]

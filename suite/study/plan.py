@@ -74,9 +74,11 @@ class Plan:
 
     @cached_property
     def shipped_rain(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """The project's own mm by day and subbasin over all its weather, and where SWAT generates it."""
-        project = self.shipped_project
-        return hydro.own_rain(project.with_period(*project.weather_period(rain=True)))
+        """The project's own mm by day and subbasin up to the last period's end, and where SWAT generates it."""
+        first, last = self.shipped_project.weather_period(rain=True)
+        if self.data_period and first < self.data_period[1]:  # a flaw in later years must not hide it from the checks
+            last = min(last, self.data_period[1])
+        return hydro.own_rain(self.shipped_project.with_period(first, last))
 
     @cached_property
     def project(self) -> hydro.Basin:

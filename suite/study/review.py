@@ -67,7 +67,10 @@ def check_study(
                 review.problems.append(error)
             return None
 
-    with Plan(file, _without_faulty(settings, [key for key, _, _ in faults]), {}, None, progress) as plan:
+    with Plan(file, _without(settings, _faulty(settings, faults)), {}, None, progress) as plan:
+        # The days to simulate depend on every scenario, so one that cannot be read would hide all faults of dates.
+        unread = {name for name in plan.study.scenarios if not attempt(partial(plan.coverage_of, name))}
+        plan.study = _without(plan.study, unread)
         for check in simulation_checks(plan) if settings.swat or settings.discharge else correction_checks(plan):
             attempt(check)
         for describe in source_descriptions(plan):
@@ -86,14 +89,22 @@ def check_study(
     return review
 
 
-def _without_faulty(study: Study, keys: list[str]) -> Study:
-    """Leave out the scenarios that cannot be opened, so that the others can be checked."""
+def _faulty(study: Study, faults: list[tuple[str, str, str]]) -> set[str]:
+    """Return the scenarios that cannot even be opened."""
+    keys = {key for key, _, _ in faults}
+    return {
+        name
+        for name in study.scenarios
+        if {f"scenarios.{name}", f"scenarios.{name}.products"} & keys
+        or ("swat.subbasins" in keys and study.is_gridded(name))
+    }
 
-    def sound(name: str) -> bool:
-        placeless = "swat.subbasins" in keys and study.is_gridded(name)
-        return not placeless and not {f"scenarios.{name}", f"scenarios.{name}.products"} & set(keys)
 
-    scenarios = {name: method for name, method in study.scenarios.items() if sound(name)}
+def _without(study: Study, broken: set[str]) -> Study:
+    """Leave out some scenarios and those that they fill, so that the others can be checked."""
+    scenarios = {
+        name: method for name, method in study.scenarios.items() if broken.isdisjoint(study.rain_sources(name))
+    }
     return study.model_copy(update={"scenarios": scenarios, "cluster": None})
 
 

@@ -17,7 +17,7 @@ from suite import hydro
 from suite.calibration.swatcup import SwatCupProject, is_swatcup, read_swatcup
 from suite.errors import InputError
 from suite.hydro.kinds import describe_reaches
-from suite.study.discharge import Discharge, read_gauges
+from suite.study.discharge import Discharge, Gauge, read_gauges
 from suite.study.periods import Period, span
 from suite.tables import write_table
 
@@ -59,7 +59,7 @@ def init_study(
     else:
         days = _usual_days(project, start, printed)
         if discharge is not None:
-            [gauge] = read_gauges((Discharge.model_construct(file=Path(discharge)),), project.outlet)
+            gauge = _outlet_gauge(Path(discharge), project)
             days = _observed_days(gauge.flow, gauge.step, days, discharge)
             entries = [{"file": Path(discharge), "reach": project.outlet}]
         periods = _split(*days)
@@ -94,6 +94,16 @@ def init_study(
     if writes_flow:
         write_table(observed, observed_file)
     return out
+
+
+def _outlet_gauge(file: Path, project: hydro.Basin) -> Gauge:
+    try:
+        return read_gauges((Discharge.model_construct(file=file),), project.outlet)[0]
+    except InputError as error:
+        if "in the study" not in (error.remedy or ""):
+            raise
+        remedy = f"Run init without --discharge, and name the file in the study that it writes. {error.remedy}"
+        raise InputError(error.problem, error.file, error.place, remedy) from error
 
 
 def _before_swat_cup(project: hydro.Basin) -> hydro.Basin:

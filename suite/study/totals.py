@@ -98,16 +98,18 @@ def check_runoff(plan: Plan, gauge: Gauge) -> None:
     if not ground or ground.daily_mm.count() < DAYS_A_YEAR or len(gauge.flow) < LEAST_COMPARED_DAYS:
         return
     runoff, rain = depth_mm(gauge.flow.mean(), project) * DAYS_A_YEAR, ground.daily_mm.mean() * DAYS_A_YEAR
-    if not 0 < RUNOFF_FACTOR * rain < runoff or gauge.reach not in project.reaches:
+    beyond_doubt = runoff > RUNOFF_FACTOR * rain
+    # A dry basin's flow in cfs comes to little more than its rain, but to many times the model's flow.
+    if not (0 < rain < runoff and (beyond_doubt or not gauge.entry.units)) or gauge.reach not in project.reaches:
         return
     # Only a run tells whether the project takes in a river from outside.
     simulated = hydro.collect(plan.open_simulator(plan.swat.engine, project).simulate(None, None, [gauge.reach]))
-    if gauge.flow.mean() > RUNOFF_FACTOR * simulated["flow"].mean():
+    if gauge.flow.mean() > (RUNOFF_FACTOR if beyond_doubt else UNIT_FACTOR) * simulated["flow"].mean():
         problem = (
             f"Read as m³/s, the flow comes to {runoff:,.0f} mm a year over the whole basin, and {ground.label} to "
             f"{rain:,.0f} mm."
         )
-        remedy = f"State its 'units', such as l/s or cfs. {_ESCAPE}"
+        remedy = f"State its 'units', such as l/s, cfs or m3/s. {_ESCAPE}"
         raise InputError(problem, gauge.entry.file, f"column '{gauge.column}'", remedy)
 
 

@@ -37,6 +37,11 @@ def test_moving_rain_keeps_its_volume_and_delays_its_centre(hours, storm):
     assert later @ days == pytest.approx(rain[1] @ (days + hours / 24), abs=1e-6)
 
 
+def test_moving_rain_widens_no_gap():
+    rain = pd.DataFrame({1: [4, 8, np.nan, 12, 0]}, pd.date_range("2001-01-01", periods=5))
+    np.testing.assert_array_equal(moved(rain, 6)[1], [4, 7, np.nan, 12, 3])
+
+
 def test_each_forcing_is_moved_from_its_own_day_to_that_of_the_discharge(basin):
     scenarios = {"OBS": OBS, "SAT": SAT, "MINE": {"method": "file", "path": "forcing.csv", "day_ends": "24:00 UTC+12"}}
     study = write_study(basin, scenarios=scenarios, gauges=STUDY["gauges"] | NEXT_MORNING, discharge=MIDNIGHT)

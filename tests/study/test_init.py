@@ -65,6 +65,11 @@ def test_a_monthly_record_keeps_its_last_month_whole(basin):
     assert max(last for _, last in study.named_periods.values()) == pd.Timestamp("2002-12-31")
 
 
+def test_a_table_that_needs_keys_is_left_to_the_study(basin):
+    with pytest.raises(InputError, match=r"without --discharge.*'column'"):
+        suite.init_study(basin / "TxtInOut", basin / "new.yaml", discharge=basin / "flow.csv")
+
+
 def test_a_correction_learns_from_the_gauges_inside_the_project(basin):
     scenarios = {"OBS": {"method": "gauges"}, "MAPPED": {"method": "quantile-mapping", "products": ["SAT"]}}
     pcp = next((basin / "TxtInOut").glob("*.pcp"))

@@ -68,6 +68,43 @@ def test_a_wrong_unit_stops_check_and_run_before_any_training(basin, file, facto
     assert not (basin / "small-run").exists()
 
 
+def test_more_runoff_than_rain_and_far_more_than_the_models_needs_its_unit_stated(basin, runs):
+    """The reservoir's base run passes on 40% of the rain, so 3.5 times the rain is under 4 but 9 times its flow."""
+    rewrite(basin / "flow.csv", lambda flow: flow * 8)
+    with pytest.raises(InputError, match="State its 'units'"):
+        suite.calibrate_study(write_study(basin))
+    assert suite.calibrate_study(write_study(basin, discharge=[STUDY["discharge"][0] | {"units": "m3/s"}])).exists()
+
+
+def test_a_broken_input_hides_no_fault_of_another(basin):
+    rewrite(basin / "gauges.csv", lambda table: table.drop("2002-01-05"))
+    rewrite(basin / "flow.csv", lambda flow: flow * 1000)
+    (basin / "forcing.csv").write_text("date,1,2\nnever,1,2\n")
+    discharge = [*STUDY["discharge"], {"file": "flow.csv", "column": "absent", "reach": 1}]
+    review = suite.check_study(write_study(basin, scenarios=STUDY["scenarios"] | MINE, discharge=discharge))
+    faults = ["'never' is not a date", "no column 'absent'", "'OBS' has no data on 1 of", "Read as m³/s"]
+    assert [next(fault for fault in faults if fault in str(each)) for each in review.problems] == faults
+    assert "needs a SWAT project" in str(suite.check_study(write_study(basin, swat=None)).problems)
+
+
+def test_every_source_that_is_too_short_is_named(basin):
+    for file, last in (("gauges.csv", "2003"), ("forcing.csv", "2002")):
+        rewrite(basin / file, lambda table, last=last: table[:last])
+    problem = str(suite.check_study(write_study(basin, scenarios=STUDY["scenarios"] | MINE)).problems[0])
+    assert re.search("calibration.*'MINE' covers only.*validation.*'OBS' covers only", problem)
+
+
+def test_a_flaw_in_the_projects_later_rain_does_not_switch_off_the_check_of_units(basin):
+    pcp = next((basin / "TxtInOut").glob("*.pcp"))
+    lines = pcp.read_text().splitlines()
+    lines[-9] = lines[-9][:7] + "00.2-" + lines[-9][12:]
+    pcp.write_text("\n".join(lines))
+    rewrite(basin / "forcing.csv", lambda rain: rain / 24)
+    periods = {"calibration": STUDY["periods"]["calibration"]}
+    [problem] = suite.check_study(write_study(basin, gauges=None, scenarios=MINE, periods=periods)).problems
+    assert "the project's rain to" in str(problem)
+
+
 def test_totals_that_are_right_however_odd_can_be_let_through(basin):
     rewrite(basin / "satellite.nc", lambda rain: rain / 24)
     assert not suite.check_study(write_study(basin, check_totals=False)).problems
