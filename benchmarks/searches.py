@@ -21,6 +21,7 @@ import pandas as pd
 
 from suite.calibration import Observation, SearchSettings, calibrate
 from suite.hydro import DEFAULT_RANGES, collect, open_simulator, read_project
+from suite.hydro.parameters import own_values
 from suite.tables import read_series
 
 YEARS = {
@@ -70,10 +71,11 @@ def compare(folder, searches, runs, seeds, workers):
                 archive.extractall(unpacked, filter="data")
         project = read_project((Path(unpacked) if packed else folder) / "TxtInOut")
         simulator = open_simulator(project.with_period(project.days[0], f"{last}-12-31"), workers=workers)
+        start = own_values(project, DEFAULT_RANGES)
 
         def best(model, search, seed):
-            gauge = Observation(project.outlet, observed)
-            return calibrate(model, [gauge], DEFAULT_RANGES, settings_of(search, runs), seed=seed).best_goal
+            gauges, settings = [Observation(project.outlet, observed)], settings_of(search, runs)
+            return calibrate(model, gauges, DEFAULT_RANGES, settings, start=start, seed=seed).best_goal
 
         def batches(sets):
             return (block["flow"] for block in simulator.simulate(None, sets))

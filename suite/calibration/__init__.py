@@ -18,7 +18,7 @@ from suite.calibration.band import band_factors
 from suite.calibration.diagnostics import diagnose
 from suite.calibration.goal import Observation
 from suite.calibration.objectives import OBJECTIVES
-from suite.calibration.runs import Simulate
+from suite.calibration.runs import Simulate, check_ensemble
 from suite.calibration.search import Calibration, calibrate, sufi2
 from suite.calibration.sensitivity import t_statistics
 from suite.calibration.settings import SearchSettings
@@ -31,6 +31,7 @@ __all__ = [
     "Simulate",
     "band_factors",
     "calibrate",
+    "check_ensemble",
     "diagnose",
     "sufi2",
     "t_statistics",

@@ -19,6 +19,9 @@ _LEADING_SHARE = 0.15
 _LEARNING_RATE = 0.15
 _JUMPS, _JUMP_SIZE = 0.5, 0.25
 """The mean number of a trial's parameters that also jump at random, and how far. It keeps an island looking."""
+_KEPT_OF_START = 0.5
+"""The chance that a value of the last island's first runs is the start's. Some optima are too narrow to be found blind,
+as where GWQMN equals the aquifer's initial storage, and a project's own values often lie in them."""
 
 
 def evolve(
@@ -28,12 +31,14 @@ def evolve(
     population: int,
     seed: int,
     known: tuple[np.ndarray, np.ndarray] | None = None,
+    start: np.ndarray | None = None,
 ) -> None:
     """Make `budget` runs in search of the least loss, in batches of `population` for each island.
 
     Args:
         loss: Gives each of some (run, parameter) values a loss, which is infinite for a failed run.
         known: The values and losses of earlier runs, the widely spread ones first. The first island starts from some.
+        start: A first guess of each parameter, or NaN. The last island starts from it, and from variations on it.
     """
     cube, generator = Cube(ranges, logarithmic=True), np.random.default_rng(seed)
     count = int(np.clip(budget // (population * _GENERATIONS_A_PARAMETER * max(cube.size, 12)), 1, _MOST_ISLANDS))
@@ -54,6 +59,11 @@ def evolve(
         shares = np.array_split(np.arange(size), len(islands))
         if scattering := generation < scattered:
             trials = latin_hypercube(np.tile([0.0, 1.0], (cube.size, 1)), size, generator)
+            if start is not None:
+                guess = cube.points(start.clip(*ranges.T)[None])
+                kept = generator.random((len(shares[-1]), cube.size)) < _KEPT_OF_START
+                kept[:1] |= generation == 0
+                trials[shares[-1]] = np.where(kept & np.isfinite(guess), guess, trials[shares[-1]])
         else:
             members = round(population + (_LAST_MEMBERS - population) * done / budget)
             trials = np.vstack([each.propose(len(share), members) for each, share in zip(islands, shares, strict=True)])

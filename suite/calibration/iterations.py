@@ -13,7 +13,7 @@ from suite.errors import InputError
 
 
 class Iterations:
-    """Makes a search's runs. An iteration ends with the batch that brings their number to a multiple of ``runs``.
+    """Makes a search's runs. Each ``runs`` consecutive ones are an iteration, however they are asked for.
 
     The bands and the count of behavioural runs are those of the last iteration that ended.
     """
@@ -32,19 +32,25 @@ class Iterations:
 
     def make(self, values: np.ndarray, ranges: np.ndarray | None = None) -> np.ndarray:
         """Run these values and return their goals. Without the ranges they came from, their span is recorded."""
-        goals, flow = self.runs.make(values, "search", self._number, whole=self._number == self.settings.iterations)
-        check_ensemble(self.settings.runs, flow)
-        self._open.append((values, goals, flow))
-        self.left -= len(values)
-        if self.runs.count // self.settings.runs > (self.runs.count - len(values)) // self.settings.runs:
-            self._end(ranges)
-        return goals
+        size, goals = self.settings.runs, []
+        for part in np.split(values, range(self.left % size or size, len(values), size)):
+            goals.append(self._add(part))
+            if not self.left % size:
+                self._end(ranges)
+        return np.concatenate(goals)
 
     def summaries(self) -> pd.DataFrame:
         return pd.DataFrame(self._summaries)
 
     def ranges(self) -> pd.DataFrame:
         return pd.DataFrame(self._ranges, columns=["iteration", "parameter", "low", "high"])
+
+    def _add(self, values: np.ndarray) -> np.ndarray:
+        goals, flow = self.runs.make(values, "search", self._number, whole=self._number == self.settings.iterations)
+        check_ensemble(self.settings.runs, flow[0].nbytes)
+        self._open.append((values, goals, flow))
+        self.left -= len(values)
+        return goals
 
     def _end(self, ranges: np.ndarray | None) -> None:
         values, goals, flow = (

@@ -117,9 +117,9 @@ class Runs:
         return block.variable.transpose("set", "time", "reach").to_numpy()
 
 
-def check_ensemble(runs: int, flow: np.ndarray) -> None:
-    """Refuse an iteration of so many runs like these, if it would not fit in memory."""
-    if runs * flow[0].nbytes > MAX_ENSEMBLE_BYTES:
+def check_ensemble(runs: int, bytes_a_run: int) -> None:
+    """Refuse an iteration whose flows would not fit in memory."""
+    if runs * bytes_a_run > MAX_ENSEMBLE_BYTES:
         raise InputError(
             f"One iteration's flows would take more than {MAX_ENSEMBLE_BYTES // 10**9} GB.",
             remedy="Use fewer runs and more iterations, or fewer gauges.",
@@ -127,5 +127,5 @@ def check_ensemble(runs: int, flow: np.ndarray) -> None:
 
 
 def _empty_ensemble(runs: int, flow: np.ndarray) -> np.ndarray:
-    check_ensemble(runs, flow)
+    check_ensemble(runs, flow[0].nbytes)
     return np.empty((runs, *flow.shape[1:]), flow.dtype)

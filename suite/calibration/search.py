@@ -1,7 +1,7 @@
 """One calibration: search, polish the best set, and measure the sensitivities."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,6 +81,7 @@ def calibrate(
     ranges: Ranges,
     settings: SearchSettings | None = None,
     *,
+    start: Mapping[str, float] | None = None,
     limits: Ranges | None = None,
     brief: Simulate | None = None,
     seed: int = 1,
@@ -88,12 +89,14 @@ def calibrate(
 ) -> Calibration:
     """Find the values within `ranges` that fit the observations best. Equal ends fix a parameter.
 
+    `start` holds the model's own values of any of the parameters. The optimiser also searches around them.
     In SWAT-CUP's arithmetic SUFI-2's ranges may leave the first ones, as far as the physical `limits` given here.
     `brief` is the same model, ended with the last observation. It then makes every run but those of the final band.
     """
     settings = settings or SearchSettings()
     _check(observations, ranges)
     names, first_ranges = list(ranges), np.array(list(ranges.values()), float)
+    guess = np.array([start.get(name, np.nan) for name in names], float) if start else None
     objective = objective_named(settings.objective, settings.mns_power, settings.swat_cup)
     runs = Runs(simulate, brief or simulate, observations, objective, names, settings.run_count(ranges), progress)
     # Each stage has a seed of its own, so that switching one off changes no other. SALib takes 0 for no seed.
@@ -106,10 +109,10 @@ def calibrate(
             bounds = widen(np.array(drifting, float), first_ranges.T)
         _narrow_ranges(search, first_ranges, bounds, np.random.default_rng(seed))
     else:
-        _optimise(search, first_ranges, search_seed)
+        _optimise(search, first_ranges, guess, search_seed)
     samples = runs.table("search").drop(columns="stage")
     if settings.polish_runs:
-        _polish(runs, samples, widen(first_ranges, samples[names].to_numpy()), settings, polish_seed)
+        _polish(runs, samples, widen(first_ranges, samples[names].to_numpy()), guess, settings, polish_seed)
 
     cube, trajectories = Cube(first_ranges), settings.morris_trajectories(ranges)
     free = [name for name, is_free in zip(names, cube.free, strict=True) if is_free]
@@ -170,7 +173,8 @@ def sufi2(
 def _narrow_ranges(search: Iterations, ranges: np.ndarray, bounds: np.ndarray, generator: np.random.Generator) -> None:
     """SUFI-2: sample the ranges, narrow them around the best run, and repeat."""
     settings, loss = search.settings, search.runs.objective.loss
-    given = read_sample(settings.first_sample, search.runs.names, settings.runs) if settings.first_sample else None
+    named = dict(zip(search.runs.names, ranges.tolist(), strict=True))
+    given = read_sample(settings.first_sample, named, settings.runs) if settings.first_sample else None
     leaders, their_goals = np.empty((0, len(ranges))), np.empty(0)
     while search.left:
         values = latin_hypercube(ranges, settings.runs, generator, settings.swat_cup) if given is None else given
@@ -187,36 +191,33 @@ def _narrow_ranges(search: Iterations, ranges: np.ndarray, bounds: np.ndarray, g
         ranges = np.clip(ranges, bounds[:, :1], bounds[:, 1:])
 
 
-def _optimise(search: Iterations, ranges: np.ndarray, seed: int) -> None:
+def _optimise(search: Iterations, ranges: np.ndarray, start: np.ndarray | None, seed: int) -> None:
     """Let an optimiser make all the search's runs."""
     settings, runs = search.settings, search.runs
+
+    def loss(values: np.ndarray) -> np.ndarray:
+        return runs.objective.loss(search.make(values))
+
     if settings.method == "evolution":
-
-        def losses(values: np.ndarray) -> np.ndarray:
-            parts = np.split(values, range(settings.runs, len(values), settings.runs))  # none outgrows an iteration
-            return runs.objective.loss(np.concatenate([search.make(part) for part in parts]))
-
-        evolve(losses, ranges, search.left, settings.population, seed)
+        evolve(loss, ranges, search.left, settings.population, seed, start=start)
         return
     cube = Cube(ranges)
     weighted = [each.flow.dropna().index for each in runs.observations if each.weight > 0]
     # The errors of neighbouring days are not independent, so each observed month counts as one.
     months = max(pd.DatetimeIndex(dates).to_period("M").nunique() for dates in weighted)
-
-    def loss(points: np.ndarray) -> np.ndarray:
-        return runs.objective.loss(search.make(cube.values(points)))
-
-    sample(settings.method, loss, cube.size, search.left, seed, months)
+    sample(settings.method, lambda points: loss(cube.values(points)), cube.size, search.left, seed, months)
 
 
-def _polish(runs: Runs, samples: pd.DataFrame, ranges: np.ndarray, settings: SearchSettings, seed: int) -> None:
+def _polish(
+    runs: Runs, samples: pd.DataFrame, ranges: np.ndarray, start: np.ndarray | None, settings: SearchSettings, seed: int
+) -> None:
     before = len(runs.batches)
 
     def loss(values: np.ndarray) -> np.ndarray:
         return runs.objective.loss(runs.make(values, "polish", len(runs.batches) - before + 1)[0])
 
     known = samples[runs.names].to_numpy(), runs.objective.loss(samples["goal"])
-    evolve(loss, ranges, settings.polish_runs, settings.population, seed, known)
+    evolve(loss, ranges, settings.polish_runs, settings.population, seed, known, start)
 
 
 def _check(observations: Sequence[Observation], ranges: Ranges) -> None:

@@ -103,6 +103,7 @@ class SearchSettings(Settings):
         polish = self.polish_runs
         if self.polish is None and polish:
             polish = left // 2 if left >= 8 * self.population else 0  # a few generations would only waste runs
+        polish = min(polish, 3 * left // 4)  # the band needs runs too
         runs = max((left - polish) // self.iterations, 2)
         polish = polish and max(left - runs * self.iterations, 0)
         return self.model_copy(update={"runs": runs, "polish": polish, "morris": trajectories})

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from suite.errors import InputError
+from suite.hydro.executables.seam import Basin, Source
 from suite.hydro.parameter_table import OTHER_NAMES, PARAMETERS, Parameter
 from suite.hydro.project import HRU_FILES, Project
 from suite.hydro.txtinout.network import Code
@@ -32,8 +33,6 @@ _REMEDIES = {
     "tmp": "Change the temperature files themselves.",
     "ops": "Change the .ops files themselves.",
 }
-
-Source = str | PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -117,6 +116,22 @@ def change_limits(project: Project, ranges: Mapping[str, tuple[float, float]]) -
         low, high = (reached[0].max(), reached[1].min()) if moving.any() else ends
         limits[name] = (float(low), float(high)) if low <= high else ends
     return limits
+
+
+def own_values(project: Basin, names: Iterable[str]) -> dict[str, float]:
+    """Return the values that leave a project most nearly as it is: 0 for ``r__`` and ``a__``, the median for ``v__``.
+
+    A SWAT+ project's ``v__`` names are left out.
+    """
+    values = {}
+    for name in names:
+        if not re.match(r"\s*(\d+:)?v", name, re.IGNORECASE):
+            values[name] = 0.0
+        elif isinstance(project, Project):
+            edits = [edit for edit in check_parameters(project, [name]) if edit.selected.any()]
+            in_force = edits[-1]  # an HRU's own value outranks the basin's
+            values[name] = float(np.median(project.inputs[in_force.file][in_force.name][in_force.selected]))
+    return values
 
 
 def _far_outside(values: NDArray[Any], limits: Parameter) -> bool:

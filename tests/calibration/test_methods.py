@@ -89,6 +89,20 @@ def test_the_optimiser_leaves_a_local_optimum_for_a_narrow_one_in_a_corner():
     assert len(tried) == 961 and loss(np.array(tried)).min() < 0.01
 
 
+@pytest.mark.parametrize("method", ["sufi2", "evolution"])
+def test_the_optimiser_tries_the_start_and_varies_it_within_the_ranges(method):
+    result = search(method=method, start={"share": 0.4, "recession": 0.7, "idle": 5000})
+    assert result.best.tolist() == [0.4, 0.7, 3000] and result.best_goal == pytest.approx(1)
+
+    partly = search(method=method, start={"idle": 1234})
+    tried = (partly.polish if method == "sufi2" else partly.samples)[:32]
+    assert 8 < np.isclose(tried["idle"], 1234).sum() < 24 and tried["share"].nunique() == 32
+
+
+def test_an_iteration_has_its_number_of_runs_whatever_the_size_of_a_batch():
+    assert search(method="evolution", runs=33).samples["iteration"].value_counts().tolist() == [33, 33]
+
+
 def test_a_brief_model_makes_every_run_but_those_of_the_band():
     whole = []
 
@@ -147,7 +161,7 @@ def test_with_slow_runs_everything_unasked_stays_within_runs_times_iterations():
         asked = SearchSettings(runs=runs, iterations=iterations, polish=polish, method=str(generator.choice(METHODS)))
         fitted = asked.within_budget(TWELVE)
         assert runs * iterations - iterations < fitted.run_count(TWELVE) <= runs * iterations
-        assert fitted.iterations == iterations and fitted.runs >= 2
+        assert fitted.iterations == iterations and fitted.runs >= max(2, runs // 5)
     assert SearchSettings().within_budget(TWELVE).polish >= 900
     assert SearchSettings(sobol=64).within_budget(TWELVE).run_count(TWELVE) == 2000 + 64 * 14
 

@@ -6,6 +6,7 @@ import pytest
 from suite.calibration import Observation, SearchSettings, calibrate, sufi2
 from suite.hydro import DEFAULT_RANGES, open_simulator, read_project
 from suite.hydro.checkpoints import resumable
+from suite.hydro.parameters import own_values
 from suite.tables import read_series
 
 
@@ -34,8 +35,10 @@ def test_sufi2_alone_calibrates_santa_lucia_to_an_nse_of_0_70(basin):
 
 def test_the_default_polish_lifts_huancane_well_above_sufi2(basin):
     project, gauges = basin("huancane", "2011", "2013")
-    result = calibrate(model(project), gauges, DEFAULT_RANGES)
-    assert result.samples["goal"].max() < 0.86 and result.best_goal > 0.87
+    start = own_values(project, DEFAULT_RANGES)
+    assert (start["r__CN2.mgt"], start["v__GWQMN.gw"], start["v__SURLAG.bsn"]) == (0, 1000, 2)  # as in its files
+    result = calibrate(model(project), gauges, DEFAULT_RANGES, start=start)
+    assert result.samples["goal"].max() < 0.86 and result.best_goal > 0.874
     assert {"r__CN2.mgt", "v__ESCO.hru"} <= set(result.morris.index[:4])
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -50,6 +52,9 @@ def flows(project):
         lambda text: text.replace("\n", " \r\n").encode("utf-8-sig"),
         lambda text: text.replace("comment", "débit").replace(" : ", "\t:").encode("cp1252"),
         lambda text: text.replace("FLOW_OUT_60_1992", "29/2/92_09:00").replace(" : ", ": ").encode(),
+        lambda text: re.sub(r"(?m)^(\d+) (\w+_199\d) ", r"\1,\2,", text).replace("4 9 :", "4,9 :").encode(),
+        lambda text: text.replace(" NaN", "").replace(" -99", " #N/A").encode(),
+        lambda text: text.replace("_1992 1.5", "_1992 1.5 3").encode(),  # left from a separation of flows
     ],
 )
 def test_a_project_gives_ranges_settings_and_dated_flow_by_reach(tmp_path, saved, caplog):
@@ -64,9 +69,24 @@ def test_a_project_gives_ranges_settings_and_dated_flow_by_reach(tmp_path, saved
     }
     assert flows(project) == {4: {"1992-01-01": 1.5, "1992-02-29": 25, "1993-01-01": 0}, 9: {"1992-01-03": 4}}
     assert [(each.weight, each.step) for each in project.observations] == [(2, "daily"), (0, "daily")]
-    assert [record.getMessage()[-20:] for record in caplog.records] == ["left out: SED_OUT_1."]
+    left_out, moved = (record.getMessage() for record in caplog.records)
+    assert left_out.endswith("left out: SED_OUT_1.") and "FLOW_OUT_1 at reach 4, FLOW_OUT_2 at reach 9" in moved
     assert flows(read_swatcup(tmp_path / "SUFI2.IN")) == flows(project)
     assert is_swatcup(tmp_path) and not is_swatcup(tmp_path / "absent")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "without"),
+    [
+        ("SED_OUT_1 :", "BASEFLOW_1 :", []),
+        ("FLOW_OUT_2 :", "07144200 :", []),
+        ("", "", ["SUFI2.IN/var_file_rch.txt"]),
+        ("", "", ["SUFI2.IN/var_file_rch.txt", "SUFI2.IN/var_file_name.txt"]),
+    ],
+)
+def test_each_flow_finds_its_reach_whatever_the_names(tmp_path, old, new, without):
+    found = flows(read_swatcup(write(tmp_path, old, new, without=without)))
+    assert found == {4: {"1992-01-01": 1.5, "1992-02-29": 25, "1993-01-01": 0}, 9: {"1992-01-03": 4}}
 
 
 def test_serial_numbers_outrank_labels_and_count_from_the_first_printed_day(tmp_path, caplog):
@@ -97,6 +117,9 @@ def test_without_the_definition_names_give_the_reaches_and_labels_the_dates(tmp_
         ("60 FLOW", "1 FLOW", "line 17: FLOW_OUT_1 has the serial number 1 twice"),
         ("367 FLOW", "99999999 FLOW", "The serial number must be"),
         ("_1992 1.5", "_1992 1,5", "line 16: The third column"),
+        ("FLOW_OUT_60_1992", "Feb 1992", "line 17: Three columns .* without spaces"),
+        ("FLOW_OUT_60_1992", "", "line 17: The third column"),
+        ("4 9 :", "4 4 :", "Reach 4 has more than one series"),
         ("1 : step", "3 : step", "yearly"),
         ("notes", "\0", "not plain text"),
     ],
@@ -108,10 +131,11 @@ def test_faults_name_the_file_and_the_line(tmp_path, old, new, message):
 
 def test_a_sample_must_fit_the_search(tmp_path):
     (path := tmp_path / "par_val.txt").write_text("1  0.5  2\n2  0.25 3\n")
-    assert read_sample(path, ["a", "b"], 2).tolist() == [[0.5, 2], [0.25, 3]]
-    for names, runs, message in ((["a"], 2, "line 1: .* 3 columns"), (["a", "b"], 5, "holds 2 runs")):
+    a, b = {"a": (0, 1)}, {"b": (2, 2.99999)}
+    assert read_sample(path, a | b, 2).tolist() == [[0.5, 2], [0.25, 2.99999]]
+    for ranges, runs, message in ((a, 2, "3 columns"), (a | b, 5, "holds 2 runs"), (b | a, 2, "line 1: b is 0.5, out")):
         with pytest.raises(InputError, match=message):
-            read_sample(path, names, runs)
+            read_sample(path, ranges, runs)
 
 
 @pytest.mark.parametrize("name", ["swatcup_2019_template", "swatcup_5_1_6_example"])

@@ -3,7 +3,7 @@
 import logging
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from suite.errors import InputError
 MAX_FILE_BYTES = 100_000_000
 OBJECTIVE_CODES = ("mult", "sum", "r2", "chi2", "nse", "br2", "ssqr", "pbias", "kge", "rsr", "mns")
 STEP_CODES = ("daily", "monthly", "yearly")
+_LAST_DIGIT = 1e-4
+_YEAR = re.compile(r"(18|19|20|21)\d\d")
 _COMMENT = re.compile(r"(?<!\d):|:(?!\d)")  # not the colon of a time of day in a row's label
 
 
@@ -44,6 +46,14 @@ class Line(NamedTuple):
         return int(number)
 
 
+def _words(line: str) -> list[str]:
+    """Spaces part the words, or commas in a row of a CSV file. Any other comma may be a decimal one, and stays."""
+    words = _COMMENT.split(line, 1)[0].split()
+    if len(words) == 1 and re.fullmatch(r"\d+,[^,;]+,[^;]*", words[0]):
+        return words[0].rstrip(",").split(",")
+    return words
+
+
 class Lines:
     """A file's lines without their comments, to be taken in order."""
 
@@ -60,7 +70,7 @@ class Lines:
         self._lines = [
             Line(path, number, words)
             for number, line in enumerate(text.split("\n"), 1)
-            if (words := _COMMENT.split(line, 1)[0].split()) and not words[0].startswith(("//", "\x1a"))
+            if (words := _words(line)) and not words[0].startswith(("//", "\x1a"))
         ]
 
     def take(self, what: str) -> Line:
@@ -69,8 +79,8 @@ class Lines:
         self._taken += 1
         return self._lines[self._taken - 1]
 
-    def take_while(self, single: bool | None = None) -> list[Line]:
-        """Take the next lines that start with a number: those with a `single` word, those with more, or both."""
+    def take_while(self, single: bool) -> list[Line]:
+        """Take the next lines that start with a number: those with a `single` word, or those with more."""
         ahead = (self._lines[at] for at in range(self._taken, len(self._lines)))
         taken = list(
             takewhile(lambda line: line.words[0][0] in "+-.0123456789" and single != (len(line.words) > 1), ahead)
@@ -102,15 +112,20 @@ def read_ranges(path: Path) -> tuple[dict[str, tuple[float, float]], int]:
     return ranges, runs
 
 
-def read_sample(path: Path, names: Sequence[str], runs: int) -> np.ndarray:
-    """Read par_val.txt as (run, parameter) values."""
-    lines = Lines(path).rest()
-    for line in (line for line in lines if len(line.words) != len(names) + 1):
-        problem = f"A run's number and {len(names)} values are expected, but the line has {len(line.words)} columns."
-        raise line.fault(problem, "List the parameters as par_inf.txt does, in its order.")
+def read_sample(path: Path, ranges: Mapping[str, Sequence[float]], runs: int) -> np.ndarray:
+    """Read par_val.txt as (run, parameter) values. It names no column, so only the ranges can show a wrong order."""
+    lines, remedy = Lines(path).rest(), "List the parameters as that iteration's par_inf.txt does, in its order."
+    for line in (line for line in lines if len(line.words) != len(ranges) + 1):
+        problem = f"A run's number and {len(ranges)} values are expected, but the line has {len(line.words)} columns."
+        raise line.fault(problem, remedy)
     if len(lines) != runs:
         raise InputError(f"It holds {len(lines)} runs, but an iteration has {runs}.", path, None, "Set 'runs' to that.")
-    return np.array([[line.real(name, column) for column, name in enumerate(names, 1)] for line in lines])
+    values = np.array([[line.real(name, column) for column, name in enumerate(ranges, 1)] for line in lines])
+    inside = values.clip(*np.transpose(list(ranges.values())))
+    for row, column in np.argwhere(~np.isclose(values, inside, rtol=1e-6, atol=_LAST_DIGIT))[:1]:
+        name, (low, high) = list(ranges.items())[column]
+        raise lines[row].fault(f"{name} is {values[row, column]:g}, outside its range of {low:g} to {high:g}.", remedy)
+    return inside
 
 
 class Series(NamedTuple):
@@ -148,7 +163,7 @@ def _read_series(lines: Lines, what: str) -> Series:
     if len(heading) != 7:
         problem = f"The name of {what} and seven lines of settings are expected here, but {len(heading)} follow."
         raise title.fault(problem, "Compare it with the observed.txt of a new SWAT-CUP project.")
-    name, rows = title.words[0], lines.take_while()
+    name, rows = title.words[0], lines.take_while(single=False)
     weight, dynamic, constant, low_weight, high_weight, error, _ = (line.real("This setting") for line in heading)
     if weight < 0 or not 0 <= error <= 100:
         raise title.fault(f"{name} has the weight {weight:g} and an error of {error:g}%.", "Correct the lines below.")
@@ -157,6 +172,10 @@ def _read_series(lines: Lines, what: str) -> Series:
     if len(rows) > count:
         message = "%s: only the first %d of the %d rows of %s are read, as its number of data points says."
         logging.getLogger(__name__).warning(message, lines.path, count, len(rows), name)
+    for row in rows[:count]:  # in '1 Jan 1992 3.5' the year would pass for the flow
+        if len(row.words) > 3 + (dynamic == 1) and row.words[-1][-1].isdigit() and not _YEAR.search(row.words[1]):
+            problem = f"Three columns are expected, but the line reads '{' '.join(row.words)[:60]}'."
+            raise row.fault(problem, "Write each label without spaces, like FLOW_OUT_1_1993.")
     return Series(name, weight, (dynamic == 1 or constant > 0) and low_weight != high_weight, error, rows[:count])
 
 
@@ -179,6 +198,7 @@ def read_extraction(path: Path) -> Extraction:
         found: list[int] = []
         while len(found) < count:
             line = lines.take(what.lower())
+            line = line._replace(words=re.findall(r"[^, ]+", " ".join(line.words)) or line.words)
             if line.words[0].lower() == "all":
                 return list(range(1, count + 1))
             found += [line.whole(what, position=at) for at in range(min(len(line.words), count - len(found)))]

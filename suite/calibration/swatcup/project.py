@@ -12,12 +12,13 @@ import pandas as pd
 from suite.calibration.goal import Observation
 from suite.calibration.settings import SearchSettings
 from suite.calibration.swatcup.dates import labelled_starts, serial_dates
-from suite.calibration.swatcup.files import Extraction, Lines, Series, read_extraction, read_observed, read_ranges
+from suite.calibration.swatcup.files import Extraction, Line, Lines, Series, read_extraction, read_observed, read_ranges
 from suite.errors import InputError
 
 FLOW_OUT_COLUMN = 7
 MAX_SERIALS = {"daily": 100_000, "monthly": 3_000}
 _DEFINITION = "SUFI2_extract_rch.def"
+_FLOW = re.compile(r"(?<![a-z])(stream|out|river)?flow(?!_?in)|disch", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -96,33 +97,56 @@ def _flow_series(
     every: list[Series], extraction: Extraction | None, files: dict[str, Path]
 ) -> list[tuple[int, Series]]:
     """Return the series that are flow, with their reaches. The number in a name is the reach only by custom."""
-
-    def listed(name: str) -> list[str]:
-        return [line.words[0].lower() for line in Lines(files[name]).rest()] if name in files else []
-
-    simulated = listed("var_file_name.txt")
-    if len(simulated) < len(every):
-        simulated = [f"{series.name.lower()}.txt" for series in every]
-    taken = dict(zip(listed("var_file_rch.txt") or simulated, extraction.series if extraction else [], strict=False))
-    flows = [bool(re.search(r"flow(?!_?in)|disch", series.name, re.IGNORECASE)) for series in every]
-    if not any(flows):
-        flows = [taken.get(file, (0, 0))[0] == FLOW_OUT_COLUMN for file in simulated[: len(every)]]
-
-    found = []
-    for series, file, is_flow in zip(every, simulated, flows, strict=False):
-        if is_flow and file in taken:
-            found.append((taken[file][1], series))
-        elif is_flow and not extraction and (number := re.search(r"\d{1,9}$", series.name)):
-            found.append((int(number[0]), series))
+    if extraction:
+        found = _extracted_flows(every, extraction, files)
+    else:
+        found = [(reach, series) for series in every if _FLOW.search(series.name) and (reach := _number_in(series))]
     if not found:
         problem = f"None of its variables ({_names(every)}) is the flow out of a known reach."
-        remedy = f"Keep {_DEFINITION} beside SUFI2.IN, or name the variables like FLOW_OUT_3."
+        remedy = f"Keep {_DEFINITION} and var_file_rch.txt in their places, or name the variables like FLOW_OUT_3."
         raise InputError(problem, files["observed.txt"], None, remedy)
+    reaches = pd.Index([reach for reach, _ in found])
+    for twice in reaches[reaches.duplicated()][:1]:
+        problem = f"Reach {twice} has more than one series: {_names([each for at, each in found if at == twice])}."
+        raise InputError(problem, files["observed.txt"], None, f"Check the reaches in {_DEFINITION}.")
+
     if others := [series for series in every if not any(series is flow for _, flow in found)]:
         log.warning("Only the flow out of reaches is calibrated against, so these are left out: %s.", _names(others))
     if not extraction:
         log.warning("There is no %s, so each variable's reach is taken from the number in its name.", _DEFINITION)
+    if moved := [f"{each.name} at reach {reach}" for reach, each in found if _number_in(each) not in (0, reach)]:
+        log.warning("%s outranks the numbers in the names, and puts %s.", _DEFINITION, ", ".join(moved))
     return found
+
+
+def _extracted_flows(every: list[Series], extraction: Extraction, files: dict[str, Path]) -> list[tuple[int, Series]]:
+    """Follow each series to the column and reach of output.rch that SWAT-CUP holds it against."""
+
+    def listed(name: str) -> list[str]:
+        return [line.words[0].lower() for line in Lines(files[name]).rest()] if name in files else []
+
+    named = [series for series in every if _FLOW.search(series.name)]
+    if not (written := listed("var_file_rch.txt")):  # only the names and the order are left to go by
+        columns = [column for column, _ in extraction.series]
+        flow_column = FLOW_OUT_COLUMN if FLOW_OUT_COLUMN in columns else columns[0]
+        reaches = [reach for column, reach in extraction.series if column == flow_column]
+        if all(_number_in(series) in reaches for series in named):
+            return [(_number_in(series), series) for series in named]
+        return list(zip(reaches, named, strict=True)) if len(reaches) == len(named) else []
+
+    simulated = listed("var_file_name.txt")
+    if len(simulated) < len(every):
+        simulated = [f"{series.name.lower()}.txt" for series in every]
+    taken = dict(zip(written, extraction.series, strict=False))
+    placed = [(*taken[file], series) for series, file in zip(every, simulated, strict=False) if file in taken]
+    # file.cio can choose which columns are printed, so a series that is named as flow outranks the usual number.
+    flow_columns = {column for column, _, series in placed if _FLOW.search(series.name)} or {FLOW_OUT_COLUMN}
+    return [(reach, series) for column, reach, series in placed if column in flow_columns]
+
+
+def _number_in(series: Series) -> int:
+    """Return the number that ends a series' name, or 0."""
+    return int(number[0]) if (number := re.search(r"\d{1,9}$", series.name)) else 0
 
 
 def _names(series: list[Series]) -> str:
@@ -135,7 +159,7 @@ def _calendar(
     """Return the date of serial number 1, and the step."""
     rows = [row for series in flows for row in series.rows]
     serials = [row.whole("The serial number", MAX_SERIALS["daily"]) for row in rows]
-    labelled = labelled_starts(serials, ["".join(row.words[1:2]) for row in rows])
+    labelled = labelled_starts(serials, [row.words[1] for row in rows])
     if extraction:
         first, step = pd.Timestamp(extraction.first_year, 1, 1), extraction.step
         if first_printed is not None and first_printed.year == first.year:
@@ -157,13 +181,17 @@ def _calendar(
 
 
 def _dated(series: Series, first: pd.Timestamp, step: str) -> pd.Series:
-    """Return the flow by date. A negative value or NaN marks a gap, as a skipped serial number does."""
+    """Return the flow by date. A skipped serial number is a gap."""
     serials = [row.whole("The serial number", MAX_SERIALS[step]) for row in series.rows]
     for position in np.flatnonzero(pd.Index(serials).duplicated())[:1]:
         raise series.rows[position].fault(f"{series.name} has the serial number {serials[position]} twice.")
-    values = [
-        np.nan if "".join(row.words[2:3]).lower() in ("nan", "na") else row.real("The third column, the flow,", 2)
-        for row in series.rows
-    ]
-    flow = pd.Series(values, serial_dates(serials, first, step), name=series.name).sort_index()
+    flow = pd.Series(map(_flow_in, series.rows), serial_dates(serials, first, step), name=series.name).sort_index()
     return flow[flow >= 0]
+
+
+def _flow_in(row: Line) -> float:
+    """Return NaN for a gap: a word for one, or nothing after the label. Two bare numbers may lack the label instead."""
+    label, flow = row.words[1], "".join(row.words[2:3]).lower()
+    if flow in ("nan", "na", "n/a", "#n/a") or not (flow or re.fullmatch(r"[-+.,\deE]+", label)):
+        return np.nan
+    return row.real("The third column, the flow,", 2)
