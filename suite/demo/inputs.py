@@ -78,7 +78,8 @@ def _write_grid(field: xr.DataArray, name: str, path: Path) -> None:
     dataset = field.round(1).astype("float32").assign_attrs(units="mm/day").to_dataset(name=name)
     dataset["lat"].attrs = {"standard_name": "latitude", "units": "degrees_north"}
     dataset["lon"].attrs = {"standard_name": "longitude", "units": "degrees_east"}
-    dataset.assign_attrs(title=LABEL, Conventions="CF-1.8").to_netcdf(path, encoding={name: {"zlib": True}})
+    dataset.attrs = {"title": LABEL, "Conventions": "CF-1.8"}
+    dataset.to_netcdf(path, engine="h5netcdf", encoding={name: {"zlib": True}})
 
 
 def _write_discharge(project: Path, folder: Path) -> None:

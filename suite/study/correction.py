@@ -65,7 +65,8 @@ def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
     scores = pd.DataFrame(columns=["scenario", "period", "n", *PRECIPITATION_SCORES])
     if plan.inputs.gauges and (names := [name for name in study.scenarios if study.is_gridded(name)]):
         held_out = _gather(plan, plan.inputs.gauges, folder, names)
-        held_out.to_netcdf(to / "held_out.nc", encoding={name: {"zlib": True} for name in held_out.data_vars})
+        packed = {name: {"zlib": True} for name in held_out.data_vars}
+        held_out.to_netcdf(to / "held_out.nc", engine="h5netcdf", encoding=packed)
         scores = precip.score_held_out(held_out, study.named_periods)
         write_table(alignment_table(plan, held_out), to / "tables" / "alignment.csv")
         for kind, table in precip.skill_tables(held_out, study.named_periods).items():
