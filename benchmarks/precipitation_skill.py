@@ -1,6 +1,7 @@
 """The skill of every precipitation method on two real basins, with default settings.
 
     python -m benchmarks.precipitation_skill stations santa-lucia [METHOD ...]    scores at held-out stations
+    python -m benchmarks.precipitation_skill shared valparaiso [METHOD ...]       the same, sparing the unseen days
     python -m benchmarks.precipitation_skill thinned valparaiso                   merge and kriging on few gauges
     python -m benchmarks.precipitation_skill runoff santa-lucia [METHOD ...]      heavy_rain against flow
 
@@ -68,12 +69,13 @@ def scored_readings(inputs, basin):
     return gauges.readings.where(predictors.cover(gauges.days, gauges.points))[SCORED[basin]]
 
 
-def stations(basin, methods):
+def stations(basin, methods, unseen_days=True):
     inputs = open_inputs(basin)
     observed = scored_readings(inputs, basin)
     for method in methods or METHODS:
         start, settings, training = time.process_time(), settings_of(method, basin), TRAINING.get(basin)
-        result = precip.correct(inputs, settings, name=method, training=training, unseen_days=not training, workers=1)
+        unseen = unseen_days and not training
+        result = precip.correct(inputs, settings, name=method, training=training, unseen_days=unseen, workers=1)
         seconds = time.process_time() - start
         for label, estimated in (("", result.held_out), (", unseen days", result.unseen_days)):
             if estimated is not None:
@@ -81,6 +83,10 @@ def stations(basin, methods):
                 wet = (estimated.where(observed.notna()) >= 0.1).sum().sum() / (observed >= 0.1).sum().sum()
                 line = "n {n}  CC {cc:.3f}  RMSE {rmse:.3f}  bias {rb:+.1f}%  FBI {fbi50:.2f}".format(**scores)
                 print(f"{method + label:32}{line}  wet days {wet:.2f}  {seconds:.0f} s", flush=True)
+
+
+def shared(basin, methods):
+    stations(basin, methods, unseen_days=False)
 
 
 def thinned(basin, methods):
@@ -124,7 +130,7 @@ def runoff(basin, methods):
 
 
 if __name__ == "__main__":
-    tasks = {task.__name__: task for task in (stations, thinned, runoff)}
+    tasks = {task.__name__: task for task in (stations, shared, thinned, runoff)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("basin", choices=PRODUCTS)
