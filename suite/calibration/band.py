@@ -11,15 +11,17 @@ _BINS = 10
 _STEPS_AT_ONCE = 256  # keeps the sorted copy small
 
 
-def prediction_band(flow: xr.DataArray, swat_cup: bool = False) -> xr.Dataset:
+def prediction_band(flow: xr.DataArray, swat_cup: bool = False, chosen: np.ndarray | None = None) -> xr.Dataset:
     """Return ``lower``, ``median`` and ``upper`` (time, reach): percentiles 2.5, 50 and 97.5 of flow over its sets.
 
+    `chosen` marks the sets that count, which spares a copy of them all.
     In SWAT-CUP's arithmetic the two ends are read off a histogram, and its M95PPU is added as ``mean``.
     """
     values, pieces = flow.transpose("time", "reach", "set").to_numpy(), []
+    sets = slice(None) if chosen is None or chosen.all() else chosen
     for start in range(0, len(values), _STEPS_AT_ONCE):
         # NumPy's vectorised sort of contiguous rows is several times faster than its percentile.
-        ordered = np.array(values[start : start + _STEPS_AT_ONCE], order="C")
+        ordered = np.array(values[start : start + _STEPS_AT_ONCE, :, sets], order="C")
         ordered.sort()
         piece = {name: _percentile(ordered, share) for name, share in _SHARES.items()}
         pieces.append(piece | _histogram_band(ordered.astype(float)) if swat_cup else piece)

@@ -2,12 +2,15 @@
 
 import pandas as pd
 
+from suite.calibration.objectives import OBJECTIVES
 from suite.calibration.search import Calibration
 
 ON_BOUND = 0.01
 """A value sits on a bound within this share of its range, and for a positive bound within a quarter of it."""
 NO_EFFECT = 0.001
 """A parameter has no effect if it moves the goal by less than this share of what the strongest one does."""
+NO_GAIN = 0.01
+"""Nor may it move the goal by more than this share of the best run's misfit: the strongest may just wreck the model."""
 
 
 def without_effect(result: Calibration) -> list[str]:
@@ -15,10 +18,11 @@ def without_effect(result: Calibration) -> list[str]:
     if result.morris is not None:
         effects = result.morris["mu_star"]
     elif result.sobol is not None:
-        effects = result.sobol["total"] ** 0.5
+        effects = result.sobol["total"] ** 0.5 * result.samples.query("iteration == 1")["goal"].std()
     else:
         return []
-    return effects.index[effects < NO_EFFECT * effects.max()].tolist()
+    misfit = float(OBJECTIVES[result.objective].loss(result.best_goal))
+    return effects.index[(effects < NO_EFFECT * effects.max()) & (effects <= NO_GAIN * misfit)].tolist()
 
 
 def on_bounds(result: Calibration) -> dict[str, str]:

@@ -7,9 +7,11 @@ import pandas as pd
 import xarray as xr
 
 from suite.calibration.band import factors_at, prediction_band
-from suite.calibration.runs import Runs, check_ensemble
+from suite.calibration.runs import Runs
 from suite.calibration.settings import SearchSettings
 from suite.errors import InputError
+
+MAX_ENSEMBLE_BYTES = 4 * 10**9
 
 
 class Iterations:
@@ -26,7 +28,8 @@ class Iterations:
         self.monthly_band: xr.Dataset | None = None
         self.behavioural: int | None = None
         self._number = 1
-        self._open: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+        self._open: list[tuple[np.ndarray, np.ndarray]] = []
+        self._flow = np.empty(0)
         self._summaries: list[dict[str, object]] = []
         self._ranges: list[tuple[object, ...]] = []
 
@@ -34,7 +37,10 @@ class Iterations:
         """Run these values and return their goals. Without the ranges they came from, their span is recorded."""
         size, goals = self.settings.runs, []
         for part in np.split(values, range(self.left % size or size, len(values), size)):
-            goals.append(self._add(part))
+            is_last = self._number == self.settings.iterations
+            goals.append(self.runs.make(part, "search", self._number, is_last, self._keep))
+            self._open.append((part, goals[-1]))
+            self.left -= len(part)
             if not self.left % size:
                 self._end(ranges)
         return np.concatenate(goals)
@@ -45,21 +51,17 @@ class Iterations:
     def ranges(self) -> pd.DataFrame:
         return pd.DataFrame(self._ranges, columns=["iteration", "parameter", "low", "high"])
 
-    def _add(self, values: np.ndarray) -> np.ndarray:
-        goals, flow = self.runs.make(values, "search", self._number, whole=self._number == self.settings.iterations)
-        check_ensemble(self.settings.runs, flow[0].nbytes)
-        self._open.append((values, goals, flow))
-        self.left -= len(values)
-        return goals
+    def _keep(self, numbers: np.ndarray, flow: np.ndarray) -> None:
+        if not self._flow.size:
+            check_ensemble(self.settings.runs, flow[0].nbytes)
+            self._flow = np.empty((self.settings.runs, *flow.shape[1:]), flow.dtype)
+        self._flow[(numbers - 1) % self.settings.runs] = flow
 
     def _end(self, ranges: np.ndarray | None) -> None:
-        values, goals, flow = (
-            parts[0] if len(parts) == 1 else np.concatenate(parts) for parts in zip(*self._open, strict=True)
-        )
-        self._open = []
+        values, goals = map(np.concatenate, zip(*self._open, strict=True))
         _check_outcome(goals, self._number)
-        chosen = self._in_band(goals)
-        self._make_bands(flow if chosen.all() else flow[chosen])
+        self._make_bands(self._in_band(goals))
+        self._open, self._flow = [], np.empty(0)
 
         best_goal = goals[self.runs.objective.loss(goals).argmin()]
         summary = {"iteration": self._number, "failed": int(np.isnan(goals).sum()), "best_goal": best_goal}
@@ -88,12 +90,22 @@ class Iterations:
             logging.getLogger(__name__).warning(message, self.behavioural, threshold)
         return np.isfinite(goals)
 
-    def _make_bands(self, flow: np.ndarray) -> None:
-        self.band = prediction_band(self.runs.labelled(flow), self.settings.swat_cup)
+    def _make_bands(self, chosen: np.ndarray) -> None:
+        self.band = prediction_band(self.runs.labelled(self._flow), self.settings.swat_cup, chosen)
         months = self.runs.goal.months
         if any(observation.step == "monthly" for observation in self.runs.observations):
-            means = self.runs.labelled(months.means(flow), months.first_days)
-            self.monthly_band = prediction_band(means, self.settings.swat_cup)
+            with np.errstate(all="ignore"):  # the flow of a failed run may be infinite
+                means = self.runs.labelled(months.means(self._flow), months.first_days)
+            self.monthly_band = prediction_band(means, self.settings.swat_cup, chosen)
+
+
+def check_ensemble(runs: int, bytes_a_run: int) -> None:
+    """Refuse an iteration whose flows would not fit in memory."""
+    if runs * bytes_a_run > MAX_ENSEMBLE_BYTES:
+        raise InputError(
+            f"One iteration's flows would take more than {MAX_ENSEMBLE_BYTES // 10**9} GB.",
+            remedy="Use fewer runs and more iterations, or fewer gauges.",
+        )
 
 
 def _check_outcome(goals: np.ndarray, iteration: int) -> None:

@@ -9,12 +9,10 @@ import xarray as xr
 
 from suite.calibration.goal import Goal, Observation
 from suite.calibration.objectives import Objective
-from suite.errors import InputError
 from suite.progress import Progress
 
 Simulate = Callable[[pd.DataFrame], Iterable[xr.DataArray]]
 
-MAX_ENSEMBLE_BYTES = 4 * 10**9
 _RUNS_AT_ONCE = 64  # keeps the temporaries in the processor's cache
 
 
@@ -67,20 +65,23 @@ class Runs:
         self.best = Best(np.inf, 0, np.nan, np.empty(0), np.empty(0), pd.Index([]))
 
     def make(
-        self, values: np.ndarray, stage: str, iteration: int = 1, whole: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Run (run, parameter) values, and return their goals and flow (run, day, reach) in that order.
+        self,
+        values: np.ndarray,
+        stage: str,
+        iteration: int = 1,
+        whole: bool = False,
+        keep: Callable[[np.ndarray, np.ndarray], None] = lambda numbers, flow: None,
+    ) -> np.ndarray:
+        """Run (run, parameter) values, and return their goals. Only ``search`` and ``polish`` can give the best run.
 
-        Only the stage ``search`` gets its flow back, and only it and ``polish`` can give the best run.
+        `keep` gets each block's run numbers and its flow (run, day, reach).
         """
-        first, goals, ensemble = self.count + 1, np.full(len(values), np.nan), np.empty(0)
+        first, goals = self.count + 1, np.full(len(values), np.nan)
         sets, done = pd.DataFrame(values, pd.RangeIndex(first, first + len(values), name="set"), self.names), self.count
         self.progress("Calibrating", done, self.total)
         for block in (self._simulate if whole else self._brief)(sets):
             rows, flow = np.asarray(block.indexes["set"], int) - first, self._flow(block, whole)
-            if stage == "search":
-                ensemble = ensemble if ensemble.size else _empty_ensemble(len(values), flow)
-                ensemble[rows] = flow
+            keep(first + rows, flow)
             for start in range(0, len(rows), _RUNS_AT_ONCE):
                 goals[rows[start : start + _RUNS_AT_ONCE]] = self.goal(flow[start : start + _RUNS_AT_ONCE])
             loss, row, position = min(zip(self.objective.loss(goals[rows]), rows, range(len(rows)), strict=True))
@@ -92,7 +93,7 @@ class Runs:
             raise ValueError(f"simulate returned {done - self.count} runs for {len(values)} sets")
         self.batches.append(Batch(stage, iteration, first, values, goals))
         self.count = done
-        return goals, ensemble
+        return goals
 
     def table(self, *stages: str) -> pd.DataFrame:
         """Return the runs of these stages, by ``run``: ``stage``, ``iteration``, the parameters and ``goal``."""
@@ -115,17 +116,3 @@ class Runs:
             self._goals[whole] = Goal(self.observations, self.objective, block.indexes["time"], block.indexes["reach"])
         self.goal = self._goals[whole]
         return block.variable.transpose("set", "time", "reach").to_numpy()
-
-
-def check_ensemble(runs: int, bytes_a_run: int) -> None:
-    """Refuse an iteration whose flows would not fit in memory."""
-    if runs * bytes_a_run > MAX_ENSEMBLE_BYTES:
-        raise InputError(
-            f"One iteration's flows would take more than {MAX_ENSEMBLE_BYTES // 10**9} GB.",
-            remedy="Use fewer runs and more iterations, or fewer gauges.",
-        )
-
-
-def _empty_ensemble(runs: int, flow: np.ndarray) -> np.ndarray:
-    check_ensemble(runs, flow[0].nbytes)
-    return np.empty((runs, *flow.shape[1:]), flow.dtype)

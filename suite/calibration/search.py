@@ -118,7 +118,7 @@ def calibrate(
     free = [name for name, is_free in zip(names, cube.free, strict=True) if is_free]
 
     def goals_at(stage: str) -> GoalsAt:
-        return lambda points: runs.make(cube.values(points), stage)[0]
+        return lambda points: runs.make(cube.values(points), stage)
 
     morris = morris_indices(goals_at("morris"), free, trajectories, morris_seed) if trajectories else None
     sobol = sobol_indices(goals_at("sobol"), free, settings.sobol, sobol_seed) if settings.sobol else None
@@ -214,7 +214,7 @@ def _polish(
     before = len(runs.batches)
 
     def loss(values: np.ndarray) -> np.ndarray:
-        return runs.objective.loss(runs.make(values, "polish", len(runs.batches) - before + 1)[0])
+        return runs.objective.loss(runs.make(values, "polish", len(runs.batches) - before + 1))
 
     known = samples[runs.names].to_numpy(), runs.objective.loss(samples["goal"])
     evolve(loss, ranges, settings.polish_runs, settings.population, seed, known, start)

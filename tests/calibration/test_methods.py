@@ -1,8 +1,10 @@
 import random
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from pydantic import ValidationError
 
 from suite.calibration import Observation, SearchSettings
@@ -101,6 +103,24 @@ def test_the_optimiser_tries_the_start_and_varies_it_within_the_ranges(method):
 
 def test_an_iteration_has_its_number_of_runs_whatever_the_size_of_a_batch():
     assert search(method="evolution", runs=33).samples["iteration"].value_counts().tolist() == [33, 33]
+
+
+@pytest.mark.parametrize("method", ["sufi2", "evolution"])
+def test_an_iterations_flows_are_held_once_though_some_runs_fail(method):
+    days = pd.date_range("1980-01-01", periods=8000, name="time")
+    wave = pd.Series(2 + np.sin(np.arange(len(days))), days)
+
+    def model(sets):
+        for start in range(0, len(sets), 16):
+            share = sets["share"][start : start + 16]
+            flow = share.where(share > 0.1).to_numpy()[:, None, None] * wave.to_numpy()[:, None]
+            yield xr.DataArray(flow, {"set": share.index, "time": days, "reach": [1]}, ("set", "time", "reach"))
+
+    tracemalloc.start()
+    search(model, [Observation(1, wave / 2)], method=method, runs=400, polish=0, morris=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.5 * 400 * wave.nbytes
 
 
 def test_a_brief_model_makes_every_run_but_those_of_the_band():

@@ -3,7 +3,7 @@ import pytest
 
 from suite.calibration import diagnose
 from suite.calibration.sensitivity import morris_indices, sobol_indices
-from tests.calibration.reservoir import BOUNDS, search
+from tests.calibration.reservoir import BOUNDS, search, simulate
 
 NAMES = ["a", "b", "c"]
 
@@ -43,6 +43,21 @@ def test_a_best_value_on_a_bound_and_a_parameter_without_effect_are_named(indice
     findings = diagnose(search(ranges=BOUNDS | {"share": (0.5, 0.9), "fixed": (1, 1)}, polish=320, **indices))
     assert findings[["kind", "subject"]].to_numpy().tolist() == [["bound", "share"], ["no effect", "idle"]]
     assert "lower end of its range, 0.5 to 0.9" in findings["message"][0]
+
+
+@pytest.mark.parametrize("indices", [{"morris": 8}, {"morris": 0, "sobol": 16}])
+def test_a_parameter_that_wrecks_the_model_does_not_make_the_others_idle(indices):
+    result = search(wrecked_above_2000, **indices)
+    assert "no effect" not in diagnose(result)["kind"].tolist()
+
+
+def wrecked_above_2000(sets):
+    return simulate(sets.assign(share=sets["share"].where(sets["idle"] < 2000, 1000)))
+
+
+def test_morris_keeps_off_the_very_ends_where_zero_means_a_default():
+    table = morris_indices(lambda points: np.where(points[:, 0] == 0, 0.95, points[:, 0]), ["esco", "idle"], 10, 1)
+    assert table.loc["esco", ["mu", "sigma"]].tolist() == pytest.approx([1, 0])
 
 
 def test_a_sound_calibration_has_no_finding():
