@@ -9,6 +9,8 @@ import xarray as xr
 
 from suite.calibration.goal import Goal, Observation
 from suite.calibration.objectives import Objective
+from suite.calibration.ranges import stand_ins_for_zero
+from suite.calibration.settings import Ranges
 from suite.progress import Progress
 
 Simulate = Callable[[pd.DataFrame], Iterable[xr.DataArray]]
@@ -52,11 +54,12 @@ class Runs:
         brief: Simulate,
         observations: Sequence[Observation],
         objective: Objective,
-        names: Sequence[str],
+        ranges: Ranges,
         total: int,
         progress: Progress,
     ) -> None:
-        self.observations, self.objective, self.names = observations, objective, list(names)
+        self.observations, self.objective, self.names = observations, objective, list(ranges)
+        self._for_zero = stand_ins_for_zero(ranges)
         self._simulate, self._brief = simulate, brief
         self._goals: dict[bool, Goal] = {}
         self.total, self.progress = total, progress
@@ -76,6 +79,7 @@ class Runs:
 
         `keep` gets each block's run numbers and its flow (run, day, reach).
         """
+        values = np.where(values == 0, self._for_zero, values)
         first, goals = self.count + 1, np.full(len(values), np.nan)
         sets, done = pd.DataFrame(values, pd.RangeIndex(first, first + len(values), name="set"), self.names), self.count
         self.progress("Calibrating", done, self.total)

@@ -98,7 +98,7 @@ def calibrate(
     names, first_ranges = list(ranges), np.array(list(ranges.values()), float)
     guess = np.array([start.get(name, np.nan) for name in names], float) if start else None
     objective = objective_named(settings.objective, settings.mns_power, settings.swat_cup)
-    runs = Runs(simulate, brief or simulate, observations, objective, names, settings.run_count(ranges), progress)
+    runs = Runs(simulate, brief or simulate, observations, objective, ranges, settings.run_count(ranges), progress)
     # Each stage has a seed of its own, so that switching one off changes no other. SALib takes 0 for no seed.
     search_seed, polish_seed, morris_seed, sobol_seed = np.random.default_rng([seed, 1]).integers(1, 2**31, 4).tolist()
 

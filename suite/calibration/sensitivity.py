@@ -10,8 +10,6 @@ from scipy.special import stdtr
 
 GoalsAt = Callable[[np.ndarray], np.ndarray]
 """Gives the goal at each (run, parameter) point of the unit cube, and NaN for a run that fails."""
-_INSET = 0.001
-"""Morris's outer levels lie this share of the range inside its ends, since SWAT takes many a zero for 'the default'."""
 
 
 def t_statistics(sets: pd.DataFrame, goals: pd.Series) -> pd.DataFrame:
@@ -45,8 +43,7 @@ def morris_indices(goals_at: GoalsAt, names: Sequence[str], trajectories: int, s
     from SALib.sample.morris import sample
 
     points = sample(_problem(names), trajectories, seed=seed)
-    goals = goals_at(_INSET + (1 - 2 * _INSET) * points) / (1 - 2 * _INSET)
-    points, goals = _whole_groups(points, goals, trajectories, "Morris trajectories")
+    points, goals = _whole_groups(points, goals_at(points), trajectories, "Morris trajectories")
     indices = analyze(_problem(names), points, goals, seed=seed) if len(goals) else {}
     return _table(indices, names, {name: name for name in ("mu_star", "sigma", "mu", "mu_star_conf")}, "mu_star")
 

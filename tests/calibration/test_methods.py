@@ -101,6 +101,19 @@ def test_the_optimiser_tries_the_start_and_varies_it_within_the_ranges(method):
     assert 8 < np.isclose(tried["idle"], 1234).sum() < 24 and tried["share"].nunique() == 32
 
 
+def test_no_stage_runs_a_zero_that_swat_would_take_for_its_default():
+    asked = []
+
+    def model(sets):
+        asked.append(sets)
+        return simulate(sets)
+
+    result = search(model, ranges=BOUNDS | {"v__EPCO.hru": (0, 1), "v__TIMP.bsn": (0, 0)}, polish=320, morris=4)
+    for tried in (pd.concat(asked), result.polish):
+        assert (tried["v__EPCO.hru"] == 0.001).any() and tried["v__EPCO.hru"].all()
+        assert not tried["v__TIMP.bsn"].any() and not tried["idle"].all()
+
+
 def test_an_iteration_has_its_number_of_runs_whatever_the_size_of_a_batch():
     assert search(method="evolution", runs=33).samples["iteration"].value_counts().tolist() == [33, 33]
 

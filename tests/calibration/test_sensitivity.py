@@ -55,10 +55,5 @@ def wrecked_above_2000(sets):
     return simulate(sets.assign(share=sets["share"].where(sets["idle"] < 2000, 1000)))
 
 
-def test_morris_keeps_off_the_very_ends_where_zero_means_a_default():
-    table = morris_indices(lambda points: np.where(points[:, 0] == 0, 0.95, points[:, 0]), ["esco", "idle"], 10, 1)
-    assert table.loc["esco", ["mu", "sigma"]].tolist() == pytest.approx([1, 0])
-
-
 def test_a_sound_calibration_has_no_finding():
     assert diagnose(search(ranges=BOUNDS | {"idle": (1, 1)}, morris=8)).empty
