@@ -65,7 +65,7 @@ def write_field(field: xr.DataArray, path: Path | str) -> None:
         "lat": {"_FillValue": None},
         "lon": {"_FillValue": None},
     }
-    dataset.to_netcdf(path, engine="netcdf4", encoding=encoding)
+    dataset.to_netcdf(path, engine="h5netcdf", encoding=encoding)
 
 
 def save_model(model: Corrector, folder: Path, area: Bounds | None = None) -> None:
