@@ -1,5 +1,7 @@
 """How often the 95% interval of an NSE difference holds zero, where two synthetic forcings are equally good.
 
+The last row shows the other side: how often a forcing with 30% of the other's errors is found to be better.
+
 python -m benchmarks.intervals [SEEDS]
 """
 
@@ -11,7 +13,7 @@ from scipy.signal import lfilter
 
 from suite.study.intervals import Bootstrap
 
-WORLDS = ("daily errors", "monsoon", "errors that last a season", "a bias for each year")
+WORLDS = ("daily errors", "monsoon", "errors that last a season", "a bias for each year", "a bias for each water year")
 WARM_UP_DAYS = 365
 
 
@@ -26,11 +28,13 @@ def flows(world, years, seed, error_sizes=(1.0, 1.0)):
         quick = np.maximum(rain - 8, 0) ** 2 / (rain + 60)
         return (lfilter([0.4], [1, -0.6], quick) + lfilter([0.0025], [1, -0.99], rain))[WARM_UP_DAYS:]
 
+    year = (np.arange(days) + (generator.integers(365) if "water year" in world else 0)) // 365
+
     def log_error():
         daily, slow = generator.normal(size=(2, days))
         if world == "errors that last a season":
             return 0.25 * (daily + lfilter([np.sqrt(1 - 0.99**2)], [1, -0.99], slow))
-        return 0.25 * (daily + slow[np.arange(days) // 365]) if world == "a bias for each year" else 0.5 * daily
+        return 0.25 * (daily + slow[year]) if "bias" in world else 0.5 * daily
 
     dates = pd.date_range("2001-01-01", periods=365 * years)
     simulated = pd.DataFrame(np.transpose([flow(rain * np.exp(size * log_error())) for size in error_sizes]), dates)
@@ -44,5 +48,9 @@ def share_holding_zero(world, years, seeds, error_sizes=(1.0, 1.0)):
 
 if __name__ == "__main__":
     seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
-    table = {years: {world: share_holding_zero(world, years, seeds) for world in WORLDS} for years in (1, 2, 4, 6, 10)}
+    table = {
+        years: {world: share_holding_zero(world, years, seeds) for world in WORLDS}
+        | {"a better forcing is found": 1 - share_holding_zero("daily errors", years, seeds, (0.3, 1.0))}
+        for years in (1, 2, 3, 4, 6, 10)
+    }
     print(pd.DataFrame(table).rename_axis(columns="years").to_string(float_format="{:.1%}".format))

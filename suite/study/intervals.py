@@ -8,44 +8,37 @@ from suite.scores import FLOW_SCORES, common_days, flow_score_table
 
 RESAMPLES = 2000
 MIN_BLOCKS = 4
-"""An interval needs observations in this many quarters."""
-LONGER_BLOCKS = {12: 5.5, 6: 3.5}
-"""Months in a block, and how many such blocks a record must fill. A product's bias can last for a season or a year."""
+"""A record of under four years is cut into this many blocks. It needs observations in as many quarters."""
+CUTS = 3
+"""In how many ways the record is cut. A product's bias need not change where a block ends."""
 _PERFECT = {"nse": 1.0, "r2": 1.0, "rmse": 0.0, "kge": 1.0}
 
 
 class Bootstrap:
     """Scores of each column of flow, on the same resampled blocks of the days that all series have.
 
-    Blocks are drawn whole, because the errors of neighbouring days are not independent. The percentiles of a few
-    blocks lie too close together, so they are moved apart until they would be Student's interval for a normal mean.
+    Blocks of a year are drawn whole, because a product's bias can last that long. The percentiles of a few blocks lie
+    too close together, so they are moved apart until they would be Student's interval for a normal mean. An interval
+    spans those of all the cuts.
     """
 
     def __init__(self, simulated: pd.DataFrame, observed: pd.Series, seed: int) -> None:
         days, models, gauge = common_days(simulated, observed)
         self._scores = flow_score_table(simulated, observed)
-        self._resampled = dict.fromkeys(FLOW_SCORES, np.full((1, simulated.shape[1]), np.nan))
+        self._resampled = dict.fromkeys(FLOW_SCORES, np.full((1, 1, simulated.shape[1]), np.nan))
         self._widening = np.nan
-        if (block := _blocks(pd.DatetimeIndex(days))) is not None:
-            count = _effective_count(block)
+        if count := _block_count(pd.DatetimeIndex(days)):
             self._widening = np.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.975) / ndtri(0.975)
-            self._resampled = _resampled_scores(models, gauge[:, None], block, seed)
+            orders = (np.roll(np.arange(len(days)), -(cut * len(days) // (CUTS * count))) for cut in range(CUTS))
+            cuts = [_resampled_scores(models[order], gauge[order, None], count, seed) for order in orders]
+            self._resampled = {name: np.stack([cut[name] for cut in cuts]) for name in FLOW_SCORES}
 
-    @np.errstate(all="ignore")
     def intervals(self) -> pd.DataFrame:
         """Return each column's 95% intervals, as ``nse_low``, ``nse_high``, ``r2_low`` and so on."""
         table = {}
         for name in FLOW_SCORES:
-            score, ends = self._scores[name].to_numpy(), _percentiles(self._resampled[name])
-            if name in _PERFECT:  # widened by ratios of the distance from a perfect score, an end cannot pass that
-                miss = score - _PERFECT[name]
-                ends = (
-                    _PERFECT[name] + miss * np.where(miss, np.abs((ends - _PERFECT[name]) / miss), 1) ** self._widening
-                )
-            else:
-                ends = score + self._widening * (ends - score)
-            ends = np.where(np.isfinite(ends), ends.clip(0) if name == "r2" else ends, np.nan)
-            table[f"{name}_low"], table[f"{name}_high"] = ends
+            ends = _percentiles(self._widened(name))
+            table[f"{name}_low"], table[f"{name}_high"] = ends.clip(0) if name == "r2" else ends
         return pd.DataFrame(table, self._scores.index)
 
     def differences(self) -> pd.DataFrame:
@@ -53,38 +46,38 @@ class Bootstrap:
 
         Both are scored on the same resamples, so a flood that both miss does not widen the interval.
         """
-        names, nse, resampled = self._scores.index, self._scores["nse"].to_numpy(), self._resampled["nse"]
+        names, nse, resampled = self._scores.index, self._scores["nse"].to_numpy(), self._widened("nse")
         first, second = np.triu_indices(len(names), 1)
-        difference = nse[first] - nse[second]
-        ends = _percentiles(resampled[:, first] - resampled[:, second])
-        low, high = difference + self._widening * (ends - difference)
+        low, high = _percentiles(resampled[..., first] - resampled[..., second])
         pairs = {"first": names[first], "second": names[second], "n": self._scores["n"].to_numpy()[first]}
-        return pd.DataFrame(pairs | {"difference": difference, "low": low, "high": high})
+        return pd.DataFrame(pairs | {"difference": nse[first] - nse[second], "low": low, "high": high})
+
+    @np.errstate(all="ignore")
+    def _widened(self, name: str) -> np.ndarray:
+        """Move the resampled scores apart. By ratios of the distance from a perfect score, none can pass that."""
+        score, resampled = self._scores[name].to_numpy(), self._resampled[name]
+        if name not in _PERFECT:
+            return score + self._widening * (resampled - score)
+        miss = score - _PERFECT[name]
+        ratios = np.abs((resampled - _PERFECT[name]) / np.where(miss, miss, 1))
+        return _PERFECT[name] + miss * ratios**self._widening
 
 
-def _blocks(days: pd.DatetimeIndex) -> np.ndarray | None:
-    """Number each day's block, counting from the first month. Return None for a record that is too short."""
+def _block_count(days: pd.DatetimeIndex) -> int:
+    """Return one block for each year with observations, or 0 for a record that is too short."""
     months = np.asarray(days.year * 12 + days.month)
-    if not len(months):
-        return None
-    by_length = {length: np.unique((months - months[0]) // length, return_inverse=True)[1] for length in (12, 6, 3)}
-    for length, needed in LONGER_BLOCKS.items():
-        if _effective_count(by_length[length]) >= needed:
-            return by_length[length]
-    return by_length[3] if by_length[3].max() + 1 >= MIN_BLOCKS else None
-
-
-def _effective_count(block: np.ndarray) -> float:
-    """Count the blocks as Kish does, so that one with a few days counts for little."""
-    return len(block) ** 2 / float(np.sum(np.bincount(block) ** 2))
+    if not len(months) or len(np.unique((months - months[0]) // 3)) < MIN_BLOCKS:
+        return 0
+    years = len(days) ** 2 / np.sum(np.bincount((months - months[0]) // 12) ** 2)  # as Kish counts: a part is less
+    return max(int(years + 0.25), MIN_BLOCKS)
 
 
 @np.errstate(all="ignore")
-def _resampled_scores(models: np.ndarray, gauge: np.ndarray, block: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+def _resampled_scores(models: np.ndarray, gauge: np.ndarray, blocks: int, seed: int) -> dict[str, np.ndarray]:
     """Return each score (resample, column). All follow from sums over blocks, so a resample does not touch the days."""
-    sizes = np.bincount(block)
-    counts = np.random.default_rng(seed).multinomial(len(sizes), [1 / len(sizes)] * len(sizes), RESAMPLES)
-    weights, starts = counts / (counts @ sizes)[:, None], np.cumsum(sizes) - sizes
+    starts = np.arange(blocks) * len(gauge) // blocks
+    counts = np.random.default_rng(seed).multinomial(blocks, [1 / blocks] * blocks, RESAMPLES)
+    weights = counts / (counts @ np.diff(starts, append=len(gauge)))[:, None]
 
     def mean(values: np.ndarray) -> np.ndarray:
         # Not a matrix product, whose rounding would depend on the number of threads and of columns.
@@ -106,9 +99,10 @@ def _resampled_scores(models: np.ndarray, gauge: np.ndarray, block: np.ndarray, 
 
 
 def _percentiles(resampled: np.ndarray) -> np.ndarray:
-    """Return percentiles 2.5 and 97.5 of each column's defined scores."""
+    """Return the lowest percentile 2.5 and the highest 97.5 of any cut, from defined scores (cut, resample, column)."""
     defined = np.isfinite(resampled)
-    ends, some = np.full((2, resampled.shape[1]), np.nan), defined.any(axis=0)
+    ends, some = np.full((2, resampled.shape[2]), np.nan), defined.any(axis=1).all(axis=0)
     if some.any():
-        ends[:, some] = np.nanpercentile(np.where(defined, resampled, np.nan)[:, some], [2.5, 97.5], axis=0)
+        low, high = np.nanpercentile(np.where(defined, resampled, np.nan)[..., some], [2.5, 97.5], axis=1)
+        ends[:, some] = low.min(axis=0), high.max(axis=0)
     return ends

@@ -9,7 +9,8 @@ from suite.study.intervals import Bootstrap
 
 
 @pytest.mark.parametrize(
-    ("world", "years"), [("daily errors", 1), ("monsoon", 1), ("monsoon", 4), ("errors that last a season", 2)]
+    ("world", "years"),
+    [("monsoon", 1), ("errors that last a season", 2), ("a bias for each year", 3), ("a bias for each water year", 4)],
 )
 def test_the_interval_between_equally_good_forcings_holds_zero_nine_times_in_ten(world, years):
     assert share_holding_zero(world, years, seeds=120) >= 0.9
@@ -19,14 +20,20 @@ def test_a_much_worse_forcing_is_told_apart():
     assert share_holding_zero("daily errors", 4, seeds=30, error_sizes=(0.3, 1.0)) <= 0.2
 
 
-def test_the_interval_of_a_bias_is_students():
-    days = pd.date_range("2001-01-01", "2004-12-31")
+@pytest.mark.parametrize("shift_days", [0, 122])
+def test_the_interval_of_a_yearly_bias_is_students_wherever_the_years_begin(shift_days):
     errors = np.random.default_rng(0).normal(size=8)
-    halves = (days.year - 2001) * 2 + (days.month > 6)
-    observed = pd.Series(100.0 + np.arange(len(days)) % 2, days)
-    simulated = (observed - errors[halves]).to_frame()
+    observed = pd.Series(100.0 + np.arange(8 * 365) % 2, pd.date_range("2001-01-01", periods=8 * 365))
+    simulated = (observed - np.roll(errors.repeat(365), shift_days)).to_frame()
     ends = Bootstrap(simulated, observed, 1).intervals().loc[0, ["pbias_low", "pbias_high"]]
-    assert ends.tolist() == pytest.approx(stats.ttest_1samp(errors, 0).confidence_interval(), abs=0.08)
+    assert ends.tolist() == pytest.approx(list(stats.ttest_1samp(errors, 0).confidence_interval()), abs=0.06)
+
+
+def test_equal_flows_differ_by_nothing_and_a_pairs_order_only_turns_its_interval():
+    simulated, observed = flows("monsoon", 2, seed=0)
+    pairs = Bootstrap(simulated.assign(twin=simulated[0]), observed, 1).differences()[["difference", "low", "high"]]
+    assert pairs.loc[1].tolist() == [0, 0, 0]
+    assert pairs.loc[0].tolist() == pytest.approx((-pairs.loc[2, ["difference", "high", "low"]]).tolist())
 
 
 def test_a_long_record_gives_the_percentiles_of_a_plain_bootstrap_of_years():
