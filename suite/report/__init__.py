@@ -21,7 +21,7 @@ from suite.report.words import SYNTHETIC
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["FinishedRun", "open_run", "summarize_run", "write_report"]
+__all__ = ["FinishedRun", "open_run", "summarize_run", "write_figures", "write_report"]
 
 
 class FinishedRun(Run):
@@ -80,8 +80,19 @@ def summarize_run(folder: str | PathLike[str]) -> list[str]:
     return open_run(folder).answer
 
 
-def write_report(folder: Path, to: Path, progress: Progress = silent) -> None:
-    """Write ``report.html``, ``figures/`` and the page's own tables into `to`, from the results in `folder`."""
+def write_figures(folder: Path, part: str, to: Path, progress: Progress = silent) -> None:
+    """Write the figures of the ``flow``, the ``calibration`` or the ``precipitation`` into ``figures/`` of `to`."""
+    from suite.report.page import save_figures
+
+    save_figures(open_run(folder), part, to, progress)
+
+
+def write_report(folder: Path, to: Path, progress: Progress = silent, drawn: Sequence[str] = ()) -> None:
+    """Write ``report.html``, ``figures/`` and the page's own tables into `to`, from the results in `folder`.
+
+    Args:
+        drawn: The parts whose figures `folder` already has from `write_figures`.
+    """
     from suite.report.page import write_page
 
-    write_page(open_run(folder), to, progress)
+    write_page(open_run(folder), to, progress, drawn)

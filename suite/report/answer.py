@@ -1,13 +1,25 @@
 """The study's answer in plain words. It claims no more than the intervals and the checks allow."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, case_title, rain_ranking, ranking, repeats
+from suite.report.parameters import objective_name
+from suite.report.rain_answer import on_precipitation
+from suite.report.ranking import (
+    EACH_ITS_OWN,
+    FROZEN,
+    PARAMETERS,
+    SEED,
+    SHARED,
+    case_title,
+    ranking,
+    repeats,
+    without_own_set,
+)
 from suite.report.run import Run
-from suite.report.words import counted, gap, in_period, joined, number
+from suite.report.words import Statement, counted, gap, in_period, joined, number
 
 SATISFACTORY_NSE = 0.5
 """The customary threshold of a satisfactory flow model."""
@@ -16,23 +28,21 @@ ADEQUATE_P_FACTOR = 0.7
 LEVEL_NSE = 0.01
 """The repeats have no intervals. In them, a scenario this near the first is level with it."""
 
-TIE_NSE = 0.05
-"""A larger lead that is still within the noise shows a weak record, and not that two scenarios are alike."""
-MOSTLY_TIMING = 0.5
+TIE_NSE = 0.1
+"""Two scenarios tie only if the interval rules out a larger lead. A wider one shows a weak record, and no likeness."""
+LEAST_YEARS = 2
+"""With fewer years of observations, a bias that lasts one year passes for a real lead too often."""
+
+SEED_SPREAD_NSE = 0.03
+RANK_AS_NSE = ("nse", "rmse", "rsr", "sum", "mult", "chi2")
+"""At one gauge, these objectives all follow the sum of squared errors."""
 
 CHECKS = {PARAMETERS: "other parameter sets", SEED: "other seeds", FROZEN: "frozen weather"}
 
 
-class Statement(NamedTuple):
-    """A sentence or two of the answer, and what they mean for trust in it."""
-
-    text: str
-    mark: Literal["fact", "holds", "doubt", "unchecked"] = "fact"
-
-
 def answer(run: Run) -> list[Statement]:
     """Return the statements that open the report, the main one first."""
-    statements = [*_on_flow(run), *_on_precipitation(run)]
+    statements = [*_on_flow(run), *on_precipitation(run)]
     return statements or [Statement("There are no observations to score the scenarios by.")]
 
 
@@ -49,31 +59,70 @@ def _on_flow(run: Run) -> Iterator[Statement]:
     tied = list(others.index[(others["behind_low"] <= 0) | (others["behind"] == 0)])
     if others.empty:
         yield Statement(f"{name}, the only scenario, gives {where} with {score}.")
-    elif (others.loc[tied, "behind"] > TIE_NSE).any():
+    elif (others.loc[tied, "behind_high"] > TIE_NSE).any() or others["behind_low"].drop(tied).isna().any():
         yield Statement(f"{name} gives the best {where}, but this record cannot prove it.")
         yield Statement(f"It has {score}.")
     elif tied:
         yield Statement(f"{joined([name, *tied])} tie for the best {where}.")
         yield Statement(f"{name} is highest, with {score}.")
+    elif _is_upset(run, name):
+        yield Statement(f"{name} gives the best {where}, but not in every check of the ranking.")
+        yield Statement(f"It has {score}.")
     else:
         yield Statement(f"{name} gives the best {where}, with {score}.")
     if len(others):
         yield from _on_leads(others, tied)
+        years = best.get("n", np.inf) / {"daily": 365, "monthly": 12}[run.step(run.main_reach)]
+        if years < LEAST_YEARS and (others["behind_low"] > 0).any():
+            why = f"a product's bias changes from year to year, and this is under {LEAST_YEARS} years of observations"
+            yield Statement(f"That may not hold in other years: {why}.", "doubt")
+        yield from _on_objective(run, ranked)
         yield from _on_repeats(run, name, tied)
         yield from _on_other_reaches(run, best)
-    yield from _on_doubts(run, best)
+    yield from _on_seeds(run, best)
+    yield from _on_doubts(run, best, tied)
 
 
-def _on_doubts(run: Run, best: pd.Series) -> Iterator[Statement]:
-    name, period = best["scenario"], best["period"]
+def _is_upset(run: Run, best: str) -> bool:
+    """Whether another scenario is ahead in a repeat that is fair to all. An own or uncalibrated set is not."""
+    scores = repeats(run).dropna(axis=1)
+    fair = scores.loc[:, scores.columns.get_level_values(0).isin([EACH_ITS_OWN, SEED, FROZEN])]
+    return bool((fair.max() - fair.loc[best] > LEVEL_NSE).any())
+
+
+def _on_objective(run: Run, ranked: pd.DataFrame) -> Iterator[Statement]:
+    """Whoever calibrates for another score cares about that one."""
+    if not run.calibrated_on or (objective := run.study["calibration"].get("objective", "nse")) in RANK_AS_NSE:
+        return
+    opening, column = f"The model was calibrated for {objective_name(run)}", objective.replace("-", "_")
+    scores = ranked.set_index("scenario").reindex(columns=[column]).astype(float)
+    if scores.isna().any(axis=None):
+        yield Statement(f"{opening}, but the ranking is by NSE.")
+    else:
+        yield _on_check(
+            f"{opening}. By that score", -scores.abs() if column == "pbias" else scores, scores.index[0], []
+        )
+
+
+def _on_seeds(run: Run, best: pd.Series) -> Iterator[Statement]:
+    """The interval holds the parameters fixed, so it does not show this."""
+    scores = repeats(run).loc[best["scenario"]]
+    scores = scores[scores.index.get_level_values(0).isin([SHARED, SEED])]
+    if scores.max() - scores.min() > SEED_SPREAD_NSE:
+        span = f"from {number(scores.min())} to {number(scores.max())}"
+        yield Statement(f"The NSE of {best['scenario']} depends on the search's seed, and runs {span}.", "doubt")
+
+
+def _on_doubts(run: Run, best: pd.Series, tied: list[str]) -> Iterator[Statement]:
+    period = best["period"]
     if period != "validation":
         days = "the days that chose the parameters" if run.calibrated_on else "the calibration period"
-        yield Statement(f"No validation days were scored, so this rests on {days}.", "doubt")
-    findings = run.table_or_empty("quality", source=name, finding=f"no rain in the {period} period")
-    for filled in findings.to_dict("records"):
-        yield Statement(
-            f"On {counted(int(filled['count']), 'day')} of that period, {name} was {filled['action']}.", "doubt"
-        )
+        yield Statement(f"No validation days were scored at reach {best['reach']}, so this rests on {days}.", "doubt")
+    for name in (best["scenario"], *tied):  # a tie can be of the filling's making
+        findings = run.table_or_empty("quality", source=name, finding=f"no rain in the {period} period")
+        for filled in findings.to_dict("records"):
+            days = f"{counted(int(filled['count']), 'day')} of the {period} period"
+            yield Statement(f"On {days}, {name} was {filled['action']}.", "doubt")
     if len(doubts := run.table_or_empty("diagnostics", kind="water balance")):
         yield Statement(f"The model's water balance is doubtful in its {joined(doubts['subject'])}.", "doubt")
     if best["nse"] <= SATISFACTORY_NSE:
@@ -99,8 +148,8 @@ def _on_leads(others: pd.DataFrame, tied: list[str]) -> Iterator[Statement]:
 
 
 def _on_repeats(run: Run, best: str, tied: list[str]) -> Iterator[Statement]:
-    scores = repeats(run)
-    scores = scores.dropna(axis=1)  # a scenario that failed in a repeat might have come first in it
+    attempted = repeats(run)
+    scores = attempted.dropna(axis=1)  # a scenario that failed in a repeat might have come first in it
     made = set(scores.columns.get_level_values(0))
     if len(home := run.calibrated_on) == 1:
         yield Statement(f"All scenarios share the parameters calibrated on {home[0]}, which favours it.")
@@ -117,6 +166,12 @@ def _on_repeats(run: Run, best: str, tied: list[str]) -> Iterator[Statement]:
             yield _on_check(
                 "With each scenario calibrated on its own rain", pd.DataFrame(scores[EACH_ITS_OWN]), best, tied
             )
+    if failed := list(attempted.index[attempted.isna().any(axis=1)]):
+        left_out = counted(attempted.shape[1] - scores.shape[1], "repeat")
+        yield Statement(f"This leaves out {left_out} in which {joined(failed, last='or')} has no score.", "unchecked")
+    if uncalibrated := without_own_set(run):
+        problem = f"No parameters could be calibrated on {joined(uncalibrated, last='or')}"
+        yield Statement(f"{problem}, so the scenarios were not ranked each under its own set.", "unchecked")
     facts = run.provenance["steps"]["comparison"]
     can_freeze = not any("SWAT+" in engine for engine in facts["engines"].values())
     if facts.get("checks", {}).get("frozen_weather") and can_freeze and not facts["frozen_variables"]:
@@ -154,43 +209,3 @@ def _on_other_reaches(run: Run, best: pd.Series) -> Iterator[Statement]:
         others = others.rename(columns="reach {}".format)
         place = others.columns[0] if others.shape[1] == 1 else "the other gauged reaches"
         yield _on_check(f"At {place}", others, best["scenario"], [])
-
-
-def _on_precipitation(run: Run) -> Iterator[Statement]:
-    scores = rain_ranking(run)
-    if scores.empty:
-        return
-    # A baseline is scored beside the scenarios, but it is no forcing that the study offers.
-    own = scores[scores["scenario"].isin(run.scenarios)]
-    best = own.iloc[0]
-    name, period = best["scenario"], best["period"]
-    claim = "has the smallest daily error" if len(own) > 1 else "has this daily error"
-    yield Statement(
-        f"At rain gauges held out from it, {name} {claim}{f' {in_period(period)}' * (period != 'all')}: "
-        f"RMSE {number(best['rmse'])} mm, with correlation {number(best['cc'])}." + _against_next(run, own)
-    )
-    if (first := scores.iloc[0])["rmse"] < best["rmse"]:
-        yield Statement(f"It does not beat {first['scenario']}, with RMSE {number(first['rmse'])} mm.", "doubt")
-    gains = run.table_or_empty("alignment", period=period)
-    if len(gains) and (timed := list(gains.loc[gains["share"] >= MOSTLY_TIMING, "scenario"].unique())):
-        yield Statement(f"Half or more of what {joined(timed)} gained on the raw product is only timing.", "doubt")
-    unseen = rain_ranking(run, "unseen-days").set_index("scenario")["rmse"]
-    if name in unseen and unseen[name] > 1.01 * best["rmse"]:
-        yield Statement(
-            f"On days that its model never saw either, its RMSE is {number(unseen[name])} mm, "
-            f"and {unseen.index[0]} has the smallest, {number(unseen.iloc[0])} mm.",
-            "doubt",
-        )
-
-
-def _against_next(run: Run, scores: pd.DataFrame) -> str:
-    if len(scores) < 2:
-        return ""
-    best, second = scores.iloc[0], scores.iloc[1]
-    text = f" Next is {second['scenario']}, with {number(second['rmse'])} mm"
-    rows = run.table_or_empty("precipitation_scales", period=best["period"], scale="daily", scope="station")
-    if rows.empty:
-        return f"{text}."
-    errors = rows.pivot(index="station", columns="scenario", values="rmse").dropna()
-    wins = int((errors[best["scenario"]] < errors[second["scenario"]]).sum())
-    return f"{text}; {best['scenario']} beats it at {wins} of {counted(len(errors), 'station')}."

@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from suite.report.parameters import objective_name, parameter_table
-from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, rain_ranking, ranking, repeats
+from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, rain_ranking, ranking, repeats, without_own_set
 from suite.report.run import Run
 from suite.report.words import SYNTHETIC, counted, digits, in_period, joined, number
 
@@ -105,7 +105,9 @@ def _scenarios(run: Run) -> Iterator[str]:
         for row in run.table_or_empty("quality", source=name, subject="model").to_dict("records"):
             yield f"There, {row['finding']}, so {row['action']}."
         if settings.get("fill_from"):
-            yield f"Its missing days were filled from {settings['fill_from']}."
+            found = run.table_or_empty("quality", source=name, subject="forcing")
+            for action, days in found.groupby("action", sort=False)["count"].sum().items() if len(found) else ():
+                yield f"On {counted(int(days), 'day')} it lacked rain, and was {action}."
         if hours := run.provenance["steps"].get(f"forcing {name}", {}).get("moved_hours"):
             direction = "later" if hours > 0 else "earlier"
             yield f"It was moved {digits(abs(hours))} hours {direction}, onto the discharge day."
@@ -158,7 +160,7 @@ def _calibration(run: Run) -> Iterator[str]:
     settings, facts, parameters = run.study["calibration"], run.provenance["steps"]["calibration"], parameter_table(run)
     samples, polish = run.table_or_empty("samples"), run.table_or_empty("polish")
     if samples.empty:
-        yield f"The shared values of {counted(len(parameters), 'parameter')} were given, and not calibrated here."
+        yield f"The shared set of {counted(len(parameters), 'parameter')} was given, and not calibrated here."
         return
     free = int((parameters["high"] > parameters["low"]).sum())
     gauges = [gauge for gauge in run.gauges if gauge["role"] == "calibrate"]
@@ -171,6 +173,8 @@ def _calibration(run: Run) -> Iterator[str]:
         f"The calibration fitted {counted(free, 'parameter')} on the rain of {joined(run.calibrated_on, ALL)}, "
         f"by the {objective_name(run)} of {joined(against, ALL)} in the calibration period."
     )
+    if len(run.calibrated_on) > 1:
+        yield f"The goal was the {'product' if settings['objective'] == 'mult' else 'mean'} over these scenarios."
     if fixed := len(parameters) - free:
         yield f"Another {fixed} had {'a fixed value' if fixed == 1 else 'fixed values'}."
     search = _SEARCHES.get(settings["method"], settings["method"])
@@ -185,17 +189,33 @@ def _calibration(run: Run) -> Iterator[str]:
     if failed := len(run.table_or_empty("failures")):
         yield f"{counted(failed, 'run')} failed and {'was' if failed == 1 else 'were'} left out."
     yield f"The best run reached {number(facts['best_goal'], 3)}."
-    last = counted(int((samples["iteration"] == samples["iteration"].max()).sum()), "run")
-    yield f"The 95PPU band spans the 2.5th to 97.5th percentiles of the search's last {last}."
-    if (threshold := settings.get("behavioural_threshold")) is not None:
-        yield f"The threshold of a behavioural run was {threshold:g}."
+    yield from _band(run)
+
+
+def _band(run: Run) -> Iterator[str]:
+    settings, samples = run.study["calibration"], run.table("samples")
+    last = samples[samples["iteration"] == samples["iteration"].max()]
+    runs, threshold = f"the search's last {counted(len(last), 'run')}", settings.get("behavioural_threshold")
+    passing = 0 if threshold is None else int(run.table("iterations")["behavioural"].iloc[-1])
+    if passing >= 2:
+        runs = f"the {passing:,} behavioural runs (threshold {threshold:g}) among {runs}"
+    elif (scored := last["goal"].count()) < len(last):
+        runs = f"the {scored:,} that did not fail of {runs}"
+    under = f", under the rain of {run.reference}" * (len(run.calibrated_on) > 1)
+    before = ", before the refinement" * ("polish" in run.table_names)
+    yield f"The 95PPU band spans the 2.5th to 97.5th percentiles of {runs}{under}{before}."
+    if threshold is not None and passing < 2:
+        yield f"Too few of them passed the behavioural threshold of {threshold:g} for it to be applied."
+    if settings["method"] != "sufi2":
+        yield "It shows how far the search had converged, and is no estimate of uncertainty."
     if error := settings.get("measurement_error_percent"):
         yield f"The p-factor allows for a measurement error of {error:g}%."
 
 
 def _sensitivity(run: Run) -> Iterator[str]:
     if len(run.table_or_empty("sensitivity")):
-        yield "The t-statistics come from a regression of the objective on all parameters, over the first iteration."
+        runs = counted(len(run.table_or_empty("samples", iteration=1)), "run")
+        yield f"The t-statistics come from a regression of the objective on all parameters, over the first {runs}."
     if len(run.table_or_empty("sensitivity_morris")):
         yield "Morris's elementary effects screened the parameters over their whole ranges."
     if len(run.table_or_empty("sensitivity_sobol")):
@@ -215,7 +235,10 @@ def _comparison(run: Run) -> Iterator[str]:
     if scores["nse_low"].notna().any():
         blocks = "whole calendar quarters"
         if "checks" in run.provenance["steps"]["comparison"]:  # the first release recorded none, and had fixed blocks
-            blocks = "blocks of 3, 6 or 12 months, by the record's length, and are widened by Student's t"
+            blocks = (
+                "equal blocks of the observations, one for each year and at least four. They are widened by Student's "
+                "t, and span the results of three placings of the blocks"
+            )
         yield f"The 95% intervals come from 2,000 bootstrap resamples of {blocks}."
         if len(ranked) > 1:
             yield "Two scenarios differ if the interval of their difference, on the same resamples, excludes zero."
@@ -230,11 +253,17 @@ def _checks(run: Run) -> Iterator[str]:
         yield "The comparison was repeated with the project's uncalibrated values."
     if own := [case[4:] for check, case in cases if check == PARAMETERS and case.startswith("own ")]:
         yield f"The calibration was repeated on the rain of {'each of ' * (len(own) > 1)}{joined(own, ALL)}."
-        yield "Every scenario ran under each of these sets."
-    if (EACH_ITS_OWN, EACH_ITS_OWN) in cases:
-        yield "The scenarios were also ranked with each under its own set."
+        yield f"Every scenario ran under {'each of these sets' if own[1:] else 'that set'}."
+    if failed := without_own_set(run):
+        yield f"No set could be calibrated on {joined(failed, ALL, 'or')}."
     if seeds := [case.removeprefix("seed ") for check, case in cases if check == SEED]:
         yield f"The shared calibration was repeated with {'seeds' if seeds[1:] else 'seed'} {joined(seeds, ALL)}."
+    searches = [step for name, step in run.provenance["steps"].items() if name.startswith("calibration ")]
+    if own or seeds:
+        engines = joined(map(_engine, dict.fromkeys(step["engine"] for step in searches)))
+        yield f"{'These searches' if len(own + seeds) > 1 else 'That search'} ran on {engines}."
+    if (EACH_ITS_OWN, EACH_ITS_OWN) in cases:
+        yield "The scenarios were also ranked with each under its own set."
     if any(check == FROZEN for check, _ in cases):
         variables = joined(each.replace("solar", "solar radiation") for each in comparison["frozen_variables"])
         yield (

@@ -2,6 +2,7 @@
 
 import hashlib
 from base64 import b64encode
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from PIL import Image
 from suite.progress import Progress
 from suite.report import words
 from suite.report.answer import answer
-from suite.report.figures import figures_of
+from suite.report.figures import PARTS, figures_of
 from suite.report.hydrograph import hydrograph_data
 from suite.report.methods import methods, source
 from suite.report.parameters import SIGNIFICANT_P, objective_name, parameter_table
@@ -41,12 +42,19 @@ def page_template(name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
-def write_page(run: Run, to: Path, progress: Progress) -> None:
+def write_page(run: Run, to: Path, progress: Progress, drawn: Sequence[str]) -> None:
     """Write ``report.html``, which needs no other file and no network, and each figure as PNG and SVG."""
     ranked, parameters = ranking(run), parameter_table(run).reset_index()
     for name, table in (("ranking", ranked), ("parameters", parameters)):
         if len(table):
             write_table(table, to / "tables" / f"{name}.csv")
+    images = {}
+    for part in PARTS:
+        if part not in drawn:
+            save_figures(run, part, to, progress)
+        for name in figures_of(run, parts=[part]):
+            picture = ((run.folder if part in drawn else to) / "figures" / f"{name}.svg").read_bytes()
+            images[name] = f"data:image/svg+xml;base64,{b64encode(picture).decode()}"
     scripts = _scripts() if "flows" in run.table_names else []
     page = page_template("report.html.jinja").render(
         run=run,
@@ -62,7 +70,7 @@ def write_page(run: Run, to: Path, progress: Progress) -> None:
         floods={gauge["reach"]: _flood_errors(run, gauge["reach"]) for gauge in run.gauges},
         objective=objective_name(run),
         colours=scenario_colours(run.scenarios),
-        images=_save_figures(run, to / "figures", progress),
+        images=images,
         hydrographs=hydrograph_data(run) if scripts else None,
         scripts=scripts,
         script_hashes=[b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
@@ -95,10 +103,10 @@ def _scripts() -> list[str]:
     return [get_plotlyjs().replace("\r\n", "\n"), page_template("hydrograph.js.jinja").render()]
 
 
-def _save_figures(run: Run, folder: Path, progress: Progress) -> dict[str, str]:
-    """Return each figure as an address that holds the picture itself."""
+def save_figures(run: Run, part: str, to: Path, progress: Progress) -> None:
+    """Write one of the `PARTS` into ``figures/``, as PNG and SVG."""
+    figures, folder = figures_of(run, parts=[part]), to / "figures"
     folder.mkdir(parents=True, exist_ok=True)
-    figures, images = figures_of(run), {}
     # matplotlib draws in one thread only, but another can compress one picture while it draws the next.
     with figure_style(), ThreadPoolExecutor(1) as compressor:
         written = []
@@ -111,8 +119,6 @@ def _save_figures(run: Run, folder: Path, progress: Progress) -> dict[str, str]:
             written.append(compressor.submit(picture.save, folder / f"{name}.png", dpi=(PNG_DPI, PNG_DPI)))
             figure.set_layout_engine("none")  # it is laid out now
             figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
-            images[name] = "data:image/svg+xml;base64," + b64encode((folder / f"{name}.svg").read_bytes()).decode()
-            progress("Drawing", done, len(figures))
+            progress(f"Drawing the {part}", done, len(figures))
         for each in written:
             each.result()
-    return images

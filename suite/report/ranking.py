@@ -47,13 +47,21 @@ def repeats(run: Run) -> pd.DataFrame:
             cases[PARAMETERS, str(name)] = scores
         if str(name).startswith("own "):
             own[str(name)[4:]] = scores.get(str(name)[4:])
-    if len(own) > 1:
+    if len(own) == len(ranked) > 1:
         cases[EACH_ITS_OWN, EACH_ITS_OWN] = pd.Series(own)
     if len(checks := run.table_or_empty("robustness", **same)):
         for check in (SEED, FROZEN):
             for case, rows in checks[checks["check"] == check].groupby("case", sort=False):
                 cases[check, str(case)] = rows.set_index("scenario")["nse"]
     return pd.DataFrame(cases).reindex(ranked.index).astype(float).dropna(axis=1, how="all")
+
+
+def without_own_set(run: Run) -> list[str]:
+    """Return the scenarios whose calibration on their own was tried, and gave no set."""
+    if not run.provenance["steps"]["comparison"].get("checks", {}).get("own_forcing"):
+        return []
+    sets = set(run.table("matrix")["parameter_set"])
+    return [name for name in run.scenarios if f"own {name}" not in sets]
 
 
 def rain_ranking(run: Run, period: str | None = None) -> pd.DataFrame:
@@ -69,9 +77,9 @@ def last_period(scores: pd.DataFrame) -> str:
     return "validation" if (scores["period"] == "validation").any() else scores["period"].iloc[0]
 
 
-def featured(run: Run, among: list[str]) -> list[str]:
-    """Choose the scenarios of a figure that cannot hold all: the best, in the order given."""
-    by_merit = [name for table in (ranking(run), rain_ranking(run)) for name in table.get("scenario", ())]
+def featured(among: list[str], ranked: pd.DataFrame) -> list[str]:
+    """Choose the scenarios of a figure that cannot hold all: the best of a ranking, in the order given."""
+    by_merit = ranked.get("scenario", ())
     chosen = [name for name in dict.fromkeys([*by_merit, *among]) if name in among][:MOST_FEATURED]
     return [name for name in among if name in chosen]
 

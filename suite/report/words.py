@@ -1,10 +1,18 @@
 """Numbers, lists and periods as a reader wants them."""
 
 from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 SYNTHETIC = "The data is synthetic: these scores show how the software works, not the skill of any product or method."
+
+
+class Statement(NamedTuple):
+    """A sentence or two of the answer, and what they mean for trust in it."""
+
+    text: str
+    mark: Literal["fact", "holds", "doubt", "unchecked"] = "fact"
 
 
 def number(value: float, decimals: int = 2) -> str:
@@ -23,6 +31,8 @@ def digits(value: float) -> str:
 
 def gap(difference: float) -> str:
     """Format a difference of scores with enough decimals to show it."""
+    if 0 < abs(difference) < 0.0001:
+        return "less than 0.0001"
     return number(difference, 2 if abs(difference) >= 0.01 else 3 if abs(difference) >= 0.001 else 4)
 
 

@@ -1,7 +1,7 @@
 """The study file's ``calibration`` section."""
 
-from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
@@ -39,6 +39,9 @@ class Checks(Settings):
         return OTHER_SEEDS * count if isinstance(count, bool) else count
 
 
+NO_CHECKS = Checks(own_forcing=False, other_seeds=0, frozen_weather=False)
+
+
 class Calibration(SearchSettings):
     """Where the one parameter set that all scenarios share comes from, and how the ranking under it is checked."""
 
@@ -61,6 +64,10 @@ class Calibration(SearchSettings):
     def searches(self) -> bool:
         """Whether anything is calibrated, so that the ranges matter."""
         return self.needs_forcing or bool(self.checks.own_forcing)
+
+    def for_engine(self, engine: str, ranges: Mapping[str, tuple[float, float]]) -> Self:
+        """Return the search that an engine makes. The executable's stays within runs × iterations."""
+        return self.within_budget(ranges) if engine == "executable" else self
 
     def checks_made(self, executable: bool) -> Checks:
         """Return the checks with their defaults. The user's own values have no seed, and ask for no calibration."""

@@ -8,10 +8,12 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
+from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED
 from suite.scores import FLOW_SCORES, flow_score_table, moriasi_rating
 from suite.study import floods
 from suite.study.calibration import CALIBRATED, calibrated_values, read_set
-from suite.study.flows import FROZEN, UNCALIBRATED, flow_file, flows_of_checks, frozen_variables
+from suite.study.calibration_settings import Checks
+from suite.study.flows import UNCALIBRATED, flow_file, flows_of_checks, frozen_variables
 from suite.study.folder import Facts, RunFolder
 from suite.study.forcings import forcing_file
 from suite.study.intervals import Bootstrap
@@ -23,7 +25,6 @@ from suite.tables import read_written, write_table
 
 LEAST_SHARE_OF_MONTH = 2 / 3
 """A daily gauge has a monthly mean where it has this share of the month's days."""
-EACH_ITS_OWN = "each its own"
 
 log = logging.getLogger(__name__)
 
@@ -57,11 +58,11 @@ class Case:
         return replace(self, step="monthly", observed=self.observed.resample("MS").mean()[months], simulated=simulated)
 
 
-def compare(plan: Plan, run_folder: RunFolder, to: Path) -> Facts:
+def compare(plan: Plan, run_folder: RunFolder, checks: Checks, to: Path) -> Facts:
     """Write the flows, their scores, floods and water balances, the matrix, and the ranking under each check."""
     study, scenarios = plan.study, list(plan.study.scenarios)
     folder, checkpoints = run_folder.path, run_folder.checkpoints("comparison")
-    checks, frozen = study.calibration.checks_made(bool(plan.executable)), frozen_variables(plan)
+    frozen = frozen_variables(plan, checks)
     found = [read_set(each.file(folder)) for each in repeats(study, checks) if each.file(folder).exists()]
     more = pd.concat(found) if found else pd.DataFrame()
     runs = {name: xr.load_dataset(flow_file(folder, name), engine="scipy") for name in scenarios}
@@ -152,11 +153,11 @@ def _rankings(cases: list[Case], own: list[str], seeds: list[str], frozen_under:
     """Yield the scenarios' scores and ranks in each case of each check."""
     for case in cases:
         flows, scenarios = case.simulated, case.simulated[CALIBRATED].columns
-        checked = {("parameters", name): flows[name] for name in own if len(scenarios) > 1}
+        checked = {(PARAMETERS, name): flows[name] for name in own if len(scenarios) > 1}
         if len(own) == len(scenarios) > 1:
             diagonal = pd.DataFrame({name: flows[f"own {name}"][name] for name in scenarios})
-            checked["parameters", EACH_ITS_OWN] = diagonal.set_axis(scenarios, axis=1)
-        checked |= {("seed", name): flows[name] for name in seeds}
+            checked[PARAMETERS, EACH_ITS_OWN] = diagonal.set_axis(scenarios, axis=1)
+        checked |= {(SEED, name): flows[name] for name in seeds}
         if frozen_under:
             checked[FROZEN, f"weather of {frozen_under}"] = flows[FROZEN]
         for (check, name), flow in checked.items():

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
+import xarray as xr
 
 from suite import hydro
 from suite.errors import InputError
@@ -14,6 +15,7 @@ from suite.hydro.executables.runner import ExecutableEngine
 from suite.hydro.probe import probe
 from suite.hydro.simulation import warm_up_engine
 from suite.hydro.simulator import Simulator
+from suite.study.estimate import Pace
 from suite.study.folder import Facts
 from suite.study.plan import Plan
 
@@ -40,12 +42,17 @@ def engine_for(plan: Plan, engine: str, project: hydro.Basin) -> Iterator[Simula
             simulator.close()
 
 
-def stored(plan: Plan, simulator: Simulator, forcing: pd.DataFrame | None, folder: Path) -> Simulate:
+def stored(
+    plan: Plan, simulator: Simulator, forcing: pd.DataFrame | None, folder: Path, pace: Pace | None = None
+) -> Simulate:
     """Return a function from sets to flow at the study's gauges, which keeps its runs in a folder of its own."""
     folder.mkdir(exist_ok=True)
     warm_up_engine(simulator, plan.progress)
-    reaches = [gauge.reach for gauge in plan.gauges]
-    return resumable(lambda sets: simulator.simulate(forcing, sets, reaches), folder)
+
+    def simulate(sets: pd.DataFrame) -> Iterator[xr.Dataset]:
+        return simulator.simulate(forcing, sets, [gauge.reach for gauge in plan.gauges])
+
+    return resumable(pace.timed(simulate) if pace else simulate, folder)
 
 
 def search_engine(plan: Plan, forcing: pd.DataFrame | None, checkpoints: Path) -> tuple[str, Facts]:

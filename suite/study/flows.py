@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from time import perf_counter
 
 import pandas as pd
 import xarray as xr
@@ -14,14 +15,16 @@ from suite.hydro.executables.runner import ExecutableEngine
 from suite.hydro.frozen import generated_variables, with_frozen_weather
 from suite.hydro.simulation import tell_rain_adjustments, warm_up_engine
 from suite.hydro.simulator import OK, Simulator, collect
+from suite.report.ranking import FROZEN
 from suite.study.calibration import CALIBRATED, calibrated_values
+from suite.study.calibration_settings import Checks
 from suite.study.engines import about_executable, engine_for, stored
 from suite.study.folder import Facts, file_stem
 from suite.study.forcings import swat_forcing
 from suite.study.plan import Plan
 from suite.study.steps import reference_scenario
 
-UNCALIBRATED, FROZEN = "uncalibrated", "frozen weather"
+UNCALIBRATED = "uncalibrated"
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +45,9 @@ def simulate_scenario(plan: Plan, folder: Path, name: str, to: Path) -> Facts:
     if (status := calibrated["status"].item()) != OK:
         remedy = "Check that scenario's rain, and that the parameters are physical."
         raise plan.fault(f"scenarios.{name}", f"The calibrated model failed: {status}.", remedy)
+    started = perf_counter()
     uncalibrated = collect(simulator.simulate(forcing, None, reaches))
+    seconds = perf_counter() - started
     if (status := uncalibrated["status"].item()) != OK:
         log.warning("The uncalibrated model failed under scenario '%s', and has no score: %s.", name, status)
     plan.progress(label, 1, 1)
@@ -51,15 +56,14 @@ def simulate_scenario(plan: Plan, folder: Path, name: str, to: Path) -> Facts:
     flow_file(to, name).parent.mkdir(parents=True)
     results = xr.Dataset({"flow": flow, "balance": calibrated["balance"].isel(set=0, drop=True)})
     results.to_netcdf(flow_file(to, name), engine="scipy")  # Python opens the file, so any letters may be in its path
-    facts = {"engine": simulator.name} | about_executable(simulator)
-    if isinstance(simulator, ExecutableEngine):
-        facts["run_seconds"] = round(simulator.prove(forcing, reaches)[2].seconds, 2)
-    return facts
+    if isinstance(simulator, ExecutableEngine):  # it has only repeated the result of its trial run
+        seconds = simulator.prove(forcing, reaches)[2].seconds
+    return {"engine": simulator.name, "run_seconds": round(seconds, 3)} | about_executable(simulator)
 
 
-def frozen_variables(plan: Plan) -> list[str]:
+def frozen_variables(plan: Plan, checks: Checks) -> list[str]:
     """Return the variables that the check with frozen weather fixes. With none, it would show nothing."""
-    wanted = plan.study.calibration.checks_made(bool(plan.executable)).frozen_weather and len(plan.study.scenarios) > 1
+    wanted = checks.frozen_weather and len(plan.study.scenarios) > 1
     return generated_variables(plan.project) if wanted and isinstance(plan.project, hydro.Project) else []
 
 

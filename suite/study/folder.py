@@ -29,6 +29,9 @@ RESULTS = frozenset(
 )
 """The names that a run may write or delete. Anything else in the folder is left alone."""
 
+PASSING = {"passing": True}
+"""As a notice's ``extra``, this keeps it out of the run's record: it is of use only while the run lasts."""
+
 _LITTER = {WORK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*%]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)).', re.I)
 
@@ -97,7 +100,7 @@ def recorded_notices() -> Iterator[list[str]]:
 
     class Recorder(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            if record.getMessage() not in notices:
+            if record.getMessage() not in notices and not hasattr(record, "passing"):
                 notices.append(record.getMessage())
 
     logger, recorder = logging.getLogger("suite"), Recorder(logging.WARNING)
@@ -132,8 +135,11 @@ class RunFolder:
         self._about |= about
         self._save()
 
-    def step(self, name: str, make: Callable[[Path], Facts | None]) -> None:
-        """Have `make` write a step's files into the folder it is given, unless they are already here and intact."""
+    def step(self, name: str, make: Callable[[Path], Facts | None], draft: bool = False) -> None:
+        """Have `make` write a step's files into the folder it is given, unless they are already here and intact.
+
+        A `draft` gets no key, so it stands only until that step is made again or another run begins.
+        """
         if name in self._steps and self._is_intact(self._steps[name]):
             return
         made = self.checkpoints(name) / "made"
@@ -150,6 +156,8 @@ class RunFolder:
             with _explaining_locks(self.path / file):
                 (self.path / file).parent.mkdir(parents=True, exist_ok=True)
                 (made / file).replace(self.path / file)
+        if draft:
+            return
         self._steps[name]["key"] = self._keys[name]
         self._save()
         shutil.rmtree(made.parent, ignore_errors=True)

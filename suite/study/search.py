@@ -14,6 +14,7 @@ from suite.errors import InputError
 from suite.hydro.parameters import change_limits
 from suite.hydro.simulator import MISHAPS, OK, collect
 from suite.study.engines import engine_for, search_engine, stored
+from suite.study.estimate import Pace
 from suite.study.forcings import swat_forcing
 from suite.study.plan import Plan
 
@@ -27,7 +28,7 @@ class Search:
     """One calibration, on one scenario or on several at once. Each further scenario counts as gauges of its own.
 
     Attributes:
-        facts: Which engine makes the runs, and why.
+        facts: Which engine makes the runs, and why, and afterwards how fast.
         failures: Why each failed run did, by its number.
     """
 
@@ -35,8 +36,7 @@ class Search:
         self._plan, self._checkpoints = plan, checkpoints
         self._forcings = {name: swat_forcing(plan, folder, name) for name in scenarios}
         self._engine, self.facts = search_engine(plan, self._forcings[scenarios[0]], checkpoints)
-        settings = plan.study.calibration
-        self._settings = settings.within_budget(plan.ranges) if self._engine == "executable" else settings
+        self._settings = plan.study.calibration.for_engine(self._engine, plan.ranges)
         self.failures: dict[int, str] = {}
         self._failed_in_a_row: list[str] = []
         self._has_succeeded = self._tells_failures = False
@@ -61,10 +61,11 @@ class Search:
             for reach, gauge in zip(self._reaches(name), plan.gauges, strict=True)
         ]
         drifts = self._settings.arithmetic == "swat-cup" and isinstance(plan.project, hydro.Project)
+        pace = Pace(plan, self._engine, 0 if only_best else self._settings.run_count(plan.ranges) * len(self._forcings))
         with ExitStack() as stack:
-            brief = self._simulate(period[1], stack)
-            whole = brief if only_best or period[1] == plan.period[1] else self._simulate(plan.period[1], stack)
-            return calibration.calibrate(
+            brief = self._simulate(period[1], stack, pace)
+            whole = brief if only_best or period[1] == plan.period[1] else self._simulate(plan.period[1], stack, pace)
+            result = calibration.calibrate(
                 whole,
                 observations,
                 plan.ranges,
@@ -74,19 +75,21 @@ class Search:
                 seed=seed,
                 progress=lambda _, done, total: plan.progress(label, done, total),
             )
+        self.facts["seconds_a_run"] = pace.seconds_a_run
+        return result
 
     def _reaches(self, scenario: str) -> list[Hashable]:
         is_first = scenario == next(iter(self._forcings))
         return [gauge.reach if is_first else f"{gauge.reach} under {scenario}" for gauge in self._plan.gauges]
 
-    def _simulate(self, last: pd.Timestamp, stack: ExitStack) -> calibration.Simulate:
+    def _simulate(self, last: pd.Timestamp, stack: ExitStack, pace: Pace) -> calibration.Simulate:
         """Return the model up to a day. Each scenario has its own engine, which then keeps its weather or its files."""
         plan, engines = self._plan, []
         project = plan.shipped_project.with_period(plan.period[0], last)
         for number, forcing in enumerate(self._forcings.values()):
             simulator = stack.enter_context(engine_for(plan, self._engine, project))
             runs = self._checkpoints / f"{self._engine} {number} to {last:%Y-%m-%d}"
-            engines.append(stored(plan, simulator, None if forcing is None else forcing[:last], runs))
+            engines.append(stored(plan, simulator, None if forcing is None else forcing[:last], runs, pace))
         reaches = pd.Index([reach for name in self._forcings for reach in self._reaches(name)], object)
 
         def simulate(sets: pd.DataFrame) -> Iterator[xr.DataArray]:

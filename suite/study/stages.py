@@ -1,5 +1,6 @@
 """The stages in order. Each public function brings a run folder up to date as far as its stage."""
 
+import logging
 import platform
 import re
 from collections.abc import Iterator
@@ -14,21 +15,24 @@ from suite import hydro
 from suite.errors import InputError
 from suite.folders import require_empty
 from suite.progress import Progress, silent
-from suite.report import write_report
+from suite.report import write_figures, write_report
 from suite.report.run import PROVENANCE, read_provenance
 from suite.study.calibration import calibrate, calibrated_values, repeat_calibration, tell_diagnostics
+from suite.study.calibration_settings import NO_CHECKS
 from suite.study.checks import check_engine, correction_checks, simulation_checks
 from suite.study.comparison import compare
 from suite.study.correction import score_scenarios
-from suite.study.estimate import tell_cost_of_checks
+from suite.study.estimate import LONG_SECONDS, tell_cost_of_checks
 from suite.study.flows import simulate_scenario
 from suite.study.folder import Facts, RunFolder, check_run_folder, finished_steps, open_run_folder, recorded_notices
 from suite.study.forcings import make_forcings, swat_forcing
 from suite.study.plan import Plan
 from suite.study.settings import Study, read_study
-from suite.study.steps import calibration_scenarios, reference_scenario, repeats
+from suite.study.steps import calibration_scenarios, figure_keys, reference_scenario, repeats
 
 Location = str | PathLike[str]
+
+log = logging.getLogger(__name__)
 
 
 class Options(TypedDict, total=False):
@@ -84,10 +88,10 @@ def run_study(study: Location, out: Location | None = None, **options: Unpack[Op
     simulates = bool(settings.swat or settings.discharge)
     with _opened(study, settings, out, options, simulates) as (plan, folder):
         if simulates:
-            _compare(plan, folder)
+            _compare(plan, folder, reports=True)
         else:
             _correct(plan, folder, simulates)
-        folder.step("report", lambda to: write_report(folder.path, to, plan.progress))
+        _report(plan, folder)
     return folder.path
 
 
@@ -144,7 +148,7 @@ def _opened(
         _check_executable_is_kept(plan, path)
         if simulates:
             check_engine(plan)
-        keys = plan.keys
+        keys = plan.keys | figure_keys(study, plan.keys, plan.input_keys.get("geometry"))
     about = {"seed": study.seed, "synthetic": study.synthetic, "versions": _versions(), "inputs": plan.input_keys}
     simulated = [f"{day:%Y-%m-%d}" for day in plan.period] if study.swat else None
     with open_run_folder(path) as folder, plan:
@@ -170,15 +174,28 @@ def _calibrate(plan: Plan, folder: RunFolder) -> None:
         tell_diagnostics(folder.path)
 
 
-def _compare(plan: Plan, folder: RunFolder) -> None:
+def _compare(plan: Plan, folder: RunFolder, reports: bool = False) -> None:
     _correct(plan, folder, simulates=True)
     _calibrate(plan, folder)
     for name in plan.study.scenarios:
         folder.step(f"flow {name}", partial(simulate_scenario, plan, folder.path, name))
-    tell_cost_of_checks(plan, folder)
-    for repeat in repeats(plan.study, plan.study.calibration.checks_made(bool(plan.executable))):
+    if tell_cost_of_checks(plan, folder) >= LONG_SECONDS:
+        folder.step("comparison", partial(compare, plan, folder, NO_CHECKS), draft=True)
+        if reports:
+            _report(plan, folder, draft=True)
+        ready = folder.path / ("report.html" if reports else "tables")
+        log.warning("The main results are ready in %s. The checks will be added to them.", ready)
+    checks = plan.study.calibration.checks_made(bool(plan.executable))
+    for repeat in repeats(plan.study, checks):
         folder.step(repeat.step, partial(repeat_calibration, plan, folder, repeat))
-    folder.step("comparison", partial(compare, plan, folder))
+    folder.step("comparison", partial(compare, plan, folder, checks))
+
+
+def _report(plan: Plan, folder: RunFolder, draft: bool = False) -> None:
+    parts = ["precipitation", *["calibration"] * bool(plan.study.swat)]
+    for part in parts:
+        folder.step(f"figures of the {part}", partial(write_figures, folder.path, part, progress=plan.progress))
+    folder.step("report", partial(write_report, folder.path, progress=plan.progress, drawn=parts), draft)
 
 
 def _versions() -> Facts:

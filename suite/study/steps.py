@@ -1,5 +1,6 @@
 """The steps that run SWAT, and what each depends on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,12 +71,16 @@ def simulation_keys(study: Study, basin: str, scenarios: dict[str, str]) -> dict
         scenarios: The key of each scenario's rain.
     """
     settings, model = study.calibration, key_of(basin, code_key("study", "hydro", "calibration"))
-    checks = settings.checks_made(bool(study.swat and study.swat.executable))
+    checks = settings.checks_made(has_executable := bool(study.swat and study.swat.executable))
     search = settings.model_dump(include={*SearchSettings.model_fields, "parameters"})
     search["first_sample"] = settings.first_sample and files_key([settings.first_sample])
+    # A check keeps only its best set. An executable's Morris screening can take runs from its search.
+    idle = {"sobol", "measurement_error_percent", *["morris"] * (not has_executable)}
+    search_of_checks = {key: value for key, value in search.items() if key not in idle}
 
     def calibration_key(step: str, names: tuple[str, ...], seed: int) -> str:
-        return key_of(step, model, [scenarios[name] for name in names], search, seed)
+        used = search if step == "calibration" else search_of_checks
+        return key_of(step, model, [scenarios[name] for name in names], used, seed)
 
     if settings.values:
         shared = key_of(model, scenarios[reference_scenario(study)], files_key([settings.values]))
@@ -84,3 +89,19 @@ def simulation_keys(study: Study, basin: str, scenarios: dict[str, str]) -> dict
     keys = {"calibration": shared} | {f"flow {name}": key_of(shared, key) for name, key in scenarios.items()}
     keys |= {each.step: calibration_key(each.step, each.scenarios, each.seed) for each in repeats(study, checks)}
     return keys | {"comparison": key_of(keys, checks, study.seed)}
+
+
+def figure_keys(study: Study, steps: Mapping[str, str], geometry: str | None) -> dict[str, str]:
+    """Return the keys of the report's figures that a further scenario can leave as they are.
+
+    Args:
+        steps: The keys of the other steps.
+        geometry: The key of the files of the stations and subbasins.
+    """
+    places = {name: place for place, name in enumerate(study.scenarios)}  # they give the colours
+    look = study.synthetic, code_key("report")
+    gridded = [(place, steps[f"scenario {name}"]) for name, place in places.items() if study.is_gridded(name)]
+    keys = {"figures of the precipitation": key_of(look, gridded, study.periods, geometry)}
+    if "calibration" in steps:
+        keys["figures of the calibration"] = key_of(look, places[reference_scenario(study)], steps["calibration"])
+    return keys

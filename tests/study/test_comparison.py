@@ -176,3 +176,18 @@ def test_a_forcing_that_cannot_be_calibrated_is_scored_and_left_out_of_that_chec
     assert "The calibration on NONE is left out" in caplog.text
     assert set(table(out, "tables/robustness")["case"]) == {"own TRUE", "weather of TRUE"}
     assert table(out, "tables/runoff", "scenario").loc["NONE", "pbias"].tolist() == pytest.approx([100, 100])
+    assert "No set could be calibrated on NONE" in suite.open_run(out).methods["Checks of the ranking"]
+
+
+def test_the_methods_say_which_runs_make_the_band_and_which_days_were_filled(basin):
+    rain = read_written(basin / "forcing.csv").rename_axis("date")
+    rain.drop(rain.loc["2003-03"].index).to_csv(basin / "gap.csv")
+    files = {"TRUE": "forcing.csv", "GAP": "gap.csv", "DRY": "dry.csv"}
+    scenarios = {name: {"method": "file", "path": path, "fill_from": "TRUE"} for name, path in files.items()}
+    del scenarios["TRUE"]["fill_from"]
+    out = compared(basin, {"forcing": "all", "behavioural_threshold": 0.97, "iterations": 1}, scenarios=scenarios)
+    methods, passing = suite.open_run(out).methods, (table(out, "calibration/samples")["goal"] >= 0.97).sum()
+    assert 2 <= passing < 16 and methods["Precipitation scenarios"].count("filled") == 1
+    assert "On 31 days it lacked rain, and was filled from TRUE." in methods["Precipitation scenarios"]
+    band = f"the {passing} behavioural runs (threshold 0.97) among the search's last 16 runs, under the rain of TRUE."
+    assert methods["Calibration"].endswith(band) and "the mean over these scenarios" in methods["Calibration"]

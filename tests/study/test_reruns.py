@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import suite
 from suite.errors import InputError
+from suite.report.figures import figures_of
 from suite.study import claim_run_folder
 from suite.study.folder import file_stem, open_run_folder
 from tests.study.small_basin import STUDY, write_study
@@ -72,6 +73,7 @@ def test_each_check_is_a_step_of_its_own_and_a_new_scenario_calibrates_only_itse
     assert calibrations(WITH_FILE) == {" on MINE"}
     assert tables(basin / "small-run") == tables(suite.compare_study(basin / "small.yaml", tmp_path / "fresh"))
     assert calibrations(WITH_FILE, checks={"other_seeds": 3}) == {" with seed 4"}
+    assert calibrations(WITH_FILE, sobol=2, morris=4) == {""}
     assert calibrations(WITH_FILE, forcing="all", checks={"other_seeds": 0}) == {"", " on OBS"}
     assert calibrations(forcing="all", checks=False) == {""}
     assert not (basin / "small-run/tables/robustness.csv").exists()
@@ -97,7 +99,54 @@ def test_a_removed_scenario_leaves_nothing_stale_and_the_users_notes_stay(basin,
     assert not list(out.rglob("SAT*")) and (out / "calibration/best.csv").exists()
     assert redone(study) == {"Comparing"}
     fresh = suite.compare_study(study, tmp_path / "fresh")
-    assert tables(out) == tables(fresh) and set(results(out)) - set(results(fresh)) == {"figures/mine.txt"}
+    kept = {Path(name).stem for name in set(results(out)) - set(results(fresh))}
+    assert tables(out) == tables(fresh) and kept == {"mine", "sensitivity", "dotty", "band-reach-2"}
+
+
+def test_figures_are_drawn_again_only_if_they_would_change(basin, runs, monkeypatch):
+    def save_figures(run, part, to, progress):
+        drawn.append(part)
+        (to / "figures").mkdir(exist_ok=True)
+        for name in figures_of(run, parts=[part]):
+            (to / "figures" / f"{name}.svg").write_text(part)
+
+    def parts(**changes):
+        drawn.clear()
+        suite.run_study(write_study(basin, **changes))
+        return set(drawn) - {"flow"}
+
+    drawn, both = [], {"calibration", "precipitation"}
+    monkeypatch.setattr("suite.report.page.save_figures", save_figures)
+    assert parts() == both
+    assert parts(scenarios=WITH_FILE) == set() and drawn == ["flow"]
+    assert parts(scenarios={"MINE": WITH_FILE["MINE"]} | WITH_FILE) == both  # the colours move
+    assert parts(calibration=STUDY["calibration"] | {"runs": 8}, scenarios={"MINE": WITH_FILE["MINE"]} | WITH_FILE) == {
+        "calibration"
+    }
+
+
+def test_long_checks_are_announced_early_and_come_after_a_first_report(basin, runs, tmp_path, monkeypatch, caplog):
+    def kill(label, done, total):
+        if label == "Calibrating" and done > 16:
+            assert "At this pace the whole calibration takes about 6 minutes. " in caplog.text
+            assert "The checks of the ranking take about 19 minutes more" in caplog.text
+        if label == "Calibrating on SAT":
+            raise Killed
+
+    monkeypatch.setattr("suite.study.estimate.perf_counter", lambda: 6.0 * len(runs))  # 64 runs to a calibration
+    monkeypatch.setattr("suite.report.page.PARTS", ())
+    monkeypatch.setattr("suite.report.page.figures_of", lambda *_, **__: {})
+    study = write_study(basin, calibration=CHECKED)
+    with pytest.raises(Killed):
+        suite.run_study(study, progress=kill)
+    early = suite.open_run(out := basin / "small-run")
+    assert "was not checked with" in (out / "report.html").read_text("utf-8") and "At this pace" not in str(
+        early.notices
+    )
+    scores = (out / "tables/runoff.csv").read_bytes()
+    suite.run_study(study)
+    assert "was not checked with" not in (out / "report.html").read_text("utf-8")
+    assert (out / "tables/runoff.csv").read_bytes() == scores and (out / "tables/robustness.csv").exists()
 
 
 def test_calibrate_makes_only_the_scenario_that_it_needs(basin, runs):
