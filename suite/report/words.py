@@ -31,7 +31,7 @@ def digits(value: float) -> str:
 
 def gap(difference: float) -> str:
     """Format a difference of scores with enough decimals to show it."""
-    if 0 < abs(difference) < 0.0001:
+    if abs(difference) < 0.0001:
         return "less than 0.0001"
     return number(difference, 2 if abs(difference) >= 0.01 else 3 if abs(difference) >= 0.001 else 4)
 

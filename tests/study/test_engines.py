@@ -71,7 +71,7 @@ def test_with_an_executable_the_polish_stays_within_the_budget_and_checks_are_as
     engine = STUDY["swat"] | {"engine": "executable"}
     out = suite.compare_study(write_study(basin, swat=engine, calibration=calibration), executable=swat.path)
     assert [len(pd.read_csv(out / f"calibration/{name}.csv")) for name in ("samples", "polish")] == [4, 4]
-    assert re.search(r"not checked unless you ask, with 'checks: true'.* takes about .* on \d+ core", caplog.text)
+    assert re.search(r"not checked unless you ask, with 'checks: true'.* takes about .*minute", caplog.text)
     assert not (out / "tables/robustness.csv").exists()
 
     def before_any_run(label, *_):
