@@ -91,6 +91,21 @@ def test_the_optimiser_leaves_a_local_optimum_for_a_narrow_one_in_a_corner():
     assert len(tried) == 961 and loss(np.array(tried)).min() < 0.01
 
 
+def test_a_lone_island_looks_for_itself_before_it_meets_the_earlier_runs():
+    def tried(known):
+        batches = []
+
+        def loss(values):
+            batches.append(values)
+            return ((values - 0.3) ** 2).sum(axis=1)
+
+        evolve(loss, np.tile([0.0, 1.0], (12, 1)), 640, 32, 1, known)
+        return np.vstack(batches)
+
+    alone, helped = tried(None), tried((np.full((1, 12), 0.3), np.zeros(1)))
+    assert (alone[:576] == helped[:576]).all() and (alone[576:] != helped[576:]).any()
+
+
 @pytest.mark.parametrize("method", ["sufi2", "evolution"])
 def test_the_optimiser_tries_the_start_and_varies_it_within_the_ranges(method):
     result = search(method=method, start={"share": 0.4, "recession": 0.7, "idle": 5000})
