@@ -11,7 +11,7 @@ import xarray as xr
 from suite import calibration, hydro
 from suite.calibration import Calibration, Observation
 from suite.errors import InputError
-from suite.hydro.parameters import change_limits
+from suite.hydro.parameters import change_limits, own_values
 from suite.hydro.simulator import MISHAPS, OK, collect
 from suite.study.engines import engine_for, search_engine, stored
 from suite.study.estimate import Pace
@@ -62,6 +62,8 @@ class Search:
         ]
         drifts = self._settings.arithmetic == "swat-cup" and isinstance(plan.project, hydro.Project)
         pace = Pace(plan, self._engine, 0 if only_best else self._settings.run_count(plan.ranges) * len(self._forcings))
+        days = ((period[1] if only_best else plan.period[1]) - plan.period[0]).days + 1
+        calibration.check_ensemble(self._settings.runs, 4 * days * len(observations))  # now, not in the last iteration
         with ExitStack() as stack:
             brief = self._simulate(period[1], stack, pace)
             whole = brief if only_best or period[1] == plan.period[1] else self._simulate(plan.period[1], stack, pace)
@@ -70,6 +72,7 @@ class Search:
                 observations,
                 plan.ranges,
                 self._settings.without_indices() if only_best else self._settings,
+                start=own_values(plan.shipped_project, plan.ranges),
                 brief=brief,
                 limits=change_limits(plan.shipped_project, plan.ranges) if drifts else None,
                 seed=seed,
