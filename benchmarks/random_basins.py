@@ -253,6 +253,8 @@ class Draw:
                 continue
             if file in ("res", "pnd") or name in ("SOL_Z", "SOL_ZMX", "CH_W2", "CH_D", "CH_L2", "CH_S2", "FLOWMIN"):
                 values[f"r__{name}.{file}"] = self.between(-0.4, 0.6, 4)
+            elif name[:2] in ("BN", "BP"):  # their limits overlap, and the shares must fall as a plant ages
+                values[f"r__{name}.{file}"] = self.between(-0.25, 0.25, 4)
             else:
                 values[f"v__{name}.{file}"] = self.between(low, high, 4)
         return values

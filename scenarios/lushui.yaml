@@ -20,7 +20,7 @@ scenarios:
   OBS: {method: gauges}
   IMERG: {method: raw, products: [IMERG]}
   CHIRPS: {method: raw, products: [CHIRPS]}
-  IMERG-LSTM: {method: lstm, products: [IMERG], predictors: [dem, slope, evaporation], days_after: 1}
+  IMERG-LSTM: {method: lstm, products: [IMERG], predictors: [dem, slope, evaporation], days_after: 1, window: 1}
   IMERG-CNN-LSTM: {method: cnn-lstm, products: [IMERG], predictors: [dem, slope, evaporation]}
   IMERG-A: {method: a-cnn-lstm, products: [IMERG], predictors: [dem, slope, evaporation]}  # also the paper's IMERG-CL
   CHIRPS-CL: {method: a-cnn-lstm, products: [CHIRPS], predictors: [dem, slope, evaporation]}

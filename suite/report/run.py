@@ -141,7 +141,9 @@ class Run:
     @cached_property
     def held_out(self) -> xr.Dataset:
         """The gauges' readings, and each scenario's predictions by the fold without that station [mm]."""
-        return xr.load_dataset(self._choose("file", "held_out.nc", self._files(".", "*.*", suffix=True)))
+        return xr.load_dataset(
+            self._choose("file", "held_out.nc", self._files(".", "*.*", suffix=True)), engine="h5netcdf"
+        )
 
     def forcing(self, scenario: str) -> pd.DataFrame:
         """Return a scenario's rain [mm], days by subbasin numbers."""
@@ -156,7 +158,7 @@ class Run:
 
     def field(self, scenario: str) -> xr.DataArray:
         """Open a scenario's grid [mm a day]. It is read in parts as you use it, so close it or use ``with``."""
-        dataset = xr.open_dataset(self._choose("field", scenario, self._files("fields", "*.nc")))
+        dataset = xr.open_dataset(self._choose("field", scenario, self._files("fields", "*.nc")), engine="h5netcdf")
         grid = dataset["precipitation"]
         grid.set_close(dataset.close)
         return grid

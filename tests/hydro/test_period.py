@@ -88,8 +88,8 @@ def test_a_study_stays_within_recorded_inflows(copy, code):
         study.write_text(text + "discharge: [{file: flow.csv}]\n")
         return check_study(study)
 
-    assert review(2017).facts[0] == "A run simulates 2014-01-01 to 2017-12-31."
-    assert review(2017, ", start: 2015").facts[0] == "A run simulates 2015-01-01 to 2017-12-31."
+    assert "A run simulates 2014-01-01 to 2017-12-31." in review(2017).facts
+    assert "A run simulates 2015-01-01 to 2017-12-31." in review(2017, ", start: 2015").facts
     assert "p.dat covers only 2014-01-01 to 2017-12-31" in str(review(2018).problems[0])
 
 

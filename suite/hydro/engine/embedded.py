@@ -136,8 +136,9 @@ class _Batch:
             block.model["stop"] = self.stopped
             compiled()(int(addresses(block.model)))
             del self.running[id(sets)]
-            finite = block.stayed_finite()[:count]
-            status[:] = np.where(finite, OK, "the flow is not a finite number")
+            status[:] = np.where(block.stayed_finite()[:count], OK, "the flow is not a finite number")
+            status[block.lost_a_curve[:count]] = "a plant's leaf or nutrient curve cannot pass through its points"
+            finite = status == OK
             flow[finite] = block.flow[..., :count].T[finite]
             if self.balance:
                 terms[finite] = (

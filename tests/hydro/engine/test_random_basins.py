@@ -59,6 +59,13 @@ def test_a_set_gives_the_same_flow_in_any_lane_and_batch_and_with_any_workers(se
         np.testing.assert_array_equal(run(sets.iloc[[row]], workers=1)[0], together[row])
 
 
+def test_a_set_whose_plants_gain_nitrogen_with_age_fails_alone(tmp_path):
+    simulator = open_simulator(random_basin(20, tmp_path)[0])
+    run = collect(simulator.simulate(None, pd.DataFrame({"a__BN3.plant.dat": [0, 0.25]})))
+    assert "curve" in run.status[1].item() and run.flow[1].isnull().all()
+    np.testing.assert_array_equal(run.flow[0], collect(simulator.simulate()).flow[0])
+
+
 if __name__ == "__main__":
     flows = {}
     for seed in RECORDED_SEEDS:

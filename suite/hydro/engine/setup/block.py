@@ -53,13 +53,17 @@ def make_plan(project: Project) -> Plan:
 
 @dataclass(frozen=True)
 class Block:
-    """A model ready to run. ``flow`` is by reach, day and lane; ``parts`` keeps alive what the model points to."""
+    """A model ready to run. ``flow`` is by reach, day and lane; ``parts`` keeps alive what the model points to.
+
+    ``lost_a_curve`` marks the lanes whose parameters leave a plant without one. SWAT would compute on with NaN.
+    """
 
     model: Array
     flow: Array
     balance: Array
     hrus: Array
     parts: tuple[Array, ...]
+    lost_a_curve: Array
 
     def stayed_finite(self) -> Array:
         """Say for each lane whether a finished run's flow and main stores are finite."""
@@ -72,6 +76,7 @@ class Block:
 def set_up_block(values: Values, plan: Plan, sky: Sky, reaches: list[int], keep_balance: bool) -> Block:
     """Return the first state of a block."""
     project, days = values.project, len(values.project.days)
+    had_curves = plan.crops.curves_exist
     if any(kind == "plant" for kind, _ in values.changed):
         plan = replace(plan, crops=set_up_crops(values))
     # Where water returns to the land from other HRUs or from the network, all must advance a day at a time.
@@ -107,7 +112,8 @@ def set_up_block(values: Values, plan: Plan, sky: Sky, reaches: list[int], keep_
         point(model[name], items)
     parts = (*spans.values(), *subbasin_parts, *step_parts, layers, months, bands, nowhere, spare_hru)
     parts += (plan.crops.plants, plan.crops.fertilisers, plan.crops.operations)
-    return Block(model, flow.reshape(len(reaches), days, -1), spans["balance"], hrus, parts)
+    lost_a_curve = (had_curves & ~plan.crops.curves_exist).any(axis=0)
+    return Block(model, flow.reshape(len(reaches), days, -1), spans["balance"], hrus, parts, lost_a_curve)
 
 
 def _set_up_basin(values: Values, plan: Plan) -> Array:

@@ -62,6 +62,12 @@ class Crops:
     irrigators: dict[tuple[int, int], list[int]]
     """The HRUs that draw on each source and number."""
 
+    @property
+    def curves_exist(self) -> Array:
+        """Say for each plant and lane whether its curves can pass through the points that its values give."""
+        shapes = [name for name in self.plants.dtype.names or () if "_shape_" in name]
+        return np.isfinite([self.plants[name] for name in shapes]).all(axis=0)
+
 
 @np.errstate(all="ignore")
 def set_up_crops(values: Values) -> Crops:
