@@ -112,7 +112,7 @@ def set_up_block(values: Values, plan: Plan, sky: Sky, reaches: list[int], keep_
         point(model[name], items)
     parts = (*spans.values(), *subbasin_parts, *step_parts, layers, months, bands, nowhere, spare_hru)
     parts += (plan.crops.plants, plan.crops.fertilisers, plan.crops.operations)
-    lost_a_curve = (had_curves & ~plan.crops.curves_exist).any(axis=0)
+    lost_a_curve = np.asarray((had_curves & ~plan.crops.curves_exist).any(axis=0))
     return Block(model, flow.reshape(len(reaches), days, -1), spans["balance"], hrus, parts, lost_a_curve)
 
 

@@ -66,7 +66,7 @@ class Crops:
     def curves_exist(self) -> Array:
         """Say for each plant and lane whether its curves can pass through the points that its values give."""
         shapes = [name for name in self.plants.dtype.names or () if "_shape_" in name]
-        return np.isfinite([self.plants[name] for name in shapes]).all(axis=0)
+        return np.asarray(np.isfinite([self.plants[name] for name in shapes]).all(axis=0))
 
 
 @np.errstate(all="ignore")
