@@ -2,6 +2,9 @@
 
 from os import PathLike
 
+Location = str | PathLike[str]
+"""A file or a folder, as a user names it."""
+
 
 class InputError(Exception):
     """A problem with the user's input. The command line prints it and exits with status 2.
@@ -14,7 +17,7 @@ class InputError(Exception):
     """
 
     def __init__(
-        self, problem: str, file: str | PathLike[str] | None = None, place: str | None = None, remedy: str | None = None
+        self, problem: str, file: Location | None = None, place: str | None = None, remedy: str | None = None
     ) -> None:
         super().__init__(problem, file, place, remedy)
         self.problem, self.file, self.place, self.remedy = problem, file, place, remedy

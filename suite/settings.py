@@ -60,6 +60,11 @@ def validated(document: Any, model: type[Model], path: Path) -> Model:
         raise InputError(_sentence(first) + more, path, _key(first)) from error
 
 
+def reason(fault: Any) -> str:
+    """Return why pydantic refused a value, without the prefix that it gives a validator's own words."""
+    return str(fault["msg"]).removeprefix("Value error, ")
+
+
 def _check_size(content: bytes, path: Path) -> None:
     """Measure what the file comes to with its aliases expanded, before anything is built."""
     open_nodes: list[tuple[str | None, int, int]] = []
@@ -114,4 +119,4 @@ def _sentence(fault: Any) -> str:
         return "This key is required. Add it."
     if fault["type"] == "model_type":
         return "Keys with values are expected here, one a line, as in 'name: value'."
-    return str(fault["msg"]).removeprefix("Value error, ").rstrip(".") + "."
+    return reason(fault).rstrip(".") + "."

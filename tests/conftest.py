@@ -13,6 +13,10 @@ ROOT = Path(__file__).resolve().parents[1]
 SWAT2012 = shutil.which(os.environ.get("SWAT2012_EXECUTABLE", "swat2012"))
 
 
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = ROOT.parent / "shared" / "data"

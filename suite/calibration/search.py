@@ -22,6 +22,7 @@ from suite.calibration.settings import Ranges, SearchSettings
 from suite.calibration.swatcup.files import read_sample
 from suite.errors import InputError
 from suite.progress import Progress, silent
+from suite.settings import reason
 
 LEADERS = 3
 """The ranges always hold this many best runs. Narrowed around one lucky run, they can lose the optimum for good."""
@@ -164,9 +165,7 @@ def sufi2(
         settings = SearchSettings(runs=runs, iterations=iterations, objective=objective, polish=0, morris=0)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise InputError(
-            ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")]) + "."
-        ) from None
+        raise InputError(": ".join([*map(str, fault["loc"]), reason(fault)]) + ".") from None
     return calibrate(simulate, observations, bounds, settings, seed=seed, progress=progress)
 
 

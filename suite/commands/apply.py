@@ -43,6 +43,7 @@ def apply(
     from pydantic import ValidationError
 
     from suite import precip
+    from suite.settings import reason
 
     with terminal() as progress:
         names = precip.load_model(model).settings.product_names
@@ -61,7 +62,7 @@ def apply(
         except ValidationError as error:
             fault = error.errors()[0]
             problem = f"'{fault['input']}' cannot be the {fault['loc'][-1]} of {fault['loc'][-2]}."
-            raise InputError(problem, remedy=f"{fault['msg'].removeprefix('Value error, ')}.") from error
+            raise InputError(problem, remedy=f"{reason(fault)}.") from error
         folder = precip.apply_saved_model(
             model, sources, to, provisional=provisional, workers=workers, progress=progress
         )

@@ -1,6 +1,5 @@
 """Progress bars, notices and exit status, for every command."""
 
-import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 import typer
 
 from suite.errors import InputError
+from suite.notices import listening
 from suite.progress import Progress
 
 
@@ -26,7 +26,6 @@ def terminal() -> Iterator[Progress]:
         console=console,
     )
     tasks: dict[str, bars.TaskID] = {}
-    told: set[str] = set()
 
     def progress(label: str, done: int, total: int) -> None:
         if label not in tasks:
@@ -34,19 +33,11 @@ def terminal() -> Iterator[Progress]:
             tasks[label] = display.add_task(label, total=total)
         display.update(tasks[label], completed=done, total=total)
 
-    class Notices(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if (notice := record.getMessage()) not in told:
-                told.add(notice)
-                console.print(f"Note: {notice}", soft_wrap=True)
-
-    logger, handler = logging.getLogger("suite"), Notices(logging.WARNING)
-    logger.addHandler(handler)
     try:
         try:
-            yield progress
+            with listening(lambda notice: console.print(f"Note: {notice}", soft_wrap=True)):
+                yield progress
         finally:
-            logger.removeHandler(handler)
             if tasks:
                 display.stop()
     except (InputError, OSError) as error:

@@ -9,11 +9,13 @@ import xarray as xr
 from scipy.ndimage import gaussian_filter
 from scipy.signal import lfilter
 
+from suite.periods import DAYS_A_YEAR
+
 SEED = 2013
 DAYS = pd.date_range("2013-01-01", "2020-12-31", name="time")
 WEST, SOUTH, EAST, NORTH = -40.6, 29.5, -39.4, 30.5
 CELL_DEGREES = 0.05
-SUMMER = -np.cos(2 * np.pi * (DAYS.day_of_year.to_numpy() - 15) / 365.25)
+SUMMER = -np.cos(2 * np.pi * (DAYS.day_of_year.to_numpy() - 15) / DAYS_A_YEAR)
 """From -1 in mid-January to 1 in mid-July."""
 
 # Longitude and latitude of the middle of subbasins 1 to 6. The river flows west.

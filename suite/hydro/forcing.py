@@ -11,6 +11,7 @@ import pandas as pd
 from suite.errors import InputError
 from suite.hydro.executables.seam import Basin, Source
 from suite.hydro.project import Project
+from suite.periods import span
 from suite.tables import read_series
 
 MAX_RAIN_MM = 2000.0
@@ -55,7 +56,7 @@ def check_forcing(forcing: pd.DataFrame, project: Basin, source: Source = None) 
     if (gaps := np.isnan(values)).any():
         problem = (
             f"Rain is missing on {gaps.any(axis=1).sum():,} of the {len(rain):,} simulated days "
-            f"({project.period[0]:%Y-%m-%d} to {project.period[1]:%Y-%m-%d}), first here."
+            f"({span(project.period)}), first here."
         )
         raise InputError(problem, source, first(gaps), "Fill the gaps, or shorten the period: SWAT would invent rain.")
     if (impossible := (values < 0) | (values > MAX_RAIN_MM)).any():

@@ -24,7 +24,8 @@ from suite.hydro.txtinout.schedule import (
     rotated,
     year_starts,
 )
-from suite.hydro.txtinout.series import FlowRecord, Period, Step, WeatherFile
+from suite.hydro.txtinout.series import FlowRecord, Step, WeatherFile
+from suite.periods import Period
 
 MAX_YEARS = 1000
 MEASURED = 1

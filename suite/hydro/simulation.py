@@ -1,4 +1,4 @@
-"""Choose an engine, and run the `simulate` command."""
+"""The `simulate` command: a project's daily flow, as one table."""
 
 import hashlib
 import logging
@@ -6,118 +6,40 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
-from numba.core import event
 
-from suite.errors import InputError
+from suite.errors import InputError, Location
+from suite.hydro.caveats import tell_rain_adjustments
 from suite.hydro.checkpoints import Simulate, resumable
-from suite.hydro.cluster import Cluster, ClusterEngine, ClusterWorkers, open_cluster
-from suite.hydro.engine.embedded import EmbeddedEngine
-from suite.hydro.engine.kernel import compiled
-from suite.hydro.executables.bench import Bench
-from suite.hydro.executables.runner import ExecutableEngine, find_executable, how_to_name
+from suite.hydro.choice import executable_for, open_simulator, warm_up_engine
+from suite.hydro.cluster import open_cluster
+from suite.hydro.executables.runner import ExecutableEngine
 from suite.hydro.executables.seam import Basin
-from suite.hydro.executables.swat2012.rain import tell_adjustments
 from suite.hydro.forcing import check_forcing, read_forcing
-from suite.hydro.kinds import check_changes, check_reaches, kind_of, read_project
+from suite.hydro.kinds import check_changes, check_reaches, read_project
 from suite.hydro.parameters import check_parameters, read_parameter_sets
 from suite.hydro.project import Project
-from suite.hydro.simulator import OK, Simulator
+from suite.hydro.simulator import OK
 from suite.progress import Progress, silent
 from suite.tables import write_table
 
-File = str | PathLike[str]
 MOST_FAILURES_TOLD = 20
-COMPILING = "Compiling the engine, only this once"
 
 log = logging.getLogger(__name__)
 
 
-def executable_for(project: Basin, engine: str, executable: File | None = None) -> Path | None:
-    """Return the executable that a command with this engine uses: the one named, or one that the system offers."""
-    return None if engine == "embedded" else find_executable(kind_of(project), executable)
-
-
-def open_simulator(
-    project: Basin,
-    engine: str = "auto",
-    executable: File | None = None,
-    workers: int | None = None,
-    cluster: Cluster | None = None,
-    timeout_seconds: float | None = None,
-) -> Simulator:
-    """Return the simulator for a project. A project that it cannot run is an InputError that names the option.
-
-    With ``auto``, a SWAT2012 project runs on the embedded engine unless an executable is passed.
-    """
-    if engine not in ("auto", "embedded", "executable"):
-        raise InputError(f"There is no engine '{engine}'.", remedy="Choose auto, embedded or executable.")
-    if workers is not None and workers < 1:
-        raise InputError(f"There cannot be {workers} workers.", remedy="Ask for one or more.")
-    kind = kind_of(project)
-    if isinstance(project, Project) and (engine == "embedded" or (engine == "auto" and executable is None)):
-        return ClusterEngine(cluster, project) if cluster else EmbeddedEngine(project, workers)
-    if engine == "embedded":
-        remedy = f"Choose the engine 'auto', with a {kind.name} executable. {how_to_name(kind)}"
-        raise InputError(f"The embedded engine does not run {kind.name} projects.", project.folder, None, remedy)
-    if not (program := find_executable(kind, executable)):
-        raise InputError(f"No {kind.name} executable was found.", project.folder, None, how_to_name(kind))
-    where = ClusterWorkers(cluster, project, program) if cluster else Bench(project, program, workers)
-    return ExecutableEngine(project, program, where, timeout_seconds)
-
-
-def warm_up_engine(simulator: Simulator, progress: Progress) -> None:
-    """Load the embedded engine's machine code, and report it as a task if it has to be compiled first."""
-
-    class Compiling(event.Listener):
-        started = False
-
-        def on_start(self, _: event.Event) -> None:
-            self.started = True
-            progress(COMPILING, 0, 1)
-
-        def on_end(self, _: event.Event) -> None:
-            pass
-
-    if isinstance(simulator, EmbeddedEngine):
-        with event.install_listener("numba:compile", listener := Compiling()):
-            compiled()
-        if listener.started:
-            progress(COMPILING, 1, 1)
-
-
-def tell_skipped_changes(shipped: Basin, moved: Basin) -> None:
-    """Give a notice if a later start passes the first date of lup.dat or an .ops file, for which SWAT then waits."""
-    if isinstance(shipped, Project):
-        own, first = ((project.period[0].year, project.period[0].day_of_year) for project in (shipped, moved))
-        files = shipped.dated_changes()
-        if skipped := [name for name, lines in files.items() if lines and own <= lines[0][:2] < first]:
-            log.warning(
-                "The run starts on %s, after the first change in %s%s. SWAT then makes none of such a file's changes. "
-                "Start earlier, or move those dates into the run.",
-                *(moved.period[0].date(), skipped[0], f" and {len(skipped) - 1} more files" * (len(skipped) > 1)),
-            )
-
-
-def tell_rain_adjustments(project: Basin, forcing: pd.DataFrame | None, label: str) -> None:
-    """Give a notice if a SWAT2012 project scales or lapses a forcing. A SWAT+ project says so as it takes one."""
-    if isinstance(project, Project) and forcing is not None:
-        tell_adjustments(project, forcing, label)
-
-
 def simulate_project(
-    txtinout: File,
-    out: File | None = None,
+    txtinout: Location,
+    out: Location | None = None,
     *,
     engine: str = "auto",
-    executable: File | None = None,
-    parameters: File | None = None,
-    precipitation: File | None = None,
+    executable: Location | None = None,
+    parameters: Location | None = None,
+    precipitation: Location | None = None,
     reach: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -173,7 +95,7 @@ def simulate_project(
     return table
 
 
-def _check_names(project: Basin, sets: pd.DataFrame, source: File, strict: bool) -> None:
+def _check_names(project: Basin, sets: pd.DataFrame, source: Location, strict: bool) -> None:
     """A parameter that does nothing wastes hours on an executable, and is refused. Otherwise it gets a notice."""
     if isinstance(project, Project):
         check_parameters(project, sets.columns, source)
@@ -186,7 +108,7 @@ def _check_names(project: Basin, sets: pd.DataFrame, source: File, strict: bool)
 
 
 def _gather(
-    simulate: Simulate, sets: pd.DataFrame, project: Basin, source: File | None, progress: Progress
+    simulate: Simulate, sets: pd.DataFrame, project: Basin, source: Location | None, progress: Progress
 ) -> pd.DataFrame:
     flow, failures, done = np.empty((len(project.days), len(sets)), np.float32), dict[int, str](), 0
     progress("Simulating", done, len(sets))

@@ -9,12 +9,13 @@ import pandas as pd
 from suite.errors import InputError
 from suite.folders import new_folder, require_empty
 from suite.precip.inputs import Inputs
-from suite.precip.quality import announce, listed
+from suite.precip.quality import announce
 from suite.precip.sources import GridSettings, Sources
 from suite.precip.stage import NO_GAUGES, model_field
 from suite.precip.storage import labelled_field, load_model, saved_area, write_field
 from suite.progress import Progress, silent
 from suite.tables import write_table
+from suite.wording import listed
 
 
 def apply_saved_model(

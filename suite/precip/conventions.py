@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.precip.quality import listed
+from suite.wording import listed
 
 LEAST_WET_READINGS = 100
 LEAST_DISTINCT_READINGS = 30

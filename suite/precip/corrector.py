@@ -64,10 +64,14 @@ class Predictors:
         """The predictors that are present besides the products."""
         return [*self.terrain, *(["evaporation"] if self.evaporation else [])]
 
+    @property
+    def daily(self) -> list[Cube]:
+        """The sources that change from day to day: the products, and any evaporation."""
+        return [*self.products, *([self.evaporation] if self.evaporation else [])]
+
     def cover(self, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
         """Return where, by (day, point), every daily source has data."""
-        cubes = [*self.products, *([self.evaporation] if self.evaporation else [])]
-        return np.all([np.isfinite(cube.at(days, points)) for cube in cubes], axis=0)
+        return np.all([np.isfinite(cube.at(days, points)) for cube in self.daily], axis=0)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from suite.periods import Period
 from suite.precip.corrector import Corrector, NothingToLearnError, Predictors
 from suite.precip.gauges import Gauges
-from suite.precip.grid import Period, day_blocks
+from suite.precip.grid import day_blocks
 from suite.precip.settings import MethodSettings
 
 FORTNIGHT_FOLDS = 3

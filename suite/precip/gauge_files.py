@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
+from suite.periods import Period
 from suite.precip import arcswat, cma, conventions
 from suite.precip.gauge_source import GaugeSource
-from suite.precip.grid import Period
-from suite.precip.quality import listed
 from suite.precip.stations import position_columns, read_stations, station_table
 from suite.tables import find_column
 from suite.tables.daily import Layout, Series, read_dated, series_of
 from suite.tables.dates import date_columns, month_columns
 from suite.tables.sheet import Sheet, read_sheet
 from suite.tables.units import RAIN
+from suite.wording import listed
 
 _DIGITS = 9
 """Takes off what a conversion's binary arithmetic adds: 3 tenths are 0.3 mm."""

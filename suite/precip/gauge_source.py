@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from suite.errors import InputError
-from suite.precip.grid import Period
+from suite.periods import Period
 from suite.precip.undercatch.study import Undercatch
 from suite.settings import Settings, UserPath
 from suite.tables.day_end import DayEnd

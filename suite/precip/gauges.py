@@ -8,9 +8,10 @@ import pandas as pd
 import pyproj
 
 from suite.errors import InputError
+from suite.periods import Period, span
 from suite.precip.gauge_files import read_gauge_files
 from suite.precip.gauge_source import GaugeSource
-from suite.precip.grid import Bounds, Period, days_of
+from suite.precip.grid import Bounds, days_of
 from suite.precip.quality import Finding
 from suite.precip.screening import Screening, drop_impossible
 from suite.precip.settings import CrossValidation
@@ -111,7 +112,7 @@ def read_gauges(source: GaugeSource, period: Period | None = None) -> tuple[Gaug
     if period:
         readings = readings.loc[period[0] : period[1]]
     if readings.isna().all(axis=None):
-        when = f" from {period[0]:%Y-%m-%d} to {period[1]:%Y-%m-%d}" if period else ""
+        when = f" from {span(period)}" if period else ""
         raise InputError(f"There are no readings{when}.", path, remedy="Check the dates and periods.")
     check_size(len(stations), (readings.index[-1] - readings.index[0]).days, path)
     readings, impossible = drop_impossible(

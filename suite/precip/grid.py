@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.ndimage import distance_transform_edt
 
 from suite.errors import InputError
+from suite.periods import Period
 
-Period = tuple[pd.Timestamp, pd.Timestamp]
 Bounds = tuple[float, float, float, float]
 """West, south, east and north, in degrees."""
 
@@ -169,6 +169,12 @@ def padded(maps: np.ndarray, has_data: np.ndarray) -> np.ndarray:
 def share(total: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Return ``total / weight``, NaN where there is no weight."""
     return total / np.where(weight > 0, weight, np.nan)
+
+
+def on_sphere(points: np.ndarray) -> np.ndarray:
+    """Return points as (x, y, z) on a sphere of radius 1, where a tree finds the nearest across any meridian."""
+    longitudes, latitudes = np.radians(points.astype(float)).T
+    return np.c_[np.cos(latitudes) * np.cos(longitudes), np.cos(latitudes) * np.sin(longitudes), np.sin(latitudes)]
 
 
 def bounds_of(points: np.ndarray) -> Bounds:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from suite.periods import Period
 from suite.precip.gauges import Gauges
-from suite.precip.grid import Period
 from suite.scores import precipitation_scores
 
 

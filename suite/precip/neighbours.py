@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.stats import rankdata
 
+from suite.precip.grid import on_sphere
+
 EARTH_RADIUS_KM = 6371.0
 NEIGHBOURS, CANDIDATES = 3, 12
 """A day's neighbours are the nearest three that report, among the nearest twelve."""
@@ -44,8 +46,7 @@ class Change(NamedTuple):
 
 def nearest_stations(points: np.ndarray, within_km: float) -> list[np.ndarray]:
     """Return the positions of each station's candidates, nearest first. ``points`` are longitudes and latitudes."""
-    east, north = np.radians(points.astype(float)).T
-    places = EARTH_RADIUS_KM * np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    places = EARTH_RADIUS_KM * on_sphere(points)
     found = KDTree(places).query(places, CANDIDATES + 1, distance_upper_bound=within_km)[1]
     return [others[(others != own) & (others < len(points))][:CANDIDATES] for own, others in enumerate(found)]
 

@@ -8,6 +8,8 @@ from itertools import islice
 
 import pandas as pd
 
+from suite.wording import listed
+
 RECORD_DAY_MM = 1825.0
 """The most rain ever measured in 24 hours (Foc-Foc, La Réunion, January 1966)."""
 
@@ -58,9 +60,3 @@ def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
     table = pd.DataFrame([vars(each) for each in findings], columns=[field.name for field in fields(Finding)])
     table = table.astype({"first": "datetime64[ns]", "last": "datetime64[ns]", "count": "Int64"})
     return table[["source", "subject", "first", "last", "count", "finding", "action"]]
-
-
-def listed(names: Iterable[object], most: int = 10) -> str:
-    """Return the first few names for a message."""
-    words = [str(name) for name in names]
-    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from suite.precip.grid import Period
+from suite.periods import Period
 from suite.precip.held_out import Sample, samples
 from suite.scores import AMOUNT_SCORES, DETECTION_SCORES, WET_DAY_MM, amount_scores, detection_scores, in_class
 

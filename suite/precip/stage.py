@@ -10,10 +10,11 @@ import pandas as pd
 import xarray as xr
 
 from suite.errors import InputError
+from suite.periods import Period
 from suite.precip.corrector import Corrector, NothingToLearnError, Predictors, corrector_class
 from suite.precip.folds import Folds
 from suite.precip.gauges import Gauges, station_folds
-from suite.precip.grid import DAYS_PER_BLOCK, Cube, Period, day_blocks, days_of
+from suite.precip.grid import DAYS_PER_BLOCK, Cube, day_blocks, days_of
 from suite.precip.inputs import Inputs
 from suite.precip.quality import Finding, announce, finding_on_days, findings_table
 from suite.precip.settings import CrossValidation, LearnedSettings, MethodSettings
@@ -72,10 +73,8 @@ def correct(
     held_out = folds.joined(parts[: len(by_station)]) if inputs.gauges else None
     unseen = folds.joined(parts[len(by_station) :]) if by_fortnight else None
     scored = {station for part in parts[: len(by_station)] if part is not None for station in part}
-    finding, unscored = (
-        "the other folds have too little data",
-        gauges.stations.index.difference(list(scored), sort=False),
-    )
+    finding = "the other folds have too little data"
+    unscored = gauges.stations.index.difference(list(scored), sort=False)
     findings += announce(Finding(name, f"station {each}", finding, "not scored") for each in unscored)
 
     field = _predict_field(model, gauges, predictors, inputs, days, workers, f"Mapping {name}", progress)
@@ -171,7 +170,7 @@ def _absent_predictors(method: MethodSettings, predictors: Predictors, name: str
 
 def _days(corrector: type[Corrector], inputs: Inputs, predictors: Predictors, name: str) -> pd.DatetimeIndex:
     """Return the days that all the daily grids span, and for a method that reads gauges also those that they span."""
-    cubes = [*predictors.products, *([predictors.evaporation] if predictors.evaporation else [])]
+    cubes = predictors.daily
     spans = [(max(cube.days[0] for cube in cubes), min(cube.days[-1] for cube in cubes))] if cubes else []
     if corrector.reads_gauges and inputs.gauges:
         spans.append((inputs.gauges.days[0], inputs.gauges.days[-1]))
@@ -206,9 +205,8 @@ def _predict_field(
     field, centres = Cube(grid, days, np.empty((len(days), *grid.shape), np.float32)), grid.centres
 
     def fill(block: pd.DatetimeIndex) -> None:
-        field.values[days.get_indexer(block)] = model.predict(gauges, predictors, block, centres).reshape(
-            -1, *grid.shape
-        )
+        estimated = model.predict(gauges, predictors, block, centres)
+        field.values[days.get_indexer(block)] = estimated.reshape(-1, *grid.shape)
 
     length = int(np.clip(CELL_DAYS_PER_BLOCK // len(centres), 8, DAYS_PER_BLOCK))
     run_tasks([partial(fill, block) for block in day_blocks(days, length)], label, progress, workers)

@@ -16,10 +16,11 @@ from scipy.ndimage import binary_dilation
 
 from suite.errors import InputError
 from suite.precip.grid import SLIVER, Bounds, Cube, Grid, share
-from suite.precip.quality import Finding, finding_on_days, listed
+from suite.precip.quality import Finding, finding_on_days
 from suite.precip.sources import SubbasinSource
 from suite.precip.stations import read_stations
 from suite.tables import find_column
+from suite.wording import listed
 
 KEYS = ("subbasin", "sub", "gridcode", "id")
 VECTOR_SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".zip")

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
+from suite.periods import DAYS_A_YEAR, LEAST_SHARE_OF_YEAR
 from suite.precip.grid import DAYS_PER_BLOCK, share
 from suite.precip.inputs import Inputs
 from suite.progress import Progress, silent
-
-LEAST_SHARE_OF_YEAR = 0.9
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class ProductSummary:
 
     @property
     def mean_annual_mm(self) -> float:
-        return float(self.daily_mm.mean() * 365.25)
+        return float(self.daily_mm.mean() * DAYS_A_YEAR)
 
     @property
     def annual_mm(self) -> pd.Series:

@@ -14,11 +14,11 @@ from suite.errors import InputError
 from suite.precip.grid import KM_PER_DEGREE, Bounds, Grid, share
 from suite.precip.products.files import matching_files, naming, unpacked
 from suite.precip.products.geotiff import open_raster
+from suite.tables.units import METRES_PER_FOOT
 
 LAND_RANGE_M = (-450, 8900)
 """From the Dead Sea's shore to Everest. Anything else is a void, whether or not the file says so."""
 
-METRES_PER_FOOT = 0.3048
 SAMPLES_PER_SIDE = 16
 MAX_CELLS = 400_000
 

@@ -5,21 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from suite.report.labels import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, SHARED, UNCALIBRATED
 from suite.report.parameters import objective_name
 from suite.report.rain_answer import on_precipitation
-from suite.report.ranking import (
-    EACH_ITS_OWN,
-    FROZEN,
-    PARAMETERS,
-    SEED,
-    SHARED,
-    case_title,
-    ranking,
-    repeats,
-    without_own_set,
-)
+from suite.report.ranking import case_title, ranking, repeats, without_own_set
 from suite.report.run import Run
-from suite.report.words import Statement, counted, gap, in_period, joined, number
+from suite.report.words import Statement, gap, in_period, joined, number
+from suite.wording import counted
 
 SATISFACTORY_NSE = 0.5
 """The customary threshold of a satisfactory flow model."""
@@ -158,7 +150,7 @@ def _on_repeats(run: Run, best: str, tied: list[str]) -> Iterator[Statement]:
     for check, title in CHECKS.items():
         if check in made:
             cases = pd.DataFrame(scores[check])
-            if list(cases) == ["uncalibrated"]:
+            if list(cases) == [UNCALIBRATED]:
                 title = "the uncalibrated parameters"
             cases.columns = [case_title(check, str(case)) for case in cases]
             yield _on_check(f"With {title}", cases, best, tied)
@@ -180,7 +172,7 @@ def _on_repeats(run: Run, best: str, tied: list[str]) -> Iterator[Statement]:
     if not home:
         made.add(SEED)  # given values have none
     missing = [title for check, title in CHECKS.items() if check not in made]
-    if PARAMETERS in made and list(scores[PARAMETERS]) == ["uncalibrated"]:
+    if PARAMETERS in made and list(scores[PARAMETERS]) == [UNCALIBRATED]:
         missing.insert(0, "other calibrated parameter sets")
     if missing:
         yield Statement(f"The ranking was not checked with {joined(missing, last='or')}.", "unchecked")

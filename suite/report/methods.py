@@ -5,10 +5,14 @@ from typing import Any
 
 import yaml
 
+from suite.periods import span
+from suite.report.labels import EACH_ITS_OWN, FROZEN, OWN, PARAMETERS, SEED, SEEDED, UNCALIBRATED
 from suite.report.parameters import objective_name, parameter_table
-from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED, rain_ranking, ranking, repeats, without_own_set
+from suite.report.ranking import rain_ranking, ranking, repeats, without_own_set
 from suite.report.run import Run
-from suite.report.words import SYNTHETIC, counted, digits, in_period, joined, number
+from suite.report.words import SYNTHETIC, digits, in_period, joined, number
+from suite.scores import WET_DAY_MM
+from suite.wording import counted
 
 ALL = 10_000
 """A methods section leaves nothing out of a list."""
@@ -130,7 +134,7 @@ def _rain_scores(run: Run) -> Iterator[str]:
     yield f"Scores {in_period(period)} are pooled over the {count:,} station-days that all scenarios share."
     if len(rain_ranking(run, "unseen-days")):
         yield "Scores on unseen days come from models that saw neither the station nor that fortnight."
-    yield "A wet day has 0.1 mm or more."
+    yield f"A wet day has {WET_DAY_MM:g} mm or more."
 
 
 def _model(run: Run) -> Iterator[str]:
@@ -139,8 +143,8 @@ def _model(run: Run) -> Iterator[str]:
     warm_up = int((run.flows["period"] == "warm-up").sum())
     yield f"The SWAT model has {subbasins}, and ran daily from {first} to {last}."
     yield f"Warm-up took {counted(warm_up, 'day')}."
-    for name, (start, end) in run.periods.items():
-        yield f"The {name} period is {start:%Y-%m-%d} to {end:%Y-%m-%d}."
+    for name, period in run.periods.items():
+        yield f"The {name} period is {span(period)}."
     engines = list(dict.fromkeys(steps["comparison"]["engines"].values()))
     yield f"Every reported flow and water balance came from {joined(map(_engine, engines))}."
     if program := steps["comparison"].get("executable"):
@@ -249,14 +253,14 @@ def _checks(run: Run) -> Iterator[str]:
     if len(scores := repeats(run)) < 2:
         return
     cases, comparison = list(scores.columns), run.provenance["steps"]["comparison"]
-    if (PARAMETERS, "uncalibrated") in cases:
+    if (PARAMETERS, UNCALIBRATED) in cases:
         yield "The comparison was repeated with the project's uncalibrated values."
-    if own := [case[4:] for check, case in cases if check == PARAMETERS and case.startswith("own ")]:
+    if own := [case.removeprefix(OWN) for check, case in cases if check == PARAMETERS and case.startswith(OWN)]:
         yield f"The calibration was repeated on the rain of {'each of ' * (len(own) > 1)}{joined(own, ALL)}."
         yield f"Every scenario ran under {'each of these sets' if own[1:] else 'that set'}."
     if failed := without_own_set(run):
         yield f"No set could be calibrated on {joined(failed, ALL, 'or')}."
-    if seeds := [case.removeprefix("seed ") for check, case in cases if check == SEED]:
+    if seeds := [case.removeprefix(SEEDED) for check, case in cases if check == SEED]:
         yield f"The shared calibration was repeated with {'seeds' if seeds[1:] else 'seed'} {joined(seeds, ALL)}."
     searches = [step for name, step in run.provenance["steps"].items() if name.startswith("calibration ")]
     if own or seeds:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from suite.report.ranking import rain_ranking
+from suite.report.ranking import rain_ranking, station_scores
 from suite.report.run import Run
-from suite.report.words import Statement, counted, in_period, joined, number
+from suite.report.words import Statement, in_period, joined, number
+from suite.wording import counted
 
 MOSTLY_TIMING = 0.5
 
@@ -43,7 +44,7 @@ def _against_next(run: Run, scores: pd.DataFrame) -> str:
         return ""
     best, second = scores.iloc[0], scores.iloc[1]
     text = f" Next is {second['scenario']}, with {number(second['rmse'])} mm"
-    rows = run.table_or_empty("precipitation_scales", period=best["period"], scale="daily", scope="station")
+    rows = station_scores(run)
     if rows.empty:
         return f"{text}."
     errors = rows.pivot(index="station", columns="scenario", values="rmse").dropna()

@@ -2,13 +2,11 @@
 
 import pandas as pd
 
+from suite.report.labels import CALIBRATED, EACH_ITS_OWN, FROZEN, OWN, PARAMETERS, SEED, SEEDED, SHARED
 from suite.report.run import Run
 
 MOST_FEATURED = 8
 """More lines or panels than this cannot be read in one figure."""
-
-SHARED, PARAMETERS, SEED, FROZEN = "shared", "parameters", "seed", "frozen weather"
-EACH_ITS_OWN = "each its own"
 
 
 def ranking(run: Run) -> pd.DataFrame:
@@ -39,14 +37,15 @@ def repeats(run: Run) -> pd.DataFrame:
         return ranked
     ranked = ranked.set_index("scenario")
     same = {"period": ranked["period"].iloc[0], "reach": run.main_reach}
-    cases = {(SHARED, "calibrated"): ranked["nse"]}
-    own, shared = {}, ["calibrated", *[f"own {name}" for name in run.calibrated_on if len(run.calibrated_on) == 1]]
+    cases = {(SHARED, CALIBRATED): ranked["nse"]}
+    own, shared = {}, [CALIBRATED, *[OWN + name for name in run.calibrated_on if len(run.calibrated_on) == 1]]
     for name, rows in run.table_or_empty("matrix", **same).groupby("parameter_set", sort=False):
         scores = rows.set_index("scenario")["nse"]
         if name not in shared:
             cases[PARAMETERS, str(name)] = scores
-        if str(name).startswith("own "):
-            own[str(name)[4:]] = scores.get(str(name)[4:])
+        if str(name).startswith(OWN):
+            scenario = str(name).removeprefix(OWN)
+            own[scenario] = scores.get(scenario)
     if len(own) == len(ranked) > 1:
         cases[EACH_ITS_OWN, EACH_ITS_OWN] = pd.Series(own)
     if len(checks := run.table_or_empty("robustness", **same)):
@@ -61,7 +60,7 @@ def without_own_set(run: Run) -> list[str]:
     if not run.provenance["steps"]["comparison"].get("checks", {}).get("own_forcing"):
         return []
     sets = set(run.table("matrix")["parameter_set"])
-    return [name for name in run.scenarios if f"own {name}" not in sets]
+    return [name for name in run.scenarios if OWN + name not in sets]
 
 
 def rain_ranking(run: Run, period: str | None = None) -> pd.DataFrame:
@@ -86,13 +85,18 @@ def featured(among: list[str], ranked: pd.DataFrame) -> list[str]:
 
 def case_title(check: str, case: str) -> str:
     """Name a column of `repeats`."""
-    if check == PARAMETERS and case.startswith("own "):
-        return f"Calibrated on {case[4:]}"
+    if check == PARAMETERS and case.startswith(OWN):
+        return f"Calibrated on {case.removeprefix(OWN)}"
     if check == SEED:
-        return f"Seed {case.removeprefix('seed ')}"
+        return f"Seed {case.removeprefix(SEEDED)}"
     return {SHARED: "Shared set", EACH_ITS_OWN: "Each on its own set", FROZEN: "Frozen weather"}.get(
         check, case.capitalize()
     )
+
+
+def station_scores(run: Run) -> pd.DataFrame:
+    """Return each held-out station's daily scores, in the period that ranks the precipitation."""
+    return run.table_or_empty("precipitation_scales", period=rain_period(run), scale="daily", scope="station")
 
 
 def rain_period(run: Run) -> str:

@@ -12,6 +12,7 @@ import xarray as xr
 import yaml
 
 from suite.errors import InputError
+from suite.periods import Period, stated_periods
 from suite.tables import read_written
 
 if TYPE_CHECKING:
@@ -62,9 +63,8 @@ class Run:
         return list(self.study["scenarios"])
 
     @property
-    def periods(self) -> dict[str, tuple[pd.Timestamp, pd.Timestamp]]:
-        given = self.study["periods"] or {}
-        return {name: (pd.Timestamp(days[0]), pd.Timestamp(days[1])) for name, days in given.items() if days}
+    def periods(self) -> dict[str, Period]:
+        return stated_periods(self.study["periods"] or {})
 
     @property
     def gauges(self) -> list[dict[str, Any]]:

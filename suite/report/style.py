@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
+from math import ceil
 from string import ascii_lowercase
 from typing import Any
 
@@ -14,11 +15,13 @@ from matplotlib import font_manager, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend_handler import HandlerTuple
+from matplotlib.ticker import FuncFormatter
 
 INK, GREY, PALE = "#1c2430", "#66707d", "#e3e7ec"
 WIDTH_INCHES = 7.5
 """Two columns of a journal, 190 mm."""
 PNG_DPI = 300
+PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 _PALETTE = (
     *("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9"),  # Okabe and Ito
@@ -96,7 +99,7 @@ def new_figure(synthetic: bool, height_inches: float, has_fixed_aspect: bool = F
 
 def add_panels(figure: Figure, count: int, columns: int = 1, **shared: Any) -> list[Axes]:
     """Fill rows with panels, and leave the rest of the last row empty."""
-    grid = list(figure.subplots(-(-count // columns), columns, squeeze=False, **shared).ravel())
+    grid = list(figure.subplots(ceil(count / columns), columns, squeeze=False, **shared).ravel())
     for above, spare in enumerate(grid[count:], count - columns):
         spare.remove()
         if above >= 0:

@@ -48,10 +48,6 @@ def joined(words: Iterable[str], most: int = 6, last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def period_title(period: str) -> str:
     return "All days" if period == "all" else period.capitalize().replace("-", " ")
 

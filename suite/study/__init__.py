@@ -1,12 +1,17 @@
 """The study file, the stages in order, the run folder and the comparison.
 
 ``settings`` reads the file, ``plan`` opens its inputs and keys each step, and ``checks`` refuses what cannot work.
-``stages`` then runs the steps of ``correction``, ``calibration`` and ``comparison`` in a ``folder``, on the
-``engines`` that the study has. ``template`` writes a first study file, and ``review`` lists all that is wrong with one.
+``stages`` then runs the steps, each into the run ``folder``:
+
+1. ``correction`` makes and scores each scenario's rain, and ``forcings`` fits it for SWAT.
+2. ``calibration`` finds the shared parameter set by a ``search``, on the ``engines`` that the study has.
+3. ``flows`` runs each scenario, and ``comparison`` scores them and checks their ranking.
+
+``template`` writes a first study file. docs/architecture.md places the other modules.
 """
 
+from suite.study.checks.review import check_study
 from suite.study.folder import claim_run_folder
-from suite.study.review import check_study
 from suite.study.settings import load_study
 from suite.study.stages import calibrate_study, compare_study, correct_study, export_scenario, report_study, run_study
 from suite.study.template import init_study

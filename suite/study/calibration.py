@@ -9,20 +9,20 @@ import xarray as xr
 
 from suite.calibration import Calibration, Observation, diagnose
 from suite.errors import InputError
-from suite.hydro.simulation import warm_up_engine
+from suite.hydro.choice import warm_up_engine
 from suite.hydro.simulator import OK, collect
-from suite.study.calibration_checks import read_values
+from suite.report.labels import CALIBRATED
+from suite.study.depths import yearly_balance, yearly_depth_mm
 from suite.study.engines import about_executable
 from suite.study.folder import Facts, RunFolder
 from suite.study.forcings import swat_forcing
+from suite.study.given_values import read_values
 from suite.study.plan import Plan
-from suite.study.plausibility import baseflow_index, implausible_balance, yearly_balance
+from suite.study.plausibility import baseflow_index, implausible_balance
 from suite.study.search import Search
 from suite.study.steps import Repeat, calibration_scenarios, reference_scenario
-from suite.study.totals import DAYS_A_YEAR, depth_mm
 from suite.tables import read_written, write_table
 
-CALIBRATED = "calibrated"
 _NO_SCORE = "its flow at the gauges has no score"
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def calibrate(plan: Plan, run_folder: RunFolder, to: Path) -> Facts:
     _write_set(best, CALIBRATED, to / "calibration" / "best.csv")
 
     warm_up_engine(plan.simulator, plan.progress)
-    forcing, reaches = swat_forcing(plan, folder, reference_scenario(study)), [gauge.reach for gauge in plan.gauges]
+    forcing, reaches = swat_forcing(plan, folder, reference_scenario(study)), plan.reaches
     run = collect(plan.simulator.simulate(forcing, calibrated_values(to), reaches, True)).isel(set=0, drop=True)
     findings = [("water balance", *finding) for finding in _balance_findings(plan, run)]
     diagnostics = pd.DataFrame(findings, columns=["kind", "subject", "message"])
@@ -96,7 +96,7 @@ def _write_set(values: pd.Series, name: str, file: Path) -> None:
 
 
 def _write_search(plan: Plan, result: Calibration, failures: dict[int, str], best_flow: xr.DataArray, to: Path) -> None:
-    reaches = [gauge.reach for gauge in plan.gauges]  # those of further scenarios have other labels
+    reaches = plan.reaches  # those of further scenarios have other labels
     indexed = {
         "calibration/samples": result.samples,
         "calibration/polish": result.polish,
@@ -132,6 +132,6 @@ def _balance_findings(plan: Plan, run: xr.Dataset) -> Iterator[tuple[str, str]]:
     main = max(daily, key=lambda gauge: gauge.entry.weight, default=None)
     outflow_mm = None
     if plan.project.outlet in run["reach"]:
-        outflow_mm = depth_mm(float(run["flow"].sel(reach=plan.project.outlet).mean()), plan.project) * DAYS_A_YEAR
-    balance = yearly_balance(run["balance"].transpose("time", "term").to_pandas())
+        outflow_mm = yearly_depth_mm(float(run["flow"].sel(reach=plan.project.outlet).mean()), plan.project)
+    balance = yearly_balance(run["balance"], period)
     yield from implausible_balance(balance, baseflow_index(main.within(period)) if main else None, outflow_mm)

@@ -8,19 +8,18 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from suite.report.ranking import EACH_ITS_OWN, FROZEN, PARAMETERS, SEED
+from suite.report.labels import CALIBRATED, EACH_ITS_OWN, FROZEN, OWN, PARAMETERS, SEED, UNCALIBRATED
 from suite.scores import FLOW_SCORES, flow_score_table, moriasi_rating
 from suite.study import floods
-from suite.study.calibration import CALIBRATED, calibrated_values, read_set
+from suite.study.calibration import calibrated_values, read_set
 from suite.study.calibration_settings import Checks
-from suite.study.flows import UNCALIBRATED, flow_file, flows_of_checks, frozen_variables
+from suite.study.depths import basin_mean, yearly_balance
+from suite.study.flows import flow_file, flows_of_checks, frozen_variables
 from suite.study.folder import Facts, RunFolder
 from suite.study.forcings import forcing_file
 from suite.study.intervals import Bootstrap
 from suite.study.plan import Plan
-from suite.study.plausibility import yearly_balance
 from suite.study.steps import calibration_scenarios, reference_scenario, repeats, seed_repeats
-from suite.study.totals import basin_mean
 from suite.tables import read_written, write_table
 
 LEAST_SHARE_OF_MONTH = 2 / 3
@@ -76,8 +75,8 @@ def compare(plan: Plan, run_folder: RunFolder, checks: Checks, to: Path) -> Fact
     # The shared set is also the own set of the scenario that it was calibrated on.
     shared, sources = calibrated_values(folder), {name: name for name in flow.indexes["set"]}
     if checks.own_forcing and len(fitted := calibration_scenarios(study)) == 1:
-        sources[f"own {fitted[0]}"] = CALIBRATED
-    own = [label for name in scenarios if (label := f"own {name}") in sources]
+        sources[OWN + fitted[0]] = CALIBRATED
+    own = [label for name in scenarios if (label := OWN + name) in sources]
     seeds = [each.name for each in seed_repeats(study, checks) if each.name in sources]
     names = [CALIBRATED, *own, *seeds]
     sets = pd.concat([shared, *found]).loc[[sources[name] for name in names]].set_axis(pd.Index(names, name="set"))
@@ -155,7 +154,7 @@ def _rankings(cases: list[Case], own: list[str], seeds: list[str], frozen_under:
         flows, scenarios = case.simulated, case.simulated[CALIBRATED].columns
         checked = {(PARAMETERS, name): flows[name] for name in own if len(scenarios) > 1}
         if len(own) == len(scenarios) > 1:
-            diagonal = pd.DataFrame({name: flows[f"own {name}"][name] for name in scenarios})
+            diagonal = pd.DataFrame({name: flows[OWN + name][name] for name in scenarios})
             checked[PARAMETERS, EACH_ITS_OWN] = diagonal.set_axis(scenarios, axis=1)
         checked |= {(SEED, name): flows[name] for name in seeds}
         if frozen_under:
@@ -168,9 +167,8 @@ def _rankings(cases: list[Case], own: list[str], seeds: list[str], frozen_under:
 
 def _balances(plan: Plan, runs: dict[str, xr.Dataset]) -> Iterator[dict[str, object]]:
     for name, run in runs.items():
-        daily = pd.DataFrame(run["balance"].transpose("time", "term").to_pandas())
-        for period, (first, last) in plan.study.named_periods.items():
-            yield {"scenario": name, "period": period, **yearly_balance(daily[first:last])}
+        for period, days in plan.study.named_periods.items():
+            yield {"scenario": name, "period": period, **yearly_balance(run["balance"], days)}
 
 
 def _daily_rows(plan: Plan, folder: Path, flow: xr.DataArray) -> Iterator[pd.DataFrame]:

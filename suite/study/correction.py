@@ -76,9 +76,8 @@ def score_scenarios(plan: Plan, folder: Path, to: Path) -> None:
 
     of_discharge = findings_table(row for gauge in plan.gauges for row in gauge_findings(gauge, study.named_periods))
     kinds = ("quality", "forcing_quality")
-    findings = [read_written(part_file(folder, name, kind)) for name in study.scenarios for kind in kinds] + [
-        of_discharge
-    ]
+    findings = [read_written(part_file(folder, name, kind)) for name in study.scenarios for kind in kinds]
+    findings.append(of_discharge)
     quality = pd.concat([table.astype(of_discharge.dtypes) for table in findings]).drop_duplicates()
     write_table(quality, to / "tables" / "quality.csv")
 

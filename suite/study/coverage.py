@@ -7,10 +7,10 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
+from suite.periods import Period
 from suite.precip import Inputs, MethodSettings
 from suite.precip.corrector import corrector_class
 from suite.progress import Progress
-from suite.study.periods import Period
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,7 @@ def joined(coverages: Sequence[Coverage]) -> Coverage:
 def days_with_data(inputs: Inputs, method: MethodSettings, progress: Progress) -> pd.DatetimeIndex:
     """Return the days on which a gridded scenario has all its grids, or a gauge reading if that is enough."""
     predictors, _ = inputs.predictors(method, progress)
-    cubes = [*predictors.products, *([predictors.evaporation] if predictors.evaporation else [])]
-    each = [set(cube.days[np.isfinite(cube.values).any(axis=(1, 2))]) for cube in cubes]
+    each = [set(cube.days[np.isfinite(cube.values).any(axis=(1, 2))]) for cube in predictors.daily]
     days = set.intersection(*each) if each else set()
     if inputs.gauges and corrector_class(method.method).reads_gauges:
         days |= set(inputs.gauges.readings.dropna(how="all").index)

@@ -10,14 +10,15 @@ import pandas as pd
 from pydantic import AfterValidator, Field
 
 from suite.errors import InputError
+from suite.periods import Period, span
 from suite.precip.gauge_source import Codes, Verdict
-from suite.precip.quality import Finding, finding_on_days, listed
+from suite.precip.quality import Finding, finding_on_days
 from suite.settings import Settings, UserPath
-from suite.study.periods import Period, span
 from suite.tables import find_column
 from suite.tables.daily import Layout, Series, read_dated
 from suite.tables.day_end import DayEnd
 from suite.tables.units import FLOW
+from suite.wording import listed
 
 MIN_OBSERVATIONS = 10
 SPIKE_RATIO = 5.0

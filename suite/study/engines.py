@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -11,9 +10,9 @@ import xarray as xr
 from suite import hydro
 from suite.errors import InputError
 from suite.hydro.checkpoints import Simulate, resumable
+from suite.hydro.choice import warm_up_engine
 from suite.hydro.executables.runner import ExecutableEngine
 from suite.hydro.probe import probe
-from suite.hydro.simulation import warm_up_engine
 from suite.hydro.simulator import Simulator
 from suite.study.estimate import Pace
 from suite.study.folder import Facts
@@ -30,18 +29,6 @@ def about_executable(simulator: Simulator) -> Facts:
     return {"executable": program}
 
 
-@contextmanager
-def engine_for(plan: Plan, engine: str, project: hydro.Basin) -> Iterator[Simulator]:
-    """Give an engine for a variant of the study's project, on the study's cluster."""
-    where = plan.workers, plan.cluster, plan.swat.timeout_seconds
-    simulator = hydro.open_simulator(project, engine, plan.executable, *where)
-    try:
-        yield simulator
-    finally:
-        if isinstance(simulator, ExecutableEngine):
-            simulator.close()
-
-
 def stored(
     plan: Plan, simulator: Simulator, forcing: pd.DataFrame | None, folder: Path, pace: Pace | None = None
 ) -> Simulate:
@@ -50,14 +37,14 @@ def stored(
     warm_up_engine(simulator, plan.progress)
 
     def simulate(sets: pd.DataFrame) -> Iterator[xr.Dataset]:
-        return simulator.simulate(forcing, sets, [gauge.reach for gauge in plan.gauges])
+        return simulator.simulate(forcing, sets, plan.reaches)
 
     return resumable(pace.timed(simulate) if pace else simulate, folder)
 
 
 def search_engine(plan: Plan, forcing: pd.DataFrame | None, checkpoints: Path) -> tuple[str, Facts]:
     """Return the engine that searches, ``embedded`` or ``executable``, and the facts of that choice."""
-    reaches, simulator = [gauge.reach for gauge in plan.gauges], plan.simulator
+    reaches, simulator = plan.reaches, plan.simulator
     if not isinstance(simulator, ExecutableEngine):
         return "embedded", {"engine": simulator.name}
     plan.progress("Trial run", 0, 1)

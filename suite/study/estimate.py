@@ -10,8 +10,9 @@ import xarray as xr
 from suite import hydro
 from suite.cores import available_cores
 from suite.hydro.checkpoints import Simulate
+from suite.notices import PASSING
 from suite.study.calibration_settings import Checks
-from suite.study.folder import PASSING, RunFolder
+from suite.study.folder import RunFolder
 from suite.study.plan import Plan
 from suite.study.steps import reference_scenario, repeats
 
@@ -52,7 +53,7 @@ class Pace:
     def _announce(self, pace: float) -> None:
         plan, search = self._plan, pace * self._to_announce
         self._to_announce = 0
-        checks = pace * _search_runs(plan, plan.study.calibration.checks_made(bool(plan.executable)), self._engine)
+        checks = pace * _search_runs(plan, plan.ranking_checks, self._engine)
         if search + checks >= LONG_SECONDS:
             more = (
                 f" The checks of the ranking take about {_duration(checks)} more, and come after the main results. "
@@ -81,7 +82,7 @@ def tell_cost_of_checks(plan: Plan, folder: RunFolder) -> float:
     settings = plan.study.calibration
     if plan.keys["comparison"] in plan.finished:
         return 0.0
-    seconds = seconds_of_checks(plan, folder, settings.checks_made(bool(plan.executable)))
+    seconds = seconds_of_checks(plan, folder, plan.ranking_checks)
     if seconds >= LONG_SECONDS or (seconds and plan.executable):
         message = "The checks of the ranking take about %s. A run that is stopped goes on where it was."
         log.warning(message, _duration(seconds))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import find_peaks
 
-from suite.study.periods import Period
+from suite.periods import Period
 
 FLOODS = 5
 """How many floods each period and reach has at most."""

@@ -11,20 +11,19 @@ import pandas as pd
 import xarray as xr
 
 from suite import hydro
+from suite.hydro.caveats import tell_rain_adjustments
+from suite.hydro.choice import warm_up_engine
 from suite.hydro.executables.runner import ExecutableEngine
 from suite.hydro.frozen import generated_variables, with_frozen_weather
-from suite.hydro.simulation import tell_rain_adjustments, warm_up_engine
 from suite.hydro.simulator import OK, Simulator, collect
-from suite.report.ranking import FROZEN
-from suite.study.calibration import CALIBRATED, calibrated_values
+from suite.report.labels import CALIBRATED, FROZEN, UNCALIBRATED
+from suite.study.calibration import calibrated_values
 from suite.study.calibration_settings import Checks
-from suite.study.engines import about_executable, engine_for, stored
+from suite.study.engines import about_executable, stored
 from suite.study.folder import Facts, file_stem
 from suite.study.forcings import swat_forcing
 from suite.study.plan import Plan
 from suite.study.steps import reference_scenario
-
-UNCALIBRATED = "uncalibrated"
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +35,7 @@ def flow_file(folder: Path, scenario: str) -> Path:
 
 def simulate_scenario(plan: Plan, folder: Path, name: str, to: Path) -> Facts:
     """Write a scenario's flow under the shared set and under the project's own values, and its water balance."""
-    forcing, reaches = swat_forcing(plan, folder, name), [gauge.reach for gauge in plan.gauges]
+    forcing, reaches = swat_forcing(plan, folder, name), plan.reaches
     simulator, label = plan.simulator, f"Simulating {name}"
     tell_rain_adjustments(plan.project, forcing, f"scenario '{name}'")
     warm_up_engine(simulator, plan.progress)
@@ -93,4 +92,4 @@ def _frozen_engine(plan: Plan, folder: Path, stack: ExitStack) -> Simulator:
     assert isinstance(plan.project, hydro.Project)
     scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="swatsuite-")))
     project = with_frozen_weather(plan.project, swat_forcing(plan, folder, reference_scenario(plan.study)), scratch)
-    return stack.enter_context(engine_for(plan, plan.swat.engine, project))
+    return stack.enter_context(plan.engine_for(plan.swat.engine, project))

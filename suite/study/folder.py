@@ -4,7 +4,6 @@ A step writes into a work folder. Its files then move into place, and only after
 the step its key. So whenever a run is killed, each step is either whole or known to be unfinished.
 """
 
-import logging
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -16,6 +15,7 @@ import orjson
 from filelock import FileLock, Timeout
 
 from suite.errors import InputError
+from suite.notices import recorded_notices
 from suite.report.run import FORMAT, FORMAT_VERSION, PROVENANCE, read_provenance
 from suite.study.keys import LARGE_BYTES, content_hash
 
@@ -29,8 +29,6 @@ RESULTS = frozenset(
 )
 """The names that a run may write or delete. Anything else in the folder is left alone."""
 
-PASSING = {"passing": True}
-"""As a notice's ``extra``, this keeps it out of the run's record: it is of use only while the run lasts."""
 
 _LITTER = {WORK, ".DS_Store", "Thumbs.db", "desktop.ini"}
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*%]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)).', re.I)
@@ -61,9 +59,14 @@ def check_run_folder(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise InputError(problem, file, None, "Move it out of the run folder, or choose another with --out.")
 
 
+def earlier_provenance(path: Path) -> Facts:
+    """Return what earlier runs have recorded in a folder, which is nothing in a new one."""
+    return read_provenance(path) if (path / PROVENANCE).exists() else {}
+
+
 def finished_steps(path: Path) -> dict[str, Facts]:
     """Return what earlier runs have finished in a folder, by key, and change nothing."""
-    steps = read_provenance(path).get("steps", {}) if (path / PROVENANCE).exists() else {}
+    steps = earlier_provenance(path).get("steps", {})
     return {step["key"]: step for step in steps.values() if step["key"]}
 
 
@@ -93,33 +96,13 @@ def open_run_folder(path: Path) -> Iterator["RunFolder"]:
         lock.release()
 
 
-@contextmanager
-def recorded_notices() -> Iterator[list[str]]:
-    """Collect the notices that ``suite`` logs meanwhile, each once."""
-    notices: list[str] = []
-
-    class Recorder(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if record.getMessage() not in notices and not hasattr(record, "passing"):
-                notices.append(record.getMessage())
-
-    logger, recorder = logging.getLogger("suite"), Recorder(logging.WARNING)
-    logger.addHandler(recorder)
-    try:
-        yield notices
-    finally:
-        logger.removeHandler(recorder)
-
-
 class RunFolder:
     """An open run folder. Get one from `open_run_folder`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._keys: Mapping[str, str] = {}
-        self._about: Facts = {"format": FORMAT, "format_version": FORMAT_VERSION}
-        if (path / PROVENANCE).exists():
-            self._about = read_provenance(path)
+        self._about = earlier_provenance(path) or {"format": FORMAT, "format_version": FORMAT_VERSION}
         self._steps: dict[str, Facts] = self._about.pop("steps", {})
         self._save()
 

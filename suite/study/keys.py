@@ -10,6 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from suite.hashing import sha256_of
+
 LARGE_BYTES = 200_000_000
 """Files this large together are known by size and modification time. Smaller ones are known by their content."""
 
@@ -31,8 +33,7 @@ def files_key(files: Iterable[Path]) -> str:
 
 def content_hash(file: Path) -> str:
     """Return the start of a file's SHA-256."""
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()[:24]
+    return sha256_of(file)[:24]
 
 
 @cache

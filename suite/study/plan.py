@@ -1,8 +1,9 @@
 """A study with its inputs opened: the days to simulate, and the key of every step."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,23 +14,24 @@ from platformdirs import user_cache_path
 
 from suite import hydro
 from suite.errors import InputError
+from suite.hydro.choice import executable_for
 from suite.hydro.cluster import Cluster, open_cluster
 from suite.hydro.executables.runner import ExecutableEngine
-from suite.hydro.simulation import executable_for
 from suite.hydro.simulator import Simulator
+from suite.notices import recorded_notices
+from suite.periods import DAY, Period
 from suite.precip import CrossValidation, GaugesSettings, Inputs, Sources
 from suite.precip.gauges import DEFAULT_FOLDS
 from suite.progress import Progress
+from suite.study.calibration_settings import Checks
 from suite.study.coverage import Coverage, days_with_data, joined
 from suite.study.discharge import Gauge, read_gauges
-from suite.study.folder import Facts, recorded_notices
+from suite.study.folder import Facts
 from suite.study.keys import code_key, files_key, key_of
-from suite.study.periods import Period
 from suite.study.settings import FileSettings, Study, Swat
 from suite.study.steps import simulation_keys
 from suite.tables import read_series
 
-DAY = pd.Timedelta(days=1)
 EARLIEST, LATEST = pd.Timestamp(1800, 1, 1), pd.Timestamp(2199, 12, 31)
 
 
@@ -109,15 +111,32 @@ class Plan:
 
     def open_simulator(self, engine: str, project: hydro.Basin | None = None) -> Simulator:
         """Return an engine for the study's days, on its cluster. One for another project stays on this machine."""
-        where = (self.workers, None if project else self.cluster, self.swat.timeout_seconds)
-        simulator = hydro.open_simulator(project or self.project, engine, self.executable, *where)
-        if isinstance(simulator, ExecutableEngine):
-            self._opened.callback(simulator.close)
-        return simulator
+        return self._opened.enter_context(self.engine_for(engine, project or self.project, local=bool(project)))
+
+    @contextmanager
+    def engine_for(self, engine: str, project: hydro.Basin, local: bool = False) -> Iterator[Simulator]:
+        """Lend an engine for a variant of the study's project: on the study's cluster, unless it is `local`."""
+        where = self.workers, None if local else self.cluster, self.swat.timeout_seconds
+        simulator = hydro.open_simulator(project, engine, self.executable, *where)
+        try:
+            yield simulator
+        finally:
+            if isinstance(simulator, ExecutableEngine):
+                simulator.close()
 
     @cached_property
     def gauges(self) -> list[Gauge]:
         return read_gauges(self.study.discharge, self.shipped_project.outlet) if self.study.swat else []
+
+    @property
+    def reaches(self) -> list[int]:
+        """The gauged reaches, in the study's order."""
+        return [gauge.reach for gauge in self.gauges]
+
+    @property
+    def ranking_checks(self) -> Checks:
+        """The checks of the ranking that this study makes."""
+        return self.study.calibration.checks_made(bool(self.executable))
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -223,9 +242,8 @@ class Plan:
         """The study with the defaults that come from its inputs."""
         filled: dict[str, object] = {"cross_validation": self.cross_validation}
         if self.study.swat:
-            calibration = self.study.calibration
-            checks = calibration.checks_made(bool(self.executable))
-            filled["calibration"] = calibration.model_copy(update={"parameters": self.ranges, "checks": checks})
+            defaults = {"checks": self.ranking_checks, "parameters": self.ranges}
+            filled["calibration"] = self.study.calibration.model_copy(update=defaults)
             filled["swat"] = self.swat.model_copy(update={"executable": self.executable})
             filled["discharge"] = tuple(
                 gauge.entry.model_copy(update={"reach": gauge.reach, "column": gauge.column}) for gauge in self.gauges

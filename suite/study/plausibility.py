@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from suite.study.totals import DAYS_A_YEAR
-
 LEAST_BASEFLOW_SHARE = 0.1
 """Of the water yield. A river whose own record shows less than twice this is let off."""
 MOST_UNSEEN_SHARE = 0.15
@@ -13,11 +11,6 @@ MOST_SOIL_DRIFT_SHARE = 0.05
 """These two are shares of precipitation."""
 MOST_CHANNEL_LOSS_SHARE = 0.25
 _SLOW_FLOWS = ("lateral_flow", "tile_flow", "groundwater_flow", "deep_aquifer_flow")
-
-
-def yearly_balance(daily: pd.DataFrame) -> pd.Series:
-    """Turn a balance by day and term into mm a year."""
-    return daily.astype(float).mean() * DAYS_A_YEAR
 
 
 def baseflow_index(observed: pd.Series) -> float:

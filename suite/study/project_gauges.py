@@ -12,8 +12,8 @@ from suite import hydro
 from suite.errors import InputError
 from suite.hydro.swatplus import weather as plus
 from suite.hydro.txtinout.series import WeatherFile
+from suite.periods import Period
 from suite.precip import GaugeSource
-from suite.study.periods import Period
 
 _LABEL_WIDTH, _FIELD_WIDTH = 7, 5
 _Gauges = tuple[pd.DataFrame, pd.DataFrame]
@@ -57,9 +57,8 @@ def _swat2012(file: WeatherFile, period: Period | None) -> _Gauges:
         _header_numbers(line, label, file.gauges) for line, label in zip(file.lines[1:3], ("la", "lo"), strict=True)
     )
     stations = {"id": names if named else "", "lat": lat, "lon": lon, "elevation": file.elevations(), "file": file.path}
-    return pd.DataFrame(file.read(days)[:, 0].T if len(days) else None, days, range(file.gauges), float), pd.DataFrame(
-        stations
-    )
+    readings = pd.DataFrame(file.read(days)[:, 0].T if len(days) else None, days, range(file.gauges), float)
+    return readings, pd.DataFrame(stations)
 
 
 def _header_numbers(line: str, label: str, count: int) -> np.ndarray:

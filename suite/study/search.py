@@ -13,7 +13,7 @@ from suite.calibration import Calibration, Observation
 from suite.errors import InputError
 from suite.hydro.parameters import change_limits, own_values
 from suite.hydro.simulator import MISHAPS, OK, collect
-from suite.study.engines import engine_for, search_engine, stored
+from suite.study.engines import search_engine, stored
 from suite.study.estimate import Pace
 from suite.study.forcings import swat_forcing
 from suite.study.plan import Plan
@@ -60,7 +60,7 @@ class Search:
             for name in self._forcings
             for reach, gauge in zip(self._reaches(name), plan.gauges, strict=True)
         ]
-        drifts = self._settings.arithmetic == "swat-cup" and isinstance(plan.project, hydro.Project)
+        drifts = self._settings.swat_cup and isinstance(plan.project, hydro.Project)
         pace = Pace(plan, self._engine, 0 if only_best else self._settings.run_count(plan.ranges) * len(self._forcings))
         days = ((period[1] if only_best else plan.period[1]) - plan.period[0]).days + 1
         calibration.check_ensemble(self._settings.runs, 4 * days * len(observations))  # now, not in the last iteration
@@ -90,7 +90,7 @@ class Search:
         plan, engines = self._plan, []
         project = plan.shipped_project.with_period(plan.period[0], last)
         for number, forcing in enumerate(self._forcings.values()):
-            simulator = stack.enter_context(engine_for(plan, self._engine, project))
+            simulator = stack.enter_context(plan.engine_for(self._engine, project))
             runs = self._checkpoints / f"{self._engine} {number} to {last:%Y-%m-%d}"
             engines.append(stored(plan, simulator, None if forcing is None else forcing[:last], runs, pace))
         reaches = pd.Index([reach for name in self._forcings for reach in self._reaches(name)], object)

@@ -9,11 +9,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import pandas as pd
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from suite.errors import InputError
+from suite.periods import Period, stated_periods
 from suite.precip import (
     AnyMethod,
     CrossValidation,
@@ -28,7 +28,6 @@ from suite.settings import Settings, UserPath, read_settings, validated
 from suite.study.calibration_settings import Calibration
 from suite.study.discharge import Discharge
 from suite.study.folder import file_stem
-from suite.study.periods import Period
 from suite.study.project_gauges import StudyGauges
 from suite.tables.day_end import DayEnd
 
@@ -199,8 +198,7 @@ class Study(Settings):
     @property
     def named_periods(self) -> dict[str, Period]:
         """The periods that the study has, by name."""
-        given = dict(self.periods or ())
-        return {name: (pd.Timestamp(days[0]), pd.Timestamp(days[1])) for name, days in given.items() if days}
+        return stated_periods(dict(self.periods or ()))
 
     @property
     def discharge_day_ends(self) -> float | None:

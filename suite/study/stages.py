@@ -7,30 +7,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import metadata
-from os import PathLike
 from pathlib import Path
 from typing import TypedDict, Unpack
 
 from suite import hydro
-from suite.errors import InputError
+from suite.errors import InputError, Location
 from suite.folders import require_empty
+from suite.notices import recorded_notices
 from suite.progress import Progress, silent
 from suite.report import write_figures, write_report
-from suite.report.run import PROVENANCE, read_provenance
 from suite.study.calibration import calibrate, calibrated_values, repeat_calibration, tell_diagnostics
 from suite.study.calibration_settings import NO_CHECKS
-from suite.study.checks import check_engine, correction_checks, simulation_checks
+from suite.study.checks.inputs import check_engine, correction_checks, simulation_checks
 from suite.study.comparison import compare
 from suite.study.correction import score_scenarios
 from suite.study.estimate import LONG_SECONDS, tell_cost_of_checks
 from suite.study.flows import simulate_scenario
-from suite.study.folder import Facts, RunFolder, check_run_folder, finished_steps, open_run_folder, recorded_notices
+from suite.study.folder import Facts, RunFolder, check_run_folder, earlier_provenance, finished_steps, open_run_folder
 from suite.study.forcings import make_forcings, swat_forcing
 from suite.study.plan import Plan
 from suite.study.settings import Study, read_study
 from suite.study.steps import calibration_scenarios, figure_keys, reference_scenario, repeats
-
-Location = str | PathLike[str]
 
 log = logging.getLogger(__name__)
 
@@ -127,7 +124,7 @@ def _read(file: Location, options: Options) -> Study:
 
 def _check_executable_is_kept(plan: Plan, path: Path) -> None:
     """Without its executable a study has other keys, and would delete a calibration that may have taken days."""
-    earlier = read_provenance(path).get("inputs", {}) if (path / PROVENANCE).exists() else {}
+    earlier = earlier_provenance(path).get("inputs", {})
     if "executable" in earlier and plan.study.swat and plan.swat.engine != "embedded" and not plan.executable:
         remedy = "Name it again with --executable. To start anew without it, give another --out."
         raise InputError("These results were made with a SWAT executable, and none is named now.", path, None, remedy)
@@ -185,7 +182,7 @@ def _compare(plan: Plan, folder: RunFolder, reports: bool = False) -> None:
             _report(plan, folder, draft=True)
         ready = folder.path / ("report.html" if reports else "tables")
         log.warning("The main results are ready in %s. The checks will be added to them.", ready)
-    checks = plan.study.calibration.checks_made(bool(plan.executable))
+    checks = plan.ranking_checks
     for repeat in repeats(plan.study, checks):
         folder.step(repeat.step, partial(repeat_calibration, plan, folder, repeat))
     folder.step("comparison", partial(compare, plan, folder, checks))

@@ -1,10 +1,11 @@
-"""The steps that run SWAT, and what each depends on."""
+"""The steps that follow the precipitation, and what each depends on."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from suite.calibration import SearchSettings
+from suite.report.labels import OWN, SEEDED
 from suite.study.calibration_settings import Checks
 from suite.study.folder import file_stem
 from suite.study.keys import code_key, files_key, key_of
@@ -48,14 +49,14 @@ def calibration_scenarios(study: Study) -> tuple[str, ...]:
 def own_repeats(study: Study, checks: Checks) -> list[Repeat]:
     """Return each scenario's calibration on its own, unless that is what the shared set already is."""
     names = [name for name in study.scenarios if checks.own_forcing and (name,) != calibration_scenarios(study)]
-    return [Repeat(f"own {name}", f"calibration on {name}", (name,), study.seed) for name in names]
+    return [Repeat(OWN + name, f"calibration on {name}", (name,), study.seed) for name in names]
 
 
 def seed_repeats(study: Study, checks: Checks) -> list[Repeat]:
     """Return the shared calibration under the next seeds, so that each can be had in full by changing ``seed``."""
     seeds = [(study.seed + 1 + count) % 2**32 for count in range(checks.other_seeds or 0)]
     scenarios = calibration_scenarios(study)
-    return [Repeat(f"seed {seed}", f"calibration with seed {seed}", scenarios, seed) for seed in seeds]
+    return [Repeat(f"{SEEDED}{seed}", f"calibration with seed {seed}", scenarios, seed) for seed in seeds]
 
 
 def repeats(study: Study, checks: Checks) -> list[Repeat]:

@@ -5,7 +5,6 @@ import logging
 import os
 import re
 from importlib.resources import files
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,12 @@ import pandas as pd
 
 from suite import hydro
 from suite.calibration.swatcup import SwatCupProject, is_swatcup, read_swatcup
-from suite.errors import InputError
+from suite.errors import InputError, Location
 from suite.hydro.kinds import describe_reaches
+from suite.periods import DAY, Period, span
 from suite.study.discharge import Discharge, Gauge, read_gauges
-from suite.study.periods import Period, span
 from suite.tables import write_table
 
-Location = str | PathLike[str]
-DAY = pd.Timedelta(days=1)
 _NOTHING_OVERWRITTEN = "Name another with --out: nothing is overwritten."
 
 log = logging.getLogger(__name__)

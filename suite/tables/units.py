@@ -10,14 +10,14 @@ from os import PathLike
 from suite.errors import InputError
 
 _MOST_TITLE_CHARACTERS = 20_000
-_FOOT_M = 0.3048
+METRES_PER_FOOT = 0.3048
 _VOLUMES_M3 = {
     r"m ?3|м3|cu\.? ?m|mc|cubic met(?:er|re)s?|立方米": 1.0,
     r"l|lts?|л|lit(?:er|re)s?|dm3": 1e-3,
     r"ml|megalit(?:er|re)s?|dam3": 1e3,
     r"gl|hm3|mcm": 1e6,
-    r"ft ?3|cf|cu\.? ?ft|cubic f(?:ee|oo)t": _FOOT_M**3,
-    r"ac(?:re)?[- ]?f(?:ee)?t|af": 43_560 * _FOOT_M**3,
+    r"ft ?3|cf|cu\.? ?ft|cubic f(?:ee|oo)t": METRES_PER_FOOT**3,
+    r"ac(?:re)?[- ]?f(?:ee)?t|af": 43_560 * METRES_PER_FOOT**3,
 }
 _TIMES_S = {r"s|sec|seg|sn|det|с|seconds?|秒": 1, r"min|minutes?": 60, r"h|hr|hours?": 3600, r"d|days?|d[ií]a": 86_400}
 _A_DAY = r"(?:(?: ?/ ?| per | )(?:d|day|d[ií]a|24 ?h)(?:-1)?)?"
@@ -156,8 +156,8 @@ FLOW = Quantity(
             for time, seconds in _TIMES_S.items()
         },
         r"cms|cumecs?": 1.0,
-        r"cfs|cusecs?|00060 (?:00003|mean)": _FOOT_M**3,  # the USGS's codes for daily mean cfs
-        r"kcfs": 1000 * _FOOT_M**3,
+        r"cfs|cusecs?|00060 (?:00003|mean)": METRES_PER_FOOT**3,  # the USGS's codes for daily mean cfs
+        r"kcfs": 1000 * METRES_PER_FOOT**3,
         r"lps|ls": 1e-3,
         r"mld": 1e3 / 86_400,
         r"mgd": 3785.411784 / 86_400,

@@ -7,15 +7,12 @@ from benchmarks.random_basins import random_basin
 from suite.errors import InputError
 from suite.hydro import collect, export_project, open_simulator, own_rain, read_project
 from suite.hydro.txtinout import series
+from tests.conftest import contents
 
 
 def flow(project, forcing=None, values=None):
     sets = None if values is None else pd.DataFrame([values])
     return collect(open_simulator(project).simulate(forcing, sets)).flow[0, :, 0]
-
-
-def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
 def test_an_export_without_changes_is_the_same_files(demo, tmp_path):

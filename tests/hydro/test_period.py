@@ -8,7 +8,7 @@ from benchmarks.executable import agreement, real_flows
 from suite.errors import InputError
 from suite.hydro import collect, export_project, open_simulator, read_project, simulate_project
 from suite.hydro.txtinout.schedule import Action
-from suite.study.review import check_study
+from suite.study.checks.review import check_study
 
 
 def operation(month, day, code, plant=0):

@@ -4,7 +4,7 @@ import pytest
 
 from suite.errors import InputError
 from suite.hydro import export_project, own_rain, read_project, simulate_project
-from suite.hydro.simulation import tell_skipped_changes
+from suite.hydro.caveats import tell_skipped_changes
 from suite.hydro.txtinout.fortran import fixed_row, real, repeated
 
 

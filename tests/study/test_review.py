@@ -9,7 +9,7 @@ import xarray as xr
 
 import suite
 from suite.errors import InputError
-from suite.study.base_run import response_lag
+from suite.study.checks.base_run import response_lag
 from tests.conftest import ROOT
 from tests.study.small_basin import DAYS, STUDY, write_study
 

@@ -14,6 +14,7 @@ from suite.calibration.settings import SearchSettings
 from suite.calibration.swatcup.dates import labelled_starts, serial_dates
 from suite.calibration.swatcup.files import Extraction, Line, Lines, Series, read_extraction, read_observed, read_ranges
 from suite.errors import InputError
+from suite.wording import listed
 
 FLOW_OUT_COLUMN = 7
 MAX_SERIALS = {"daily": 100_000, "monthly": 3_000}
@@ -81,16 +82,16 @@ def read_swatcup(folder: str | PathLike[str], first_printed: pd.Timestamp | None
 def _files(folder: Path) -> dict[str, Path]:
     """List the project's files by their names in lower case, as Windows would find them."""
 
-    def listed(where: Path) -> dict[str, Path]:
+    def by_name(where: Path) -> dict[str, Path]:
         try:
             return {path.name.lower(): path for path in sorted(where.iterdir())}
         except OSError:
             return {}
 
-    here = listed(folder)
+    here = by_name(folder)
     if "sufi2.in" in here:
-        return here | listed(here["sufi2.in"])
-    return listed(folder.resolve().parent) | here if folder.resolve().name.lower() == "sufi2.in" else here
+        return here | by_name(here["sufi2.in"])
+    return by_name(folder.resolve().parent) | here if folder.resolve().name.lower() == "sufi2.in" else here
 
 
 def _flow_series(
@@ -122,11 +123,11 @@ def _flow_series(
 def _extracted_flows(every: list[Series], extraction: Extraction, files: dict[str, Path]) -> list[tuple[int, Series]]:
     """Follow each series to the column and reach of output.rch that SWAT-CUP holds it against."""
 
-    def listed(name: str) -> list[str]:
+    def entries(name: str) -> list[str]:
         return [line.words[0].lower() for line in Lines(files[name]).rest()] if name in files else []
 
     named = [series for series in every if _FLOW.search(series.name)]
-    if not (written := listed("var_file_rch.txt")):  # only the names and the order are left to go by
+    if not (written := entries("var_file_rch.txt")):  # only the names and the order are left to go by
         columns = [column for column, _ in extraction.series]
         flow_column = FLOW_OUT_COLUMN if FLOW_OUT_COLUMN in columns else columns[0]
         reaches = [reach for column, reach in extraction.series if column == flow_column]
@@ -134,7 +135,7 @@ def _extracted_flows(every: list[Series], extraction: Extraction, files: dict[st
             return [(_number_in(series), series) for series in named]
         return list(zip(reaches, named, strict=True)) if len(reaches) == len(named) else []
 
-    simulated = listed("var_file_name.txt")
+    simulated = entries("var_file_name.txt")
     if len(simulated) < len(every):
         simulated = [f"{series.name.lower()}.txt" for series in every]
     taken = dict(zip(written, extraction.series, strict=False))
@@ -150,7 +151,7 @@ def _number_in(series: Series) -> int:
 
 
 def _names(series: list[Series]) -> str:
-    return ", ".join(each.name for each in series[:8]) + (f" and {len(series) - 8} more" if len(series) > 8 else "")
+    return listed((each.name for each in series), 8)
 
 
 def _calendar(

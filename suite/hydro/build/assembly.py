@@ -17,6 +17,7 @@ from suite.hydro.build.routing import drained_areas, routing_commands, stem, tri
 from suite.hydro.build.weather import KINDS, Record, read_records
 from suite.hydro.txtinout.schedule import Action
 from suite.hydro.txtinout.series import GAUGES_A_FILE
+from suite.periods import DAYS_A_YEAR
 
 
 def project_files(basin: Basin) -> dict[str, str]:
@@ -113,7 +114,7 @@ class _Assembly:
         sub |= {f"I{record.kind.letter}GAGE": record.station_of[number] + 1 for record in self.measured.values()}
         files = {f"{kind.upper()}FILE": f"{name}.{kind}" for kind in ("wgn", "pnd", "wus")}
         reach = {"CH_W2": 1.29 * drained_km2**0.6, "CH_D": 0.13 * drained_km2**0.4, "CH_L2": length_km / 2}
-        years = round(len(self.records["precipitation"].days) / 365.25)
+        years = round(len(self.records["precipitation"].days) / DAYS_A_YEAR)
         site = {"WLATITUDE": subbasin.latitude, "WELEV": subbasin.elevation_m, "RAIN_YRS": years}
         return {
             "sub": sub | files | {"HRUTOT": len(subbasin.hrus)},

@@ -1,6 +1,5 @@
 """A real executable as a `Simulator`: find it, make one trial run, then run the batch."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ import pandas as pd
 import xarray as xr
 
 from suite.errors import InputError
+from suite.hashing import sha256_of
 from suite.hydro.executables.bench import Job, Outcome, Task
 from suite.hydro.executables.seam import Basin, Kind, Source
 from suite.hydro.forcing import check_forcing
@@ -70,8 +70,7 @@ class ExecutableEngine:
 
     @cached_property
     def sha256(self) -> str:
-        with self.executable.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(self.executable)
 
     def close(self) -> None:
         """Delete the scratch copies."""

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Period = tuple[pd.Timestamp, pd.Timestamp]
+from suite.periods import Period
+
 Source = str | PathLike[str] | None
 
 

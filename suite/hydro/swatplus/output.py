@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from suite.periods import span
+
 SECONDS_A_DAY = 86_400
 _LAND_TERMS = {
     "precipitation": "precip",
@@ -42,7 +44,7 @@ def _on_days(table: NDArray[np.float64], days: pd.DatetimeIndex, path: Path) -> 
     if len(table) != len(days):
         raise ValueError(f"{path.name} has {len(table):,} days instead of {len(days):,}")
     if (table[:, 0] != days.day_of_year).any() or (table[:, 1] != days.year).any():
-        raise ValueError(f"{path.name} is not on the days from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}")
+        raise ValueError(f"{path.name} is not on the days from {span(days)}")
     return table[:, 2:]
 
 

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.hydro.executables.seam import Period
 from suite.hydro.swatplus.index import Index
 from suite.hydro.swatplus.text import Row, require_listed
 from suite.hydro.swatplus.weather import YEARS, Weather, read_weather
+from suite.periods import Period
 
 HRU, UNIT, AQUIFER, RESERVOIR, CHANNEL = "hru.con", "rout_unit.con", "aquifer.con", "reservoir.con", "chandeg.con"
 TYPES = {"hru": HRU, "ru": UNIT, "aqu": AQUIFER, "res": RESERVOIR, "sdc": CHANNEL}

@@ -16,6 +16,7 @@ from suite.hydro.swatplus.parameters import Change, changes_own_rain, check_para
 from suite.hydro.swatplus.project import AQUIFER, PlusProject
 from suite.hydro.swatplus.rain import hru_rain
 from suite.hydro.swatplus.text import read_lines, write_lines
+from suite.periods import DAYS_A_YEAR
 
 # SWAT+ takes the rows of print.prt by position. Those that it does not get are off.
 _DETAILED_ROWS = {1: "basin_wb y n n n", 5: "basin_aqu y n n n", 23: "hru_wb n n y n"}
@@ -109,7 +110,7 @@ class PlusScratch:
                 "a year into %.0f. To use the rain as it is, set plaps to 0 in parameters.bsn.",
                 project.lapse_mm_per_km,
                 "project" if self.forcing is None else "forcing",
-                *(365.25 * series[measured].sum() / max(measured.sum(), 1) for series in (given, used)),
+                *(DAYS_A_YEAR * series[measured].sum() / max(measured.sum(), 1) for series in (given, used)),
             )
 
     def _compare(

@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from suite.errors import InputError
-from suite.hydro.executables.seam import Period
 from suite.hydro.swatplus.index import Index
 from suite.hydro.swatplus.text import Row, read_lines, read_rows, require_listed, to_number
 from suite.hydro.txtinout.folder import Folder
+from suite.periods import Period
 
 RAIN = "pcp"
 VARIABLES = {RAIN: 2, "tmp": 3, "slr": 4, "hmd": 5, "wnd": 6, "pet": 7}

@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from suite.errors import InputError
 from suite.hydro.txtinout.folder import ENCODING
 from suite.hydro.txtinout.fortran import fixed, fixed_row, free_row, real, repeated
+from suite.periods import Period, span
+from suite.wording import counted
 
 logger = logging.getLogger(__name__)
 
-Period = tuple[pd.Timestamp, pd.Timestamp]
 MISSING_BELOW = -97.0
 GAUGES_A_FILE = 360
 """SWAT reads only 1,850 characters of a rain file's row."""
@@ -121,10 +122,8 @@ class WeatherFile:
         wanted = np.asarray(days.year * 1000 + days.day_of_year)
         found = np.flatnonzero(self._stamps == wanted[0]) if self.dated else [(days[0] - self.shipped_start).days]
         if not len(found) or not 0 <= found[0] <= len(self._stamps) - len(days):
-            first, last = self.coverage()
             raise InputError(
-                f"The run needs {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}, "
-                f"but the file's rows cover {first:%Y-%m-%d} to {last:%Y-%m-%d}.",
+                f"The run needs {span(days)}, but the file's rows cover {span(self.coverage())}.",
                 self.path,
                 remedy="Extend the file, or shorten the period.",
             )
@@ -245,13 +244,13 @@ class FlowRecord:
                 elif text.strip("\x1a \t") and not (rows and self.step == "constant"):
                     rows.append(free_row(text, count)[:kept])
             except ValueError:
-                problem = f"The row must start with {count} number{'s' * (count > 1)}."
+                problem = f"The row must start with {counted(count, 'number')}."
                 raise InputError(problem, self.path, f"line {line}", "Write each step on one full line.") from None
         return np.array(rows).reshape(-1, kept)
 
     def _take(self, table: NDArray[np.float64], start: int, count: int) -> NDArray[np.float64]:
         if not 0 <= start <= len(table) - count:
-            covered = " They cover {:%Y-%m-%d} to {:%Y-%m-%d}.".format(*span) if (span := self.coverage()) else ""
+            covered = f" They cover {span(period)}." if (period := self.coverage()) else ""
             remedy = "Extend the file, or shorten the period."
             raise InputError(f"The file's rows do not cover the simulated period.{covered}", self.path, None, remedy)
         return table[start : start + count]

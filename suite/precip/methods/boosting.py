@@ -1,5 +1,7 @@
 """Small boosted-tree regressions, held as bytes in XGBoost's own format."""
 
+from functools import lru_cache
+
 import numpy as np
 import xgboost
 
@@ -37,5 +39,11 @@ def predict_trees(trees: np.ndarray, features: np.ndarray) -> np.ndarray:
     """Columns beyond those that the trees were fitted on are not read."""
     if not len(features):
         return np.zeros(0)
-    booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(trees))
+    booster = _booster(trees.tobytes())
     return booster.inplace_predict(features[:, : booster.num_features()]).astype(float)
+
+
+@lru_cache(maxsize=16)
+def _booster(trees: bytes) -> xgboost.Booster:
+    """A field is predicted in many blocks. Threads may share a booster, as predicting in place only reads it."""
+    return xgboost.Booster({"nthread": 1}, model_file=bytearray(trees))

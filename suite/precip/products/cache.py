@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from suite.hashing import sha256_of
 from suite.precip.grid import Cube, Grid
 from suite.precip.products.product import Product, Provenance
 
@@ -52,8 +53,7 @@ def _key(question: object, files: Sequence[Path]) -> str:
 @cache
 def _readers_hash() -> str:
     here = Path(__file__).parent
-    sources = [*sorted(here.glob("*.py")), here.parent / "grid.py"]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sources)).hexdigest()
+    return sha256_of(*sorted(here.glob("*.py")), here.parent / "grid.py")
 
 
 def _load(entry: Path) -> Product:

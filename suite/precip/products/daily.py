@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.precip.grid import Cube, Grid, Period, days_of
+from suite.periods import Period
+from suite.precip.grid import Cube, Grid, days_of
 from suite.precip.products.cf_time import NEARLY_A_DAY
 from suite.precip.products.product import Product, Provenance, Span
 from suite.precip.products.saw_tooth import NOISE_MM, SawTooth

@@ -19,7 +19,7 @@ from suite.precip.products.crop import Crop, check_axes, crop
 from suite.precip.products.names import date_in, time_in, version_in
 from suite.precip.products.steps import VALUES_PER_BLOCK, Layout, Request, Steps, check_chunk
 from suite.precip.products.units import DAY
-from suite.precip.quality import listed
+from suite.wording import listed
 
 CHIRPS_SEA = -9999
 _OPENING = threading.Lock()  # The filter of warnings is one for all threads.

@@ -29,7 +29,7 @@ from suite.precip.products.steps import (
     check_chunk,
 )
 from suite.precip.products.units import HOUR
-from suite.precip.quality import listed
+from suite.wording import listed
 
 _SMALL_BYTES = 2**18
 
@@ -166,9 +166,8 @@ def _place(variable: netCDF4.Variable, axes: Axes, bounds: Bounds) -> tuple[Crop
     if down.dimensions == across.dimensions:
         if not (np.abs([x, 4 * y]) <= 360).all():
             raise InputError("A station has no position in degrees.", remedy="Give each its latitude and longitude.")
-        return Crop(Grid(0, 0, 1, 1, 1, len(x)), np.zeros((1, 1), int), np.arange(len(x))), np.c_[
-            (x + 180) % 360 - 180, y
-        ]
+        row = Crop(Grid(0, 0, 1, 1, 1, len(x)), np.zeros((1, 1), int), np.arange(len(x)))
+        return row, np.c_[(x + 180) % 360 - 180, y]
     if down is axes.get("lat"):
         return crop(y, x, bounds), None
     try:

@@ -11,11 +11,11 @@ from scipy.spatial import KDTree
 
 from suite.errors import InputError
 from suite.precip.gauge_files import read_rain_table
-from suite.precip.grid import Cube, Grid
+from suite.precip.grid import Cube, Grid, on_sphere
 from suite.precip.products.steps import Layout, Request, Steps
 from suite.precip.products.units import DAY
-from suite.precip.quality import listed
 from suite.tables import read_series
+from suite.wording import listed
 
 
 def read_table_of_series(path: Path, request: Request) -> Iterator[Steps]:
@@ -56,11 +56,11 @@ class SeriesCube(Cube):
     def spread(cls, row: Cube, points: np.ndarray, grid: Grid, at_gauges: bool) -> Self:
         """Spread a row of series over ``grid``: all of it if they are ``at_gauges``, else as far as they are apart."""
         has_data = row.has_data()[0]
-        stations = KDTree(_on_sphere(points[has_data]))
+        stations = KDTree(on_sphere(points[has_data]))
         reach = np.inf if at_gauges else stations.query(stations.data, k=2)[0][:, 1].max() or np.inf
         series = np.pad(row.values[:, 0, has_data], ((0, 0), (0, 1)), constant_values=np.nan)
         grid.check_size(len(row.days))
-        nearest = stations.query(_on_sphere(grid.centres), distance_upper_bound=reach)[1].reshape(grid.shape)
+        nearest = stations.query(on_sphere(grid.centres), distance_upper_bound=reach)[1].reshape(grid.shape)
         return cls(grid, row.days, series[:, nearest], series, stations, reach, points[~has_data])
 
     def at(self, days: pd.DatetimeIndex, points: np.ndarray) -> np.ndarray:
@@ -72,10 +72,5 @@ class SeriesCube(Cube):
         return self._nearest(points) < self.stations.n
 
     def _nearest(self, points: np.ndarray) -> np.ndarray:
-        nearest = self.stations.query(_on_sphere(points), distance_upper_bound=self.reach)[1]
+        nearest = self.stations.query(on_sphere(points), distance_upper_bound=self.reach)[1]
         return np.where(np.isin(points @ (1, 1j), self.without_series @ (1, 1j)), self.stations.n, nearest)
-
-
-def _on_sphere(points: np.ndarray) -> np.ndarray:
-    longitudes, latitudes = np.radians(points.astype(float)).T
-    return np.c_[np.cos(latitudes) * np.cos(longitudes), np.cos(latitudes) * np.sin(longitudes), np.sin(latitudes)]

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.precip.grid import Bounds, Grid, Period
+from suite.periods import Period
+from suite.precip.grid import Bounds, Grid
 from suite.precip.products.units import DAY
 from suite.precip.quality import RECORD_DAY_MM
 from suite.precip.sources import GridSource

@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from suite.errors import InputError
+from suite.errors import InputError, Location
 from suite.precip.undercatch.records import tables_of
 from suite.precip.undercatch.series import corrected_series, filtered_series
 from suite.precip.undercatch.settings import ApplySettings, Filter, FitSettings, RecordSettings, checked
@@ -20,11 +20,9 @@ from suite.tables import read_written, write_table
 
 __all__ = ["apply_undercatch", "filter_bucket", "fit_undercatch", "transfer_undercatch"]
 
-AnyPath = str | PathLike[str]
-
 
 def filter_bucket(
-    table: AnyPath, out: AnyPath | None = None, *, method: Filter = "naf", **options: Any
+    table: Location, out: Location | None = None, *, method: Filter = "naf", **options: Any
 ) -> pd.DataFrame:
     """Turn a weighing gauge's bucket content into ``precipitation`` [mm] by time, and write it if `out` is given."""
     if method not in get_args(Filter):
@@ -34,20 +32,20 @@ def filter_bucket(
     return _written(filtered_series(Path(table), settings), out)
 
 
-def apply_undercatch(table: AnyPath, out: AnyPath | None = None, **options: Any) -> pd.DataFrame:
+def apply_undercatch(table: Location, out: Location | None = None, **options: Any) -> pd.DataFrame:
     """Correct a gauge with a published transfer function or a fitted model, and write it if `out` is given."""
     settings = checked(ApplySettings, options)
     _protect(Path(table), out)
     return _written(corrected_series(Path(table), settings), out)
 
 
-def fit_undercatch(table: AnyPath, out: AnyPath, *, progress: Progress = silent, **options: Any) -> pd.DataFrame:
+def fit_undercatch(table: Location, out: Location, *, progress: Progress = silent, **options: Any) -> pd.DataFrame:
     """Fit the transfer function and XGBoost to a gauge beside its reference. Write a folder, and return the scores."""
     return _fit([table], out, progress, options)
 
 
 def transfer_undercatch(
-    tables: Sequence[AnyPath], out: AnyPath, *, progress: Progress = silent, **options: Any
+    tables: Sequence[Location], out: Location, *, progress: Progress = silent, **options: Any
 ) -> pd.DataFrame:
     """Fit on each site and on all, and score every model at every site. Write a folder, and return the scores."""
     if isinstance(tables, str | PathLike) or len(tables) < 2:
@@ -55,14 +53,14 @@ def transfer_undercatch(
     return _fit(tables, out, progress, options)
 
 
-def _fit(tables: Sequence[AnyPath], out: AnyPath, progress: Progress, options: dict[str, Any]) -> pd.DataFrame:
+def _fit(tables: Sequence[Location], out: Location, progress: Progress, options: dict[str, Any]) -> pd.DataFrame:
     from suite.precip.undercatch.sites import write_results  # only fitting should pay for xgboost
 
     write_results(list(map(Path, tables)), Path(out), checked(FitSettings, options), progress)
     return read_written(Path(out, "scores.csv"))
 
 
-def _protect(table: Path, out: AnyPath | None) -> None:
+def _protect(table: Path, out: Location | None) -> None:
     if out is None:
         return
     among = table.is_dir() and Path(out).resolve().parent == table.resolve()
@@ -70,7 +68,7 @@ def _protect(table: Path, out: AnyPath | None) -> None:
         raise InputError("The result would go over, or among, the input.", out, None, "Name another file for --out.")
 
 
-def _written(series: pd.DataFrame, out: AnyPath | None) -> pd.DataFrame:
+def _written(series: pd.DataFrame, out: Location | None) -> pd.DataFrame:
     if out is not None:
         write_table(series.reset_index(), out)
     return series

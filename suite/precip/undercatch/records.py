@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.precip.quality import listed
 from suite.precip.undercatch import filters
 from suite.precip.undercatch.settings import DAY, RecordSettings, StationSettings
 from suite.tables import read_record
+from suite.wording import listed
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".gz")
 IN_GAPS = "measured in gaps"

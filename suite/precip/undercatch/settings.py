@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from suite.errors import InputError
 from suite.precip.undercatch.functions import WIND_CAP_MS, Form, Shield
 from suite.precip.undercatch.weather import Weather
-from suite.settings import Settings
+from suite.settings import Settings, reason
 
 DAY = pd.Timedelta(days=1)
 RESERVED = ("measured", "reference", "wind", "temperature", "readings", "fold")
@@ -107,4 +107,4 @@ def checked(kind: type[Kind], options: dict[str, Any]) -> Kind:
     except ValidationError as error:
         fault = error.errors()[0]
         place = f"option --{fault['loc'][0]}".replace("_", "-") if fault["loc"] else None
-        raise InputError(fault["msg"].removeprefix("Value error, ") + ".", None, place) from None
+        raise InputError(reason(fault) + ".", None, place) from None

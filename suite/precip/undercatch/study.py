@@ -22,10 +22,12 @@ import pandas as pd
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from suite.errors import InputError
-from suite.precip.quality import Finding, finding_on_days, listed
+from suite.periods import span
+from suite.precip.quality import Finding, finding_on_days
 from suite.precip.undercatch.functions import PUBLISHED, Form, Shield, TransferFunction, adjust
 from suite.precip.undercatch.weather import Weather
 from suite.tables import find_column, read_series
+from suite.wording import listed
 
 SOURCE = "Undercatch"
 
@@ -117,6 +119,6 @@ def _by_station(path: Path, readings: pd.DataFrame, convert: Callable[[pd.Series
     weather = pd.DataFrame({station: converted[name] for station, name in sources.items() if name})
     weather = weather.reindex(index=readings.index, columns=readings.columns)
     if weather.isna().all(axis=None):
-        when = f"from {readings.index[0]:%Y-%m-%d} to {readings.index[-1]:%Y-%m-%d}"
+        when = f"from {span(readings.index)}"
         raise InputError(f"There are no values {when}, the days of the gauges.", path, None, "Check the dates.")
     return weather

@@ -1,5 +1,7 @@
 """Figures of the parameters."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -58,10 +60,10 @@ def dotty_plots(run: Run) -> Figure:
         ("Later iterations", GREY): samples[~first],
         ("Polish", INK): run.table_or_empty("polish"),
     }
-    stages = {look: runs[:: -(-len(runs) // MOST_DOTS)] for look, runs in stages.items() if len(runs)}
+    stages = {look: runs[:: ceil(len(runs) / MOST_DOTS)] for look, runs in stages.items() if len(runs)}
     size = 1.8 if len(samples) > 400 else 3
     columns = min(len(table), 4)
-    figure = new_figure(run.study["synthetic"], 0.4 + 1.45 * -(-len(table) // columns) + 0.7 * (columns < 4))
+    figure = new_figure(run.study["synthetic"], 0.4 + 1.45 * ceil(len(table) / columns) + 0.7 * (columns < 4))
     panels = add_panels(figure, len(table), columns, sharey=True)
     for axes, (name, row) in zip(panels, table.iterrows(), strict=True):
         key = [

@@ -1,5 +1,6 @@
 """Figures of the flow at one reach."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import NullLocator
 
 from suite.report.run import Run
 from suite.report.series import series
@@ -15,6 +16,7 @@ from suite.report.style import (
     GREY,
     INK,
     PALE,
+    PLAIN,
     add_legend,
     add_note,
     add_panels,
@@ -30,7 +32,6 @@ FLOODS_A_PERIOD = 3
 FLOOD_STEPS = {"daily": (7, 12), "monthly": (4, 5)}
 """How many days or months to show before and after a peak."""
 CLOSE_UP = pd.Timedelta(days=90)
-PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
 def hydrographs(run: Run, scenarios: list[str], reach: int) -> Figure:
@@ -103,7 +104,7 @@ def largest_floods(run: Run, scenarios: list[str], reach: int) -> Figure:
         for peak in _peaks(run, reach, period, own["observed"].to_series())
     ]
     columns = min(len(peaks), FLOODS_A_PERIOD)
-    figure = new_figure(run.study["synthetic"], 0.4 + 2.0 * -(-len(peaks) // columns))
+    figure = new_figure(run.study["synthetic"], 0.4 + 2.0 * ceil(len(peaks) / columns))
     panels = add_panels(figure, len(peaks), columns)
     for axes, (_, peak) in zip(panels, peaks, strict=True):
         at = flows.get_index("time").get_loc(peak)

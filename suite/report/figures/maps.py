@@ -1,6 +1,7 @@
 """Maps, with a panel for each scenario and one colour scale for all."""
 
 from functools import reduce
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from suite.report.ranking import rain_period
+from suite.periods import DAYS_A_YEAR
+from suite.report.ranking import station_scores
 from suite.report.run import Run
 from suite.report.style import GREY, INK, WIDTH_INCHES, add_panels, add_titles, label, new_figure, panel_columns
 
-DAYS_A_YEAR = 365.25
 CELLS_AT_ONCE = 20_000_000
 MOST_OUTLINES = 150
 """More subbasins than this would hide the map, and only the basin is outlined."""
@@ -51,7 +52,7 @@ def mean_rain(run: Run, scenarios: list[str]) -> Figure:
 
 def station_errors(run: Run, scenarios: list[str]) -> Figure:
     """Each scenario's daily error at each held-out station."""
-    rows = run.table_or_empty("precipitation_scales", period=rain_period(run), scale="daily", scope="station")
+    rows = station_scores(run)
     errors = rows.pivot(index="station", columns="scenario", values="rmse").reindex(columns=scenarios).dropna()
     places = run.held_out.sel(station=errors.index.to_numpy(str))
     corners = [[*map(float, (places["lon"].min(), places["lat"].min(), places["lon"].max(), places["lat"].max()))]]
@@ -87,7 +88,7 @@ def _maps(run: Run, scenarios: list[str], bounds: Bounds) -> tuple[Figure, list[
     west, south, east, north = bounds
     aspect, columns = 1 / np.cos(np.radians((south + north) / 2)), panel_columns(len(scenarios))
     height = np.clip((WIDTH_INCHES - 1.4) / columns * aspect * (north - south) / (east - west), 1.1, 3)
-    figure = new_figure(run.study["synthetic"], max(2.4, 0.25 + (height + 0.3) * -(-len(scenarios) // columns)), True)
+    figure = new_figure(run.study["synthetic"], max(2.4, 0.25 + (height + 0.3) * ceil(len(scenarios) / columns)), True)
     panels, outlines = add_panels(figure, len(scenarios), columns, sharex=True, sharey=True), _outlines(run, bounds)
     for axes in panels:
         axes.plot(*outlines.T, color=GREY, linewidth=0.5)

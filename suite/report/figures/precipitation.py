@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import cycle
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,13 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from suite.report.figures.flow import PLAIN
-from suite.report.ranking import rain_period
+from suite.report.ranking import rain_period, station_scores
 from suite.report.run import Run
 from suite.report.style import (
     GREY,
     INK,
     PALE,
+    PLAIN,
     WIDTH_INCHES,
     add_legend,
     add_panels,
@@ -81,7 +82,7 @@ def density_scatter(run: Run, scenarios: list[str]) -> Figure:
     scores = run.table_or_empty("precipitation", period=rain_period(run)).set_index("scenario")
     columns = panel_columns(len(scenarios))
     side = min((WIDTH_INCHES - 1.2) / columns, 2.8)
-    figure = new_figure(run.study["synthetic"], 0.35 + (side + 0.2) * -(-len(scenarios) // columns), True)
+    figure = new_figure(run.study["synthetic"], 0.35 + (side + 0.2) * ceil(len(scenarios) / columns), True)
     panels = add_panels(figure, len(scenarios), columns, sharex=True, sharey=True)
     ticks = np.array([0, 10, 50, 100, 200, 400, 800] if top > 9 else [0, 1, 5, 10, 25, 50])
     ticks = ticks[(ticks <= top**2) & ((ticks == 0) | (np.sqrt(ticks) > top / 9))]
@@ -107,7 +108,7 @@ def density_scatter(run: Run, scenarios: list[str]) -> Figure:
 
 def station_boxes(run: Run, scenarios: list[str]) -> Figure:
     """The spread of the daily scores over the stations."""
-    rows = run.table_or_empty("precipitation_scales", period=rain_period(run), scale="daily", scope="station")
+    rows = station_scores(run)
     titles = {"cc": "Correlation", "rmse": "RMSE (mm/day)", "rb": "Bias (%)", "pod": "POD", "far": "FAR", "csi": "CSI"}
     figure = new_figure(run.study["synthetic"], 2 * (0.55 + 0.2 * len(scenarios)))
     panels, colours = add_panels(figure, len(titles), 3, sharey=True), scenario_colours(run.scenarios)

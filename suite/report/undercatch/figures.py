@@ -1,6 +1,7 @@
 """The undercatch figures. Each function draws one from the results, inside `figure_style`."""
 
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,7 @@ def shap(results: Results) -> Figure:
     jitter = np.random.default_rng(0)
     for height, name in enumerate(sizes.index):
         steps = by_feature.get_group(name)
-        steps = steps.iloc[:: -(-len(steps) // MOST_DOTS)]
+        steps = steps.iloc[:: ceil(len(steps) / MOST_DOTS)]
         heights, ranks = height + jitter.uniform(-0.3, 0.3, len(steps)), steps["value"].rank(pct=True)
         dots = axes.scatter(steps["contribution_mm"], heights, 5, ranks, vmin=0, vmax=1, linewidths=0, rasterized=True)
     axes.axvline(0, color=GREY, linewidth=0.6)

@@ -15,18 +15,15 @@ import suite
 from benchmarks.executable import execute
 from suite.errors import InputError
 from suite.hydro import PARAMETERS, collect, export_project, open_simulator, own_rain, read_project
+from suite.hydro.caveats import tell_rain_adjustments
 from suite.hydro.executables.swat2012.earlier import read_earlier_run
 from suite.hydro.executables.swat2012.output import read_daily
 from suite.hydro.executables.swat2012.scratch import LeanCopy
 from suite.hydro.kinds import check_changes
-from suite.hydro.simulation import tell_rain_adjustments
+from tests.conftest import contents
 
 RECORDED = Path(__file__).with_name("recorded")
 PERIOD = "2013-12-15", "2014-02-05"
-
-
-def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
 def real(project, executable, forcing=None, sets=None):

@@ -218,10 +218,6 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1))
 
 
-def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def three_rains(project):
     """Return a forcing in which each subbasin differs."""
     rain = {10: gauge_rain("vale"), 20: gauge_rain("hill"), 40: gauge_rain("third")}

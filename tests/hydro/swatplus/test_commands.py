@@ -14,7 +14,8 @@ from suite.progress import silent
 from suite.settings import read_settings
 from suite.study.plan import Plan
 from suite.study.settings import Study
-from tests.hydro.swatplus.basin import contents, edit, three_rains
+from tests.conftest import contents
+from tests.hydro.swatplus.basin import edit, three_rains
 
 STUDY = """
 name: Synthetic SWAT+ basin

@@ -10,7 +10,8 @@ import pytest
 from suite.errors import InputError
 from suite.hydro.swatplus import KIND, read_project
 from suite.hydro.swatplus.output import read_flow
-from tests.hydro.swatplus.basin import contents, edit, three_rains, write_basin
+from tests.conftest import contents
+from tests.hydro.swatplus.basin import edit, three_rains, write_basin
 
 
 def export(folder, to, forcing=None, values=None):

@@ -1,6 +1,5 @@
 """How the engine's functions are compiled and cached."""
 
-import hashlib
 import platform
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,7 @@ from numba import extending, njit, types
 from numba.core import cgutils
 from numba.extending import register_jitable
 
+from suite.hashing import sha256_of
 from suite.hydro.engine.lanes.vectors import call
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,12 +37,8 @@ def rare_process(function: Function) -> Function:
 
 def source_hash(root: Path = _HYDRO) -> str:
     """Hash every file that compiled code can draw on."""
-    digest = hashlib.sha256()
-    for path in sorted(
-        path for package in ("engine", "txtinout", "weather") for path in (root / package).rglob("*.py")
-    ):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    packages = "engine", "txtinout", "weather"
+    return sha256_of(*sorted(path for package in packages for path in (root / package).rglob("*.py")))
 
 
 @intrinsic

@@ -10,6 +10,7 @@ from suite.errors import InputError
 from suite.hydro.export import require_daily_rain
 from suite.hydro.project import Project
 from suite.hydro.weather.daily import Weather, own_rain
+from suite.periods import DAYS_A_YEAR
 
 TOLERANCE = 0.015
 """output.sub has three digits, and land-use updates move the HRUs' shares a little."""
@@ -77,7 +78,7 @@ def tell_adjustments(project: Project, forcing: pd.DataFrame, label: str) -> Non
     }
     if any(causes.values()):
         written, used = (
-            np.average(rain.mean(axis=0), weights=sub["SUB_KM"]) * 365.25
+            np.average(rain.mean(axis=0), weights=sub["SUB_KM"]) * DAYS_A_YEAR
             for rain in intended_rain(Weather(project, forcing), forced=True)
         )
         log.warning(

@@ -1,4 +1,4 @@
-"""The user's own parameter values, and the checks of the ``calibration`` section that need the project."""
+"""The checks of the ``calibration`` section that need the project."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -7,30 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from suite import hydro
-from suite.errors import InputError
+from suite.hydro.caveats import tell_skipped_changes
 from suite.hydro.frozen import MOST_GAUGES
 from suite.hydro.kinds import check_changes
-from suite.hydro.parameters import check_sets
-from suite.hydro.simulation import tell_skipped_changes
+from suite.study.given_values import read_values
 from suite.study.plan import Plan
-from suite.tables import find_column, read_table, to_numbers
-
-
-def read_values(file: Path) -> pd.Series:
-    """Read one set: a row under the parameters' names, as in best.csv, or the columns ``parameter`` and ``value``."""
-    table = read_table(file)
-    names, values = (find_column(table.columns, column) for column in ("parameter", "value"))
-    if names and values:
-        numbers = to_numbers(table, [values], file, missing_codes=())[values]
-        sets = pd.DataFrame([numbers.to_numpy()], columns=table[names].tolist())
-    else:
-        label = find_column(table.columns, "set")
-        sets = to_numbers(table, [column for column in table if column != label], file, missing_codes=())
-    if len(sets) != 1 or sets.empty:
-        remedy = "Give one row under the parameters' names, or a row for each under 'parameter' and 'value'."
-        raise InputError(f"The file holds {len(sets) * bool(sets.size)} parameter sets, not one.", file, None, remedy)
-    check_sets(sets.set_axis(["values"]), file)
-    return sets.iloc[0]
 
 
 def calibration_checks(plan: Plan) -> Iterator[Callable[[], object]]:

@@ -9,16 +9,17 @@ import pandas as pd
 
 from suite import hydro
 from suite.errors import InputError
-from suite.hydro.simulation import warm_up_engine
+from suite.hydro.choice import warm_up_engine
 from suite.hydro.simulator import Simulator
+from suite.periods import Period, span
+from suite.study.checks.totals import UNIT_FACTOR
 from suite.study.correction import scenario_rain
+from suite.study.depths import basin_mean, yearly_balance, yearly_depth_mm
 from suite.study.discharge import Gauge
 from suite.study.forcings import finished_forcing
-from suite.study.periods import Period, span
 from suite.study.plan import Plan
-from suite.study.plausibility import yearly_balance
 from suite.study.steps import reference_scenario
-from suite.study.totals import DAYS_A_YEAR, UNIT_FACTOR, basin_mean, depth_mm
+from suite.wording import counted
 
 LAGS_DAYS = range(-2, 11)
 LEAST_RISES = 30
@@ -62,14 +63,14 @@ def describe_base_run(plan: Plan, forcings: dict[str, pd.DataFrame]) -> Iterator
     forcing = None if plan.keeps_own_rain(name) else hydro.check_forcing(rain, project)
     warm_up_engine(simulator, plan.progress)
     plan.progress("Base run", 0, 1)
-    run = hydro.collect(simulator.simulate(forcing, None, [gauge.reach for gauge in plan.gauges], True)).isel(set=0)
+    run = hydro.collect(simulator.simulate(forcing, None, plan.reaches, True)).isel(set=0)
     plan.progress("Base run", 1, 1)
     if (status := run["status"].item()) != hydro.OK:
         raise InputError(f"The uncalibrated model fails on the rain of '{name}': {status}.", project.folder)
 
     first, last = plan.study.named_periods["calibration"]
     period = first, min(last, project.period[1])
-    year = yearly_balance(run["balance"].transpose("time", "term").to_pandas()[slice(*period)])
+    year = yearly_balance(run["balance"], period)
     yield (
         f"Base run on '{name}', {span(period)}, in mm a year: rain {year['precipitation']:,.0f}, "
         f"evapotranspiration {year['et']:,.0f} of a potential {year['pet']:,.0f}, yield {year['water_yield']:,.0f}."
@@ -77,9 +78,8 @@ def describe_base_run(plan: Plan, forcings: dict[str, pd.DataFrame]) -> Iterator
     for gauge in plan.gauges:
         simulated = run["flow"].sel(reach=gauge.reach).to_series().astype(float)
         if len(gauge.within(period)):
-            yield _volumes(project, gauge, simulated, period) + _lags(
-                gauge, basin_mean(rain, project), simulated, period
-            )
+            volumes = _volumes(project, gauge, simulated, period)
+            yield volumes + _lags(gauge, basin_mean(rain, project), simulated, period)
 
 
 def _quickest_engine(plan: Plan) -> tuple[Simulator, hydro.Basin]:
@@ -102,7 +102,7 @@ def _volumes(project: hydro.Basin, gauge: Gauge, simulated: pd.Series, period: P
     if max(means) > UNIT_FACTOR * min(means):
         message = "Reach %d has %.4g m³/s observed and %.4g in the base run. Check the discharge's units and its reach."
         log.warning(message, gauge.reach, *means)
-    depths = [f" ({depth_mm(mean, project) * DAYS_A_YEAR:,.0f} mm a year)" for mean in means]
+    depths = [f" ({yearly_depth_mm(mean, project):,.0f} mm a year)" for mean in means]
     depths = depths if gauge.reach == project.outlet else ["", ""]
     return f"  Reach {gauge.reach}: observed {means[0]:.4g} m³/s{depths[0]}, simulated {means[1]:.4g}{depths[1]}."
 
@@ -124,4 +124,4 @@ def _lags(gauge: Gauge, rain: pd.Series, simulated: pd.Series, period: Period) -
 
 
 def _days_after(lag: int) -> str:
-    return f"{abs(lag)} day{'s' * (abs(lag) > 1)} {'after' if lag > 0 else 'before'}" if lag else "on the day of"
+    return f"{counted(abs(lag), 'day')} {'after' if lag > 0 else 'before'}" if lag else "on the day of"

@@ -6,11 +6,10 @@ from functools import partial
 import pandas as pd
 
 from suite import precip
-from suite.study.periods import Period, span
+from suite.periods import DAYS_A_YEAR, LEAST_SHARE_OF_YEAR, Period, span
+from suite.study.checks.totals import ground_source, scenario_sources
 from suite.study.plan import Plan
-from suite.study.totals import DAYS_A_YEAR, ground_source, scenario_sources
-
-LEAST_SHARE_OF_YEAR = 0.9
+from suite.wording import counted
 
 Description = tuple[str, pd.Series]
 """A sentence, and mm by year."""
@@ -34,7 +33,7 @@ def _of_ground(plan: Plan) -> Description | None:
         return _described("Project", source.daily_mm, "The project's own rain", gaps)
     readings = plan.inputs.gauges.readings
     spans = (readings.ffill().notna() & readings.bfill().notna()).sum().sum()
-    stations = f"{readings.shape[1]} station{'s' * (readings.shape[1] > 1)}"
+    stations = counted(readings.shape[1], "station")
     reporting = f" Over their own spans, {readings.count().sum() / spans:.1%} of the readings are there."
     return _described("Gauges", source.daily_mm, f"The mean of {stations}", reporting)
 

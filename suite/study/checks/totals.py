@@ -9,11 +9,12 @@ import pandas as pd
 
 from suite import hydro
 from suite.errors import InputError
+from suite.periods import DAYS_A_YEAR
+from suite.study.depths import basin_mean, yearly_depth_mm
 from suite.study.discharge import Gauge
 from suite.study.plan import Plan
 from suite.study.settings import FileSettings
 
-DAYS_A_YEAR = 365.25
 UNIT_FACTOR = 8.0
 """Two sources this far apart differ in their units: the least such slip is 10, and products are seldom 3 times off."""
 
@@ -34,17 +35,6 @@ class Source:
     label: str
     file: Path
     daily_mm: pd.Series
-
-
-def basin_mean(rain: pd.DataFrame, project: hydro.Basin) -> pd.Series:
-    """Weigh subbasins' rain by their areas."""
-    areas = project.subbasins["area_km2"]
-    return rain.rename(columns=int) @ (areas / areas.sum())
-
-
-def depth_mm(flow: float, project: hydro.Basin) -> float:
-    """Spread m³/s over the whole basin, as mm a day."""
-    return flow * 86.4 / project.subbasins["area_km2"].sum()
 
 
 def ground_source(plan: Plan) -> Source | None:
@@ -97,7 +87,7 @@ def check_runoff(plan: Plan, gauge: Gauge) -> None:
     project, ground = plan.shipped_project, ground_source(plan)
     if not ground or ground.daily_mm.count() < DAYS_A_YEAR or len(gauge.flow) < LEAST_COMPARED_DAYS:
         return
-    runoff, rain = depth_mm(gauge.flow.mean(), project) * DAYS_A_YEAR, ground.daily_mm.mean() * DAYS_A_YEAR
+    runoff, rain = yearly_depth_mm(gauge.flow.mean(), project), ground.daily_mm.mean() * DAYS_A_YEAR
     beyond_doubt = runoff > RUNOFF_FACTOR * rain
     # A dry basin's flow in cfs comes to little more than its rain, but to many times the model's flow.
     if not (0 < rain < runoff and (beyond_doubt or not gauge.entry.units)) or gauge.reach not in project.reaches:

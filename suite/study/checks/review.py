@@ -12,17 +12,18 @@ import pandas as pd
 
 from suite import hydro
 from suite.errors import InputError
+from suite.hydro.choice import warm_up_engine
 from suite.hydro.executables.runner import ExecutableEngine, how_to_name
 from suite.hydro.executables.swat2012.earlier import read_earlier_run
 from suite.hydro.probe import agreement, agrees
-from suite.hydro.simulation import warm_up_engine
+from suite.periods import span
 from suite.progress import Progress, silent
-from suite.study.base_run import checked_forcing, describe_base_run
-from suite.study.checks import correction_checks, simulation_checks
-from suite.study.periods import span
+from suite.study.checks.base_run import checked_forcing, describe_base_run
+from suite.study.checks.descriptions import source_descriptions
+from suite.study.checks.inputs import correction_checks, simulation_checks
 from suite.study.plan import Plan
 from suite.study.settings import Study, study_faults, unchecked_study, with_options
-from suite.study.sources import source_descriptions
+from suite.wording import counted
 
 TRIAL_DAYS = 31
 _STEPS = {"D": "daily", "M": "monthly", "Y": "yearly"}
@@ -110,7 +111,7 @@ def _without(study: Study, broken: set[str]) -> Study:
 
 def _on_engine(plan: Plan) -> Iterator[str]:
     project, kind = plan.shipped_project, hydro.kind_of(plan.shipped_project)
-    subbasins = f"{len(project.subbasins)} subbasin{'s' * (len(project.subbasins) > 1)}"
+    subbasins = counted(len(project.subbasins), "subbasin")
     yield f"The project is {kind.name}, with {subbasins} and its outlet at reach {project.outlet}."
     if plan.executable:
         first = project.period[0]

@@ -1,0 +1,8 @@
+"""What a run folder's tables call the parameter sets and the checks. The study writes them, and the report reads."""
+
+CALIBRATED, UNCALIBRATED = "calibrated", "uncalibrated"
+OWN, SEEDED = "own ", "seed "
+"""These begin the name of a set that was calibrated on one scenario, or with another seed."""
+
+SHARED, PARAMETERS, SEED, FROZEN = "shared", "parameters", "seed", "frozen weather"
+EACH_ITS_OWN = "each its own"

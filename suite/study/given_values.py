@@ -1,0 +1,26 @@
+"""Read the parameter values that a user gives in place of a calibration."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from suite.errors import InputError
+from suite.hydro.parameters import check_sets
+from suite.tables import find_column, read_table, to_numbers
+
+
+def read_values(file: Path) -> pd.Series:
+    """Read one set: a row under the parameters' names, as in best.csv, or the columns ``parameter`` and ``value``."""
+    table = read_table(file)
+    names, values = (find_column(table.columns, column) for column in ("parameter", "value"))
+    if names and values:
+        numbers = to_numbers(table, [values], file, missing_codes=())[values]
+        sets = pd.DataFrame([numbers.to_numpy()], columns=table[names].tolist())
+    else:
+        label = find_column(table.columns, "set")
+        sets = to_numbers(table, [column for column in table if column != label], file, missing_codes=())
+    if len(sets) != 1 or sets.empty:
+        remedy = "Give one row under the parameters' names, or a row for each under 'parameter' and 'value'."
+        raise InputError(f"The file holds {len(sets) * bool(sets.size)} parameter sets, not one.", file, None, remedy)
+    check_sets(sets.set_axis(["values"]), file)
+    return sets.iloc[0]
