@@ -19,6 +19,13 @@ def span(days: Sequence[Any] | pd.Index) -> str:
     return f"{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}"
 
 
+def annual_totals(daily: pd.Series) -> pd.Series:
+    """Return totals by year, scaled to the whole year, of those years that have enough days."""
+    years = daily.groupby(pd.DatetimeIndex(daily.index).year)
+    lengths = pd.Series({year: pd.Timestamp(year, 12, 31).day_of_year for year in years.groups})
+    return (years.mean() * lengths)[years.count() >= LEAST_SHARE_OF_YEAR * lengths]
+
+
 def stated_periods(section: Mapping[str, Sequence[Any] | None]) -> dict[str, Period]:
     """Return the periods that a study's ``periods`` section states, by name."""
     return {name: (pd.Timestamp(days[0]), pd.Timestamp(days[1])) for name, days in section.items() if days}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
-from suite.periods import DAYS_A_YEAR, LEAST_SHARE_OF_YEAR
+from suite.periods import DAYS_A_YEAR, annual_totals
 from suite.precip.grid import DAYS_PER_BLOCK, share
 from suite.precip.inputs import Inputs
 from suite.progress import Progress, silent
@@ -53,9 +53,7 @@ class ProductSummary:
     @property
     def annual_mm(self) -> pd.Series:
         """Totals by year, scaled to the whole year, of those with data on nine days in ten."""
-        years = self.daily_mm.groupby(pd.DatetimeIndex(self.daily_mm.index).year)
-        lengths = np.array([pd.Timestamp(year, 12, 31).day_of_year for year in years.groups])
-        return (years.mean() * lengths)[years.count() >= LEAST_SHARE_OF_YEAR * lengths]
+        return annual_totals(self.daily_mm)
 
 
 def describe_product(inputs: Inputs, name: str, progress: Progress = silent) -> ProductSummary:

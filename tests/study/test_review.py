@@ -30,7 +30,7 @@ def test_totals_offsets_and_the_base_run_match_hand_calculations(basin):
     review = suite.check_study(write_study(basin, scenarios=STUDY["scenarios"] | MINE))
     text = "\n".join(review.facts)
     assert not review.problems and list(review.annual_mm) == ["Gauges", "SAT", "MINE"]
-    np.testing.assert_allclose(review.annual_mm["Gauges"], rain.groupby(DAYS.year).sum(), rtol=0.003)
+    np.testing.assert_allclose(review.annual_mm["Gauges"], rain.groupby(DAYS.year).sum(), rtol=1e-5)
     assert review.annual_mm["SAT"].mean() / review.annual_mm["Gauges"].mean() == pytest.approx(0.7, abs=0.05)
     assert re.search(r"'MINE' covers 100.0% .* end about 2[345] hours before those of the gauges", text)
     # The small basin's reservoir passes on 44% of the rain.

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from suite import precip
-from suite.periods import DAYS_A_YEAR, LEAST_SHARE_OF_YEAR, Period, span
+from suite.periods import DAYS_A_YEAR, Period, annual_totals, span
 from suite.study.checks.totals import ground_source, scenario_sources
 from suite.study.plan import Plan
 from suite.wording import counted
@@ -60,10 +60,8 @@ def _described(name: str, daily_mm: pd.Series, subject: str, more: str) -> Descr
     rain = daily_mm.dropna().asfreq("D")
     if rain.empty:
         return f"{subject} has no data.", rain.rename(name)
-    years = rain.groupby(rain.index.year)
-    annual = (years.mean() * DAYS_A_YEAR).where(years.count() >= LEAST_SHARE_OF_YEAR * DAYS_A_YEAR)
     sentence = _sentence(subject, rain.notna().mean(), (rain.index[0], rain.index[-1]), rain.mean() * DAYS_A_YEAR)
-    return sentence + more, annual.rename(name)
+    return sentence + more, annual_totals(rain).rename(name)
 
 
 def _sentence(subject: str, coverage: float, days: Period, annual_mm: float) -> str:
