@@ -116,9 +116,12 @@ def _joined(tables: Iterator[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _shared_set_tables(cases: list[Case], seed: int) -> dict[str, pd.DataFrame]:
-    def runoff(case: Case) -> pd.DataFrame:
-        scores = case.scores(flow := case.simulated[CALIBRATED])
-        intervals = Bootstrap(flow, case.observed, seed).intervals().reset_index(drop=True)
+    def resampled(case: Case) -> tuple[Case, Bootstrap]:
+        return case, Bootstrap(case.simulated[CALIBRATED], case.observed, seed)
+
+    def runoff(case: Case, bootstrap: Bootstrap) -> pd.DataFrame:
+        scores = case.scores(case.simulated[CALIBRATED])
+        intervals = bootstrap.intervals().reset_index(drop=True)
         ratings = list(map(moriasi_rating, scores["nse"], scores["r2"], scores["pbias"]))
         return (
             scores.drop(columns="log_nse")
@@ -126,10 +129,7 @@ def _shared_set_tables(cases: list[Case], seed: int) -> dict[str, pd.DataFrame]:
             .assign(log_nse=scores["log_nse"], rating=ratings, step=case.step)
         )
 
-    def differences(case: Case) -> pd.DataFrame:
-        pairs = Bootstrap(case.simulated[CALIBRATED], case.observed, seed).differences()
-        return case.labelled(pairs, "first", "second")
-
+    bootstraps = list(map(resampled, cases))
     errors = [
         {"period": case.period, "reach": case.reach} | row
         for case in cases
@@ -137,9 +137,9 @@ def _shared_set_tables(cases: list[Case], seed: int) -> dict[str, pd.DataFrame]:
         for row in floods.flood_errors(case.simulated[CALIBRATED], case.observed)
     ]
     return {
-        "runoff": _joined(map(runoff, cases)),
-        "runoff_monthly": _joined(runoff(case.by_month()) for case in cases),
-        "differences": _joined(map(differences, cases)),
+        "runoff": _joined(runoff(case, bootstrap) for case, bootstrap in bootstraps),
+        "runoff_monthly": _joined(runoff(*resampled(case.by_month())) for case in cases),
+        "differences": _joined(case.labelled(each.differences(), "first", "second") for case, each in bootstraps),
         "floods": pd.DataFrame(errors, columns=["scenario", "period", "reach", *floods.COLUMNS]),
     }
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from suite import hydro
+from suite.calibration import SearchSettings
 from suite.calibration.swatcup import SwatCupProject, is_swatcup, read_swatcup
 from suite.errors import InputError, Location
 from suite.hydro.kinds import describe_reaches
@@ -61,6 +62,7 @@ def init_study(
             entries = [{"file": Path(discharge), "reach": project.outlet}]
         periods = _split(*days)
 
+    usual = SearchSettings().model_dump(include={"objective", "runs", "iterations"})
     ranges = imported.ranges if imported else kind.default_ranges(project)
     embeddable = isinstance(project, hydro.Project)
     # ArcSWAT and QSWAT keep the polygons here, beside Scenarios/NAME/TxtInOut.
@@ -80,7 +82,7 @@ def init_study(
         outlet=project.outlet,
         discharge=entries,
         imported=imported,
-        settings={"objective": "nse", "runs": 500, "iterations": 4} | (imported.settings if imported else {}),
+        settings=usual | (imported.settings if imported else {}),
         ranges=ranges,
         refused=_refused(project, list(ranges)) if imported else {},
     )
