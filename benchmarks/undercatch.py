@@ -1,4 +1,4 @@
-"""The figures of docs/undercatch.md, from invented gauge records with a known truth.
+"""The figures of docs/measurements/undercatch.md, from invented gauge records with a known truth.
 
     python -m benchmarks.undercatch filter|pairs|basin FOLDER
 

@@ -15,7 +15,7 @@ from suite.cli import app
 from tests.conftest import ROOT
 from tests.support.small_basin import write_inputs
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 MANUAL = [page for page in PAGES if page.name != "CHANGELOG.md"] + sorted((ROOT / "examples").glob("*.py"))
 RELEASED = yaml.safe_load((ROOT / "tests/released_interface.yaml").read_bytes())
@@ -62,12 +62,12 @@ def test_the_readme(folder):
 
 
 def test_the_tutorial(folder):
-    assert list(follow("docs/tutorial.md", folder)) == ["init", "check", "run", "export", "simulate"]
+    assert list(follow("docs/tutorials/first-study.md", folder)) == ["init", "check", "run", "export", "simulate"]
     reported = pd.read_csv("study-run/flows.csv").query("scenario == 'MERGED'")["simulated"]
     assert pd.read_csv("merged-flow.csv")["flow"].tolist() == pytest.approx(reported.tolist(), rel=2e-3, abs=2e-3)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text("utf-8"))):
         target = page.parent / path if path else page
@@ -112,13 +112,13 @@ def test_names_and_commands_are_found_in_a_page():
     assert command_lines(page) == [["run", "x", "--out", "y"], ["demo"]]
 
 
-@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_python_names_in_the_manual_exist(page):
     for name in python_names(page.read_text("utf-8")):
         assert resolve_name(name) is not None
 
 
-@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_command_lines_in_the_manual_are_accepted(page):
     for words in command_lines(page.read_text("utf-8")):
         command, arguments = find_command(words)

@@ -47,7 +47,7 @@ _AnyCase = BeforeValidator(_as_listed)
 
 
 class SearchSettings(Settings):
-    """The keys of a search. docs/calibration.md explains each."""
+    """The keys of a search. docs/reference/calibration.md explains each."""
 
     method: Annotated[Literal["sufi2", "evolution", "dds", "sce-ua", "dream"], _AnyCase] = "sufi2"
     objective: Annotated[str | dict[str, float], BeforeValidator(_known_objective)] = "nse"

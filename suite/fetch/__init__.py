@@ -1,4 +1,4 @@
-"""Download open data for an area and a period. docs/fetch.md is the manual. No other package uses the network."""
+"""Download open data for an area and a period (docs/reference/fetch.md). No other package uses the network."""
 
 from collections.abc import Sequence
 from datetime import date

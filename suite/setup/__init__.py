@@ -1,4 +1,4 @@
-"""From an outlet on a map to a SWAT project and its study. docs/setup.md is the manual."""
+"""From an outlet on a map to a SWAT project and its study. docs/reference/setup.md is the manual."""
 
 import logging
 import shutil
@@ -28,7 +28,7 @@ from suite.wording import counted, listed
 __all__ = ["setup_project"]
 
 _HEADING = """\
-# Written by swatsuite setup. docs/build.md explains every key.
+# Written by swatsuite setup. docs/reference/build.md explains every key.
 # Change it as you like, and then run: swatsuite build basin.yaml --to NEW_FOLDER
 """
 

@@ -1,4 +1,4 @@
-"""The one reader of users' tables, and the writer of ours. docs/tables.md lists what is accepted."""
+"""The one reader of users' tables, and the writer of ours. docs/reference/tables.md lists what is accepted."""
 
 from suite.tables.daily import read_series
 from suite.tables.dates import to_dates

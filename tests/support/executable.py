@@ -35,8 +35,8 @@ def prepare(project, folder, forcing=None, values=None, printing=DAILY):
 def execute(executable, folder, zeroed_memory=False):
     """Run SWAT in a folder.
 
-    Revision 692 reads two arrays that it never initialises (docs/engine.md). With ``zeroed_memory``, glibc hands it
-    zeros, as a fresh process usually does by chance.
+    Revision 692 reads two arrays that it never initialises (docs/methods/swat2012.md). With ``zeroed_memory``,
+    glibc hands it zeros, as a fresh process usually does by chance.
     """
     zeroed = {"GLIBC_TUNABLES": "glibc.malloc.perturb=255:glibc.malloc.tcache_count=0"} if zeroed_memory else {}
     with closing(Supervisor(environment=os.environ | zeroed)) as supervisor:

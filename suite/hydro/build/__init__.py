@@ -1,4 +1,4 @@
-"""A short description of a basin to a complete SWAT2012 TxtInOut. docs/build.md is the reference."""
+"""A short description of a basin to a complete SWAT2012 TxtInOut. docs/reference/build.md is the reference."""
 
 from pathlib import Path
 

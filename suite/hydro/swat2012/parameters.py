@@ -218,7 +218,7 @@ def _instead(name: str, file: str, braces: bool) -> str:
     close = close or difflib.get_close_matches(asked, known, 3, 0.85)
     if close:
         return f"Did you mean {' or '.join(close)}?"
-    return "docs/parameters.md lists those that can. Those of sediment and water quality are not among them."
+    return "docs/reference/parameters.md lists those that can. Those of sediment and water quality are not among them."
 
 
 def _plants_selected(project: Swat2012Data, braces: str, qualifiers: list[str]) -> NDArray[np.bool_]:

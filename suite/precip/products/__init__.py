@@ -1,7 +1,8 @@
 """Precipitation and evaporation from providers' own files, cropped to the study, as mm a day.
 
 `reading` hands each file to a reader in `readers`, which yields `steps`. `daily` sums those
-to days, and `cache` keeps the result. `loader` moves it to the study's days. docs/products.md lists what is accepted.
+to days, and `cache` keeps the result. `loader` moves it to the study's days.
+docs/reference/products.md lists what is accepted.
 """
 
 from suite.precip.products.product import Product, Provenance

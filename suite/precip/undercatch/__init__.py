@@ -1,4 +1,4 @@
-"""Correct gauges for the precipitation that wind carries past them. docs/undercatch.md is the manual.
+"""Correct gauges for the precipitation that wind carries past them. docs/reference/undercatch.md is the manual.
 
 Each function here is one ``swatsuite undercatch`` command, and takes its options as keywords (see ``settings.py``).
 A table may also be a folder of tables that follow each other in time.

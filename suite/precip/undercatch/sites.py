@@ -35,7 +35,7 @@ class Site:
 
 
 def write_results(paths: Sequence[Path], out: Path, settings: FitSettings, progress: Progress) -> None:
-    """Fit and score one site or several. docs/undercatch.md lists the folder's files."""
+    """Fit and score one site or several. docs/reference/undercatch.md lists the folder's files."""
     with new_folder(out) as folder, recorded_notices() as notices:
         sites = {name: _read_site(path, settings) for name, path in _named(paths).items()}
         steps = {site.step for site in sites.values()}

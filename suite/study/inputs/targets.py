@@ -32,7 +32,7 @@ def _as_listed(name: Any) -> Any:
 
 
 class TargetSource(Settings):
-    """A table or grids of one quantity. docs/calibration.md explains each key."""
+    """A table or grids of one quantity. docs/reference/calibration.md explains each key."""
 
     of: Annotated[Literal["et", "soil_water", "snow"], BeforeValidator(_as_listed)]
     path: UserPath

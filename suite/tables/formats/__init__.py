@@ -1,6 +1,7 @@
 """Agencies' files, each recognised by its own marks and read by what its agency says of it.
 
-To add one, write a reader that returns `Records`, list it in `FORMATS`, and give it a row in docs/gauges.md.
+To add one, write a reader that returns `Records`, list it in `FORMATS`,
+and give it a row in docs/reference/agency-files.md.
 """
 
 from collections.abc import Callable

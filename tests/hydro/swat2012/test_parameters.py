@@ -106,7 +106,7 @@ def test_bad_sets(tmp_path, rows, message):
 
 
 def test_the_manual_lists_every_parameter():
-    page = (Path(__file__).parents[3] / "docs" / "parameters.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/parameters.md").read_text("utf-8")
     assert set(re.findall(r"^\| `([A-Z]\w+)\.(\w+)(?:\.dat)?` \|", page, re.MULTILINE)) == set(PARAMETERS)
 
 

@@ -223,7 +223,7 @@ def test_a_channel_parameter_is_refused_only_where_the_release_ignores_it(basin,
 
 
 def test_the_manual_lists_every_tested_parameter():
-    lines = [line.split() for line in (ROOT / "docs" / "swatplus.md").read_text("utf-8").splitlines()]
+    lines = [line.split() for line in (ROOT / "docs/reference/swatplus-parameters.md").read_text("utf-8").splitlines()]
     for name, tested in TESTED.items():
         assert f"| `{name}` | {tested.swat2012} | {tested.unit} | {tested.meaning} |".split() in lines
 

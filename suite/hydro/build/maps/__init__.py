@@ -1,1 +1,1 @@
-"""From a DEM, land use and soil to subbasins and HRUs. docs/setup.md is the reference."""
+"""From a DEM, land use and soil to subbasins and HRUs. docs/reference/setup.md is the reference."""

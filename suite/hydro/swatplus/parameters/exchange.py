@@ -77,7 +77,7 @@ def read_calibration_cal(path: Path) -> dict[str, float]:
 
 
 def read_ranges_of_calibration_cal(path: Path) -> dict[str, tuple[float, float]]:
-    """Give each change of a file a range, which holds its value. docs/swatplus.md has the rule."""
+    """Give each change of a file a range, which holds its value. docs/reference/swatplus-parameters.md has the rule."""
     usual = {name.partition(".")[0]: ends for name, ends in table.USUAL_RANGES.items()}
     limits_file = path.with_name("cal_parms.cal")
     known = known_parameters(read_rows(limits_file)) if limits_file.is_file() else {}

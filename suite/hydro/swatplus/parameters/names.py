@@ -29,7 +29,7 @@ from suite.hydro.swatplus.txtinout.calibration import Adjustment, limits_of
 _OBJECTS = {"hru": HRU, "sol": HRU, "aqu": AQUIFER, "rte": CHANNEL, "res": RESERVOIR}
 _PLANT_ENDINGS = ("", "plt", "plant.dat", "crop.dat")
 _MOST_LAYERS = 100
-_SEE = "docs/swatplus.md lists the names that act on flow."
+_SEE = "docs/reference/swatplus-parameters.md lists the names that act on flow."
 
 
 def check_parameters(project: SwatPlusData, names: Iterable[Any], source: Source = None) -> list[Change]:

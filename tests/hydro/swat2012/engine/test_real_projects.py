@@ -26,7 +26,7 @@ def reference(shared_data, name):
 
 def assert_agrees(simulated, recorded, name):
     nse, log_nse, volume = agreement(simulated, recorded)
-    # santa-lucia's reference was made with uninitialised denitrification thresholds (docs/engine.md).
+    # santa-lucia's reference was made with uninitialised denitrification thresholds (docs/methods/swat2012.md).
     least, most = (0.999, 0.5) if name == "santa-lucia" else (0.9999, 0.05)
     assert nse >= least and log_nse >= least and abs(volume) <= most, (recorded.name, nse, log_nse, volume)
 

@@ -19,7 +19,7 @@ ON_A_THRESHOLD = {
 LEAST_BY_RELEASE = {
     **dict.fromkeys([(name, "61.0.2.61") for name in ("little_river", "usa_river", "huron", "stroubles")], 0.995),
     **dict.fromkeys([(name, "61.0.1") for name in ("little_river", "usa_river", "osu")], 0.995),
-    ("oulanka", "61.0.1"): 0.99,  # known misses: see docs/benchmarks.md
+    ("oulanka", "61.0.1"): 0.99,  # known misses: see docs/measurements/swatplus.md
     ("oulanka", "61.0.2.61"): 0.0,
 }
 
