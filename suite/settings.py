@@ -1,16 +1,29 @@
 """Read a user's YAML file into a strict pydantic model."""
 
+from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from suite.errors import InputError
 
 MAX_FILE_BYTES = 20_000_000
 MAX_VALUES = 1_000_000
 MAX_DEPTH = 50
+MOST_FAULTS = 11
 
 
 def _beside_settings_file(path: Path, info: ValidationInfo) -> Path:
@@ -28,6 +41,32 @@ class Settings(BaseModel):
     """A section of a settings file: unknown keys and non-finite numbers are errors."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _naming_the_keys(cls, keys: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Only the section itself knows which keys could have stood in the place of an unknown one."""
+        try:
+            return validate(keys)
+        except ValidationError as error:
+            known, faults = [field.alias or name for name, field in cls.model_fields.items() if field.repr], []
+            for fault in error.errors():
+                kind, message = fault["type"], fault["msg"]
+                if kind == "extra_forbidden":
+                    kind, message = "unknown_key", _about_unknown_key(str(fault["loc"][-1]), known)
+                problem = PydanticCustomError(kind, message)
+                faults.append(InitErrorDetails(type=problem, loc=fault["loc"], input=fault["input"]))
+            raise ValidationError.from_exception_data(error.title, faults) from None
+
+
+class SettingsError(InputError):
+    """All the faults of a settings file. It reads as the first, and then the others."""
+
+    def __init__(self, faults: Sequence[InputError]) -> None:
+        first, *others = self.faults = faults
+        more = "".join(f"\n{fault.place}: {fault.problem}" for fault in others)
+        super().__init__(first.problem + more, first.file, first.place)
+        self.args = (faults,)  # as pickle calls the class with them
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -58,9 +97,8 @@ def validated(document: Any, model: type[Model], path: Path) -> Model:
     try:
         return model.model_validate(document, context={"folder": path.resolve().parent})
     except ValidationError as error:
-        first, *others = error.errors()
-        more = "".join(f"\n{_key(fault)}: {_sentence(fault)}" for fault in others[:10])
-        raise InputError(_sentence(first) + more, path, _key(first)) from error
+        faults = [InputError(_sentence(fault), path, _key(fault)) for fault in error.errors()[:MOST_FAULTS]]
+        raise SettingsError(faults) from error
 
 
 def checked_options(options: Any, model: type[Model]) -> Model:
@@ -125,11 +163,16 @@ def _key(fault: Any) -> str:
     return f"key '{'.'.join(map(str, fault['loc']))}'" if fault["loc"] else "top level"
 
 
+def _about_unknown_key(key: str, known: Sequence[str]) -> str:
+    if alike := get_close_matches(key[:100].lower(), known, n=1, cutoff=0.75):
+        return f"This key is not known. Did you mean '{alike[0]}'?"
+    return f"This key is not known. The keys that can stand here are: {', '.join(known)}."
+
+
 def _sentence(fault: Any) -> str:
-    if fault["type"] == "extra_forbidden":
-        return "This key is not known. Check its spelling and indentation."
     if fault["type"] == "missing":
         return "This key is required. Add it."
     if fault["type"] == "model_type":
         return "Keys with values are expected here, one a line, as in 'name: value'."
-    return reason(fault).rstrip(".") + "."
+    sentence = reason(fault)
+    return sentence if sentence.endswith((".", "?")) else f"{sentence}."

@@ -18,6 +18,7 @@ from suite.study.checks.inputs import correction_checks
 from suite.study.folder import Facts, RunFolder, StoredStep, earlier_provenance, open_run_folder
 from suite.study.plan import Plan, calibration_scenarios, reference_scenario
 from suite.study.plan.basis import calibration_basis, scenario_basis
+from suite.study.settings.study import AnyStudy
 from suite.study.stages import Options, correct_study, planned, read_with_options
 from suite.study.steps.calibration import calibrated_values
 from suite.study.steps.forcings import continued, make_forcings, moved, stored_weather, swat_forcing
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 def export_scenario(
-    study: Location,
+    study: AnyStudy,
     scenario: str,
     to: Location,
     out: Location | None = None,
@@ -42,17 +43,17 @@ def export_scenario(
     """Write a TxtInOut with a scenario's rain and the calibrated values, over the study's days. Return `to`.
 
     Args:
-        study: The study file. Or a run folder, or an entry of its history, which then needs no other file.
+        study: As for `run_study`. Or a run folder, or an entry of its history, which then needs no other file.
         out: The study's run folder, if it is not in its usual place.
         project: Where the TxtInOut is now, for a run folder of release 0.2.0 or earlier, which does not hold it.
     """
     require_empty(to := Path(to))
-    if Path(study).is_dir():
+    if isinstance(study, str | Path) and Path(study).is_dir():
         if options.get("revision"):
             raise InputError("A run folder is exported as its own revision.", study, None, "Leave out --revision.")
         return _export_run(Path(study), scenario, to, None if project is None else Path(project))
     if project is not None:
-        raise InputError("A study names its own project.", study, None, "Leave out --project.")
+        raise InputError("A study names its own project.", remedy="Leave out --project.")
     with opened_for_reading(study, scenario, out, options) as (plan, folder, values, facts):
         forcing = swat_forcing(plan.timeline, folder, scenario, study_timing(plan.timeline, folder, scenario, facts))
         return hydro.export_project(plan.timeline.project_for(scenario, values), to, forcing, values)
@@ -60,14 +61,14 @@ def export_scenario(
 
 @contextmanager
 def opened_for_reading(
-    file: Location, scenario: str, out: Location | None, options: Options
+    given: AnyStudy, scenario: str, out: Location | None, options: Options
 ) -> Iterator[tuple[Plan, Path, pd.Series, Facts]]:
     """Give a study's plan, a folder with a scenario's forcing, the values to run, and their calibration's facts."""
-    study = read_with_options(file, options)
+    study = read_with_options(given, options)
     if scenario not in study.scenarios:
         remedy = f"Choose one of: {', '.join(study.scenarios)}."
-        raise InputError(f"There is no scenario '{scenario}'.", file, "key 'scenarios'", remedy)
-    plan, path = planned(file, study, out, options)
+        raise InputError(f"There is no scenario '{scenario}'.", Path(study), "key 'scenarios'", remedy)
+    plan, path = planned(study, out, options)
     if calibration_scenarios(study) and SHARED not in earlier_provenance(path)["steps"]:
         remedy = "Run `swatsuite calibrate` first, or give 'values' under 'calibration'."
         raise InputError("There is no calibration here yet.", path, None, remedy)
@@ -80,7 +81,7 @@ def opened_for_reading(
     ):
         folder.begin(plan.keys, {})
         if not _is_ready(plan, folder, [scenario]):
-            correct_study(file, out, **options)  # so that the trained model is kept
+            correct_study(given, out, **options)  # so that the trained model is kept
         make_forcings(plan.engines, folder, [scenario], simulates=True)
         values, facts = _values(plan, folder)
         if facts.get("offset_hours") is not None:  # the scenario is lined up with the reference

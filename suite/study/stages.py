@@ -19,7 +19,7 @@ from suite.study.checks.inputs import check_engine, correction_checks, simulatio
 from suite.study.folder import Facts, RunFolder, check_run_folder, earlier_provenance, open_run_folder
 from suite.study.plan import Engines, Plan, StudyInputs, calibration_scenarios, reference_scenario, repeats
 from suite.study.settings.calibration import NO_CHECKS
-from suite.study.settings.study import Study, read_study
+from suite.study.settings.study import AnyStudy, Study, read_study
 from suite.study.steps.comparison import compare
 from suite.study.steps.correction import score_scenarios
 from suite.study.steps.estimate import LONG_SECONDS, checks_to_make, tell_cost_of_checks
@@ -52,41 +52,41 @@ class Options(TypedDict, total=False):
     progress: Progress
 
 
-def correct_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
+def correct_study(study: AnyStudy, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Make each scenario's precipitation and score it at held-out stations. Return the run folder.
 
     Args:
-        study: The study file.
-        out: The run folder. By default ``NAME-run``, beside ``NAME.yaml``.
+        study: The study file, a dictionary with its keys, or a loaded study.
+        out: The run folder. By default ``NAME-run``, beside ``NAME.yaml``, and ``study-run`` for a dictionary.
         options: See `Options`.
     """
-    with _opened(study, read_with_options(study, options), out, options, simulates=False) as (plan, folder):
+    with _opened(read_with_options(study, options), out, options, simulates=False) as (plan, folder):
         _correct(plan.engines, folder, simulates=False)
     return folder.path
 
 
-def calibrate_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
+def calibrate_study(study: AnyStudy, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Make the scenarios that the shared set needs, and find it. The arguments are those of `correct_study`."""
-    with _opened(study, read_with_options(study, options), out, options, simulates=True) as (plan, folder):
+    with _opened(read_with_options(study, options), out, options, simulates=True) as (plan, folder):
         _calibrate(plan, folder, retries=True)
     return folder.path
 
 
-def compare_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
+def compare_study(study: AnyStudy, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Correct, calibrate, and score every scenario's flow. The arguments are those of `correct_study`."""
-    with _opened(study, read_with_options(study, options), out, options, simulates=True) as (plan, folder):
+    with _opened(read_with_options(study, options), out, options, simulates=True) as (plan, folder):
         _compare(plan, folder)
     return folder.path
 
 
-def run_study(study: Location, out: Location | None = None, **options: Unpack[Options]) -> Path:
+def run_study(study: AnyStudy, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Correct, calibrate, compare and report. A study with neither SWAT nor discharge gets the precipitation half.
 
     The arguments are those of `correct_study`.
     """
     settings = read_with_options(study, options)
     simulates = bool(settings.swat or settings.discharge)
-    with _opened(study, settings, out, options, simulates) as (plan, folder):
+    with _opened(settings, out, options, simulates) as (plan, folder):
         if simulates:
             _compare(plan, folder, reports=True)
         else:
@@ -98,30 +98,27 @@ def run_study(study: Location, out: Location | None = None, **options: Unpack[Op
 report_study = run_study  # the report needs every other stage
 
 
-def read_with_options(file: Location, options: Options) -> Study:
+def read_with_options(study: AnyStudy, options: Options) -> Study:
     """Load a study, with a command's options in the place of its own keys."""
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"There is no option '{min(unknown)}'.")
     return read_study(
-        file, options.get("executable"), options.get("scheduler"), options.get("timeout"), options.get("revision")
+        study, options.get("executable"), options.get("scheduler"), options.get("timeout"), options.get("revision")
     )
 
 
-def planned(file: Location, study: Study, out: Location | None, options: Options) -> tuple[Plan, Path]:
+def planned(study: Study, out: Location | None, options: Options) -> tuple[Plan, Path]:
     """Return a study's plan and the path of its run folder. Nothing is checked or written."""
-    file = Path(file)
-    path = file.with_name(f"{file.stem}-run") if out is None else Path(out)
+    file, path = Path(study), study.run_folder if out is None else Path(out)
     finished = {step["key"]: step for step in earlier_provenance(path)["steps"].values() if step["key"]}
     return Plan(StudyInputs(file, study, options.get("progress", silent)), finished, options.get("workers")), path
 
 
 @contextmanager
-def _opened(
-    file: Location, study: Study, out: Location | None, options: Options, simulates: bool
-) -> Iterator[tuple[Plan, RunFolder]]:
+def _opened(study: Study, out: Location | None, options: Options, simulates: bool) -> Iterator[tuple[Plan, RunFolder]]:
     """Check the inputs, and only then open the run folder."""
-    plan, path = planned(file, study, out, options)
-    check_run_folder(path, [Path(file), *(named for _, named in study.named_paths())])
+    plan, path = planned(study, out, options)
+    check_run_folder(path, [Path(study), *(named for _, named in study.named_paths())])
     with recorded_notices() as notices:
         for check in simulation_checks(plan.engines) if simulates else correction_checks(plan.timeline):
             check()

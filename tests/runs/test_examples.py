@@ -73,7 +73,7 @@ def test_a_new_run_keeps_its_calibration_and_models_and_the_earlier_scores(old, 
         )
 
     study, labels = suite.load_study(tmp_path / "small.yaml"), set()
-    study = study.changed(calibration=study.calibration.model_dump(mode="json", exclude_unset=True) | {"checks": False})
+    study = study.changed(calibration={"checks": False})
     before, scores = kept(old), (old / "tables/runoff.csv").read_bytes()
     flow = tmp_path / "flow.csv"
     flow.write_bytes(flow.read_bytes().replace(b"\n", b"\r\n"))  # saved again, with the same numbers

@@ -47,7 +47,7 @@ def test_a_swat_cup_project_becomes_a_study_that_calibrates(basin, swat_cup, cap
     assert (study.calibration.objective, study.calibration.runs) == ("kge", 30)
     assert [str(day) for day in study.periods.calibration] == ["2001-01-01", "2002-12-31"]
     assert not suite.check_study(study).problems
-    run = suite.compare_study(study.changed(calibration=study.calibration.model_dump() | {"checks": False}))
+    run = suite.compare_study(study.changed(calibration={"checks": False}))
     [score] = read_written(run / "tables/runoff.csv").itertuples()
     assert (score.n, score.step, score.reach) == (23, "monthly", 2) and score.kge > 0.5
 

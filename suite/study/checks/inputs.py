@@ -50,7 +50,9 @@ def simulation_checks(engines: Engines) -> Iterator[Check]:
     if study.calibration.other_run:
         yield partial(_check_other_run, inputs)
     if study.calibration.searches:
-        yield partial(_check_parameters, inputs)
+        yield lambda: inputs.shipped_project.check_changes(_known_ranges(inputs), inputs.file)
+    if study.calibration.searches and study.calibration.parameters:
+        yield lambda: inputs.shipped_project.check_ranges(_known_ranges(inputs), inputs.file)
     yield partial(_check_gauge_roles, inputs)
     for position in range(len(study.discharge)):
         yield partial(_check_reach, inputs, position)
@@ -92,10 +94,16 @@ def _check_parameter(inputs: StudyInputs, name: str) -> None:
     inputs.shipped_project.check_names([hydro.spelt_out(inputs.shipped_project, name)], inputs.file)
 
 
-def _check_parameters(inputs: StudyInputs) -> None:
-    inputs.shipped_project.check_changes(pd.DataFrame(inputs.ranges), inputs.file)
-    if inputs.study.calibration.parameters:
-        inputs.shipped_project.check_ranges(pd.DataFrame(inputs.ranges), inputs.file)
+def _known_ranges(inputs: StudyInputs) -> pd.DataFrame:
+    """Return the ranges to search. Misspelt names are left out, so that they hide no fault of the others."""
+    stated, known = inputs.study.calibration.parameters or {}, {}
+    for name, ends in stated.items():
+        with suppress(InputError):
+            _check_parameter(inputs, name)
+            known[name] = ends
+    if len(known) == len(stated):
+        return pd.DataFrame(inputs.ranges)
+    return pd.DataFrame({hydro.spelt_out(inputs.shipped_project, name): ends for name, ends in known.items()})
 
 
 def _check_values(inputs: StudyInputs, file: Path) -> None:

@@ -14,11 +14,12 @@ from suite import hydro
 from suite.errors import InputError
 from suite.periods import span
 from suite.progress import Progress, silent
+from suite.settings import SettingsError
 from suite.study.checks.base_run import checked_forcing, describe_base_run
 from suite.study.checks.descriptions import source_descriptions
 from suite.study.checks.inputs import correction_checks, simulation_checks
 from suite.study.plan import Engines, Plan, StudyInputs
-from suite.study.settings.study import Study, study_faults, unchecked_study, with_options
+from suite.study.settings.study import AnyStudy, Study, study_faults, unchecked_study, with_options
 from suite.study.steps.correction import scenario_rain
 from suite.wording import counted
 
@@ -43,18 +44,20 @@ class Review:
 
 
 def check_study(
-    study: str | PathLike[str],
+    study: AnyStudy,
     *,
     executable: str | PathLike[str] | None = None,
     revision: str | int | None = None,
     progress: Progress = silent,
 ) -> Review:
     """Open all of a study's inputs, and return every problem. No result is written, and no cluster is started."""
-    file, review = Path(study), Review()
     try:
         settings = with_options(unchecked_study(study), executable, revision=revision)
+    except SettingsError as error:
+        return Review(list(error.faults))
     except InputError as error:
         return Review([error])
+    file, review = Path(settings), Review()
     faults = list(study_faults(settings))
     review.problems = [InputError(problem, file, f"key '{key}'", remedy) for key, problem, remedy in faults]
     faulty_keys = {key for key, _, _ in faults}

@@ -26,6 +26,7 @@ from suite.study.prediction import scoring
 from suite.study.prediction.days import Days, choose_days, refuse_missing_weather
 from suite.study.prediction.model import CalibratedModel, open_model
 from suite.study.prediction.rain import Described, Rain, corrected_rain, stored_rain, table_rain, with_lead_in
+from suite.study.settings.study import NO_FILE, AnyStudy
 from suite.study.statistics.depths import basin_mean
 from suite.study.statistics.prediction import prediction_interval
 from suite.study.steps.forcings import moved
@@ -72,7 +73,7 @@ class _Table(Settings):
 
 
 def predict_flow(
-    run: Location,
+    run: AnyStudy,
     to: Location | None = None,
     *,
     scenario: str | None = None,
@@ -98,7 +99,7 @@ def predict_flow(
     Each file may also be a dictionary with its options, spelt as in a study.
 
     Args:
-        run: A run folder, an entry of its history, or a study file.
+        run: A run folder, an entry of its history, or a study as `run_study` takes it.
         to: A new folder for ``flow.csv``, ``prediction.json`` and, with a discharge record, ``scores.csv``.
         scenario: By default the one that the model was calibrated on. Without new files, its stored forcing is used.
         products: The new files of its product, or of each product by name. ``gauges``, ``evaporation`` and ``dem``
@@ -121,7 +122,7 @@ def predict_flow(
         raise InputError("--day-ends is about a table of rain.", remedy="Give it with --precipitation.")
     asked = None if period is None else hydro.stated_period(period)
     sources = checked_options(dict(weather or {}), WeatherSources)
-    with recorded_notices() as notices, open_model(Path(run), scenario, project, progress) as model:
+    with recorded_notices() as notices, open_model(run, scenario, project, progress) as model:
         given = _given_weather(model, sources, subbasins, asked, progress)
         if precipitation is not None:
             rain = table_rain(model, precipitation, checked_options({"day_ends": day_ends}, _Table).day_ends)
@@ -154,7 +155,7 @@ def predict_flow(
         flow = pd.concat(_rows(model, rain.scenario, simulated, labels, daily_rain, observed))
     about = {
         "swatsuite": metadata.version("swatsuite"),
-        "run": str(Path(run).absolute()),
+        "run": str(Path(NO_FILE if isinstance(run, Mapping) else run).absolute()),
         "scenario": rain.scenario,
         "rain": str(rain.source),
         "weather": {name: str(source) for name, source in given.sources.items()},

@@ -18,7 +18,7 @@ from suite.runs.history import calibrated_run
 from suite.study.export import opened_for_reading
 from suite.study.folder import Facts
 from suite.study.plan import reference_scenario
-from suite.study.settings.study import Study, unchecked_study
+from suite.study.settings.study import AnyStudy, Study, unchecked_study
 from suite.study.stages import planned, read_with_options
 from suite.study.statistics.prediction import fit_error_model
 from suite.study.steps.calibration import calibrated_values
@@ -134,28 +134,31 @@ def _fitted_to(flows: pd.DataFrame, scenario: str) -> pd.DataFrame:
 
 
 def open_model(
-    path: Path, scenario: str | None, project: Location | None, progress: Progress
+    run: AnyStudy, scenario: str | None, project: Location | None, progress: Progress
 ) -> AbstractContextManager[CalibratedModel]:
     """Open a run folder or an entry of its history. A study stands for its run folder, unless it gives the values.
 
     Args:
         project: Where the project is now, for a run that does not hold it.
     """
-    if path.is_file() and (path.parent / layout.PROVENANCE).exists():
-        path = path.parent
-    elif path.is_file():
-        study, folder = unchecked_study(path), path.with_name(f"{path.stem}-run")
-        if not study.calibration.needs_forcing and not _is_up_to_date(path, folder):
-            return _of_study(path, scenario or reference_scenario(study), progress)
-        path = folder
-    return _of_run(path, None if project is None else Path(project))
+    moved_project = None if project is None else Path(project)
+    if not isinstance(run, Mapping | Study):
+        path = Path(run)
+        if not path.is_file():
+            return _of_run(path, moved_project)
+        if (path.parent / layout.PROVENANCE).exists():
+            return _of_run(path.parent, moved_project)
+    study = unchecked_study(run)
+    if not study.calibration.needs_forcing and not _is_up_to_date(study):
+        return _of_study(study, scenario or reference_scenario(study), progress)
+    return _of_run(study.run_folder, moved_project)
 
 
-def _is_up_to_date(study: Path, folder: Path) -> bool:
+def _is_up_to_date(study: Study) -> bool:
     """Whether a study's run folder holds its flows, and so the errors that give a prediction interval."""
-    if not (folder / layout.PROVENANCE).exists():
+    if not (study.run_folder / layout.PROVENANCE).exists():
         return False
-    return planned(study, read_with_options(study, {}), folder, {})[0].is_finished("comparison")
+    return planned(read_with_options(study, {}), None, {})[0].is_finished("comparison")
 
 
 @contextmanager
@@ -169,8 +172,8 @@ def _of_run(folder: Path, moved_project: Path | None) -> Iterator[CalibratedMode
 
 
 @contextmanager
-def _of_study(file: Path, scenario: str, progress: Progress) -> Iterator[CalibratedModel]:
-    with opened_for_reading(file, scenario, None, {"progress": progress}) as (plan, folder, values, facts):
+def _of_study(study: Study, scenario: str, progress: Progress) -> Iterator[CalibratedModel]:
+    with opened_for_reading(study, scenario, None, {"progress": progress}) as (plan, folder, values, facts):
         inputs, steps = plan.inputs, {"calibration": facts}
         for name in (name for name in plan.study.scenarios if layout.forcing_file(folder, name).exists()):
             steps[f"forcing {name}"] = {"moved_hours": inputs.hours_to_move(name)}

@@ -3,7 +3,7 @@
 import os
 import shutil
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -19,8 +19,9 @@ from pydantic import (
     model_serializer,
     model_validator,
 )
+from pydantic_core import to_jsonable_python
 
-from suite.errors import InputError
+from suite.errors import InputError, Location
 from suite.geo.files import is_table
 from suite.periods import Period, stated_periods
 from suite.precip import (
@@ -44,6 +45,8 @@ from suite.tables.day_end import DayEnd
 
 MAX_SCENARIOS = 100
 MAX_NAME_BYTES = 120
+NO_FILE = Path("study")
+"""Stands for the file of a study that is a dictionary. Its paths and its run folder are in the working folder."""
 
 
 def _whole_years(ends: Any) -> Any:
@@ -128,7 +131,7 @@ class Study(Settings):
     predictors: PredictorSources = PredictorSources()
     grid: GridSettings = GridSettings()
     scenarios: dict[str, Method] = Field(default={"OBS": GaugesSettings()}, min_length=1, max_length=MAX_SCENARIOS)
-    scenario_weather: dict[str, WeatherSources] = Field(default_factory=dict)
+    scenario_weather: dict[str, WeatherSources] = Field(default_factory=dict, repr=False)
     cross_validation: CrossValidation = CrossValidation()
     swat: Swat | None = None
     subbasins: SubbasinSource | None = None
@@ -137,16 +140,28 @@ class Study(Settings):
     cluster: ClusterSettings | None = None
     check_totals: bool = True
     seed: int = Field(default=1, ge=0, lt=2**32)
-    _file: Path = PrivateAttr(Path("study.yaml"))
+    _file: Path = PrivateAttr(NO_FILE)
 
     def __fspath__(self) -> str:
         """Its file, which messages name and beside which its run folder lies."""
         return str(self._file)
 
+    @property
+    def run_folder(self) -> Path:
+        """Where its results go, unless another folder is named."""
+        return self._file.with_name(f"{self._file.stem}-run")
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return the keys that the study states, as in its file. Its paths are absolute."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
     def changed(self, **keys: Any) -> "Study":
-        """Return a checked copy with some top-level keys replaced, spelt as in the file."""
-        document = self.model_dump(mode="json", exclude_unset=True) | keys
-        return _checked(validated(document, Study, self._file), self._file)
+        """Return a checked copy with other values for some keys, which are spelt as in the file.
+
+        A section keeps the keys that are not named: ``calibration={"runs": 100}`` leaves the parameters as they are.
+        A list, or a set of scenarios, products or parameters, is replaced whole. None removes a key.
+        """
+        return load_study(_from_python(_merged(self, self.as_dict(), keys), self._file))
 
     @model_validator(mode="before")
     @classmethod
@@ -262,26 +277,63 @@ class Study(Settings):
         return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
 
 
-def load_study(path: str | PathLike[str]) -> Study:
-    """Read a study file, and check that its parts refer to each other rightly. Every stage takes the result."""
-    return _checked(unchecked_study(path), Path(path))
+AnyStudy = Location | Mapping[str, Any] | Study
+"""A study file, a dictionary with the same keys, or a loaded study."""
 
 
-def read_study(path: str | PathLike[str], *options: Any) -> Study:
+def load_study(study: AnyStudy) -> Study:
+    """Read a study, and check that its parts refer to each other rightly. Every stage takes the result."""
+    return _checked(unchecked_study(study))
+
+
+def read_study(study: AnyStudy, *options: Any) -> Study:
     """Load a study for a stage. `with_options` takes the options, which may replace a path that does not exist."""
-    return _checked(with_options(unchecked_study(path), *options), Path(path))
+    return _checked(with_options(unchecked_study(study), *options))
 
 
-def unchecked_study(study: str | PathLike[str]) -> Study:
+def unchecked_study(study: AnyStudy) -> Study:
     """Return a study whose keys are valid one by one."""
-    return study if isinstance(study, Study) else read_settings(Path(study), Study)
+    if isinstance(study, Study):
+        return study
+    if isinstance(study, Mapping):
+        return _from_python(study, NO_FILE)
+    loaded = read_settings(Path(study), Study)
+    loaded._file = Path(study)
+    return loaded
 
 
-def _checked(study: Study, file: Path) -> Study:
+def _from_python(keys: Mapping[str, Any], file: Path) -> Study:
+    """A script's values may be paths, dates or numpy's numbers, where a file has text and plain numbers."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return dict(value)
+        if not hasattr(value, "tolist"):
+            remedy = "Give text, numbers, dates, paths, lists and dictionaries. Save a table, and give its path."
+            raise InputError(f"A study cannot hold a value of the type {type(value).__name__}.", file, None, remedy)
+        return value.tolist()
+
+    study = validated(to_jsonable_python(keys, fallback=plain), Study, file)
+    study._file = file
+    return study
+
+
+def _merged(section: Settings, stated: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    keys = dict(stated)
+    for key, value in changes.items():
+        if isinstance(inner := getattr(section, key, None), Settings) and isinstance(value, Mapping):
+            keys[key] = _merged(inner, stated.get(key, {}), value)
+        elif value is None and key in keys:
+            del keys[key]
+        else:
+            keys[key] = value
+    return keys
+
+
+def _checked(study: Study) -> Study:
     if fault := next(study_faults(study), None):
         key, problem, remedy = fault
-        raise InputError(problem, file, f"key '{key}'", remedy)
-    study._file = file
+        raise InputError(problem, Path(study), f"key '{key}'", remedy)
     return study
 
 

@@ -118,15 +118,6 @@ def test_a_gap_over_one_subbasin_is_found(basin):
     assert "scenario 'SAT', 2000-04-10, subbasin 1" in str(problem)
 
 
-def test_a_loaded_study_can_be_changed_and_is_checked_again(basin, runs):
-    study = suite.load_study(write_study(basin))
-    run = suite.correct_study(study.changed(scenarios=MINE))
-    assert run == basin / "small-run" and [file.name for file in (run / "forcings").iterdir()] == ["MINE.csv"]
-    assert list(study.scenarios) == ["OBS", "SAT"] and study.changed(seed=1).as_yaml() == study.as_yaml()
-    with pytest.raises(InputError, match=r"small\.yaml, key 'scenarios\.SAT\.products'"):
-        study.changed(products={})
-
-
 def test_santa_lucias_offset_lag_and_false_zeros_are_found_unaided(shared_data, caplog):
     review = suite.check_study(ROOT / "scenarios/santa-lucia.yaml")
     text = "\n".join(review.facts)

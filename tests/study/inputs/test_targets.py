@@ -79,7 +79,7 @@ def test_monthly_grids_are_averaged_over_the_subbasins(basin):
     study = write_study(
         basin, calibration=STUDY["calibration"] | {"targets": {"of": "ET", "path": "et*.nc", "variable": "E"}}
     )
-    plan, _ = suite.study.stages.planned(study, suite.load_study(study), None, {})
+    plan, _ = suite.study.stages.planned(suite.load_study(study), None, {})
     assert nse(plan.inputs.targets[0], ET, ET) == pytest.approx({1: 1, 2: 1})
 
 
