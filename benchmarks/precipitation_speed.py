@@ -2,8 +2,10 @@
 
     python -m benchmarks.precipitation_speed network         the A-CNN-LSTM against plain PyTorch, side by side
     python -m benchmarks.precipitation_speed memory METHOD   200 gauges, 20 years and a 100 × 100 grid (needs Linux)
+    python -m benchmarks.precipitation_speed gpu METHOD DATA  a network on the processor and on a GPU
 
-Times are CPU seconds.
+DATA holds gauges.csv, stations.csv, chirps.nc and dem.tif of Santa Lucía. Times are CPU seconds, but those of `gpu`
+are by the clock.
 """
 
 import argparse
@@ -22,6 +24,7 @@ import yaml
 from scipy.ndimage import gaussian_filter
 from torch import nn
 
+import suite
 from suite.geo.grid import Cube, Grid
 from suite.precip import NetworkSettings
 from suite.precip.methods.corrector import Predictors
@@ -152,9 +155,32 @@ def memory(method):
     print(f"{method}: {used.ru_maxrss / 2**20:.2f} GB, {used.ru_utime + used.ru_stime:.0f} CPU s, on two workers")
 
 
+def gpu(method, data):
+    study = {
+        "periods": {"calibration": [2002, 2007], "validation": [2008, 2011]},
+        "gauges": {"precipitation": data / "gauges.csv", "stations": data / "stations.csv"},
+        "products": {"CHIRPS": data / "chirps.nc"},
+        "predictors": {"dem": data / "dem.tif"},
+    }
+    for device, workers in (("cuda", 1), ("cuda", 2), ("cuda", 6), ("cpu", 2), ("cpu", 6)):
+        scenarios = {"X": {"method": method, "products": ["CHIRPS"], "device": device}}
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            suite.correct_study(study | {"scenarios": scenarios}, folder, workers=workers)
+            seconds = time.perf_counter() - start
+            [rmse] = suite.open_run(folder).table_or_empty("precipitation", scenario="X", period="validation")["rmse"]
+        print(f"{method}, {device}, {workers} workers: {seconds:.1f} s, held-out RMSE {rmse:.4f} mm", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("task", choices=["network", "memory"])
+    parser.add_argument("task", choices=["network", "memory", "gpu"])
     parser.add_argument("method", nargs="?", default="merge")
+    parser.add_argument("data", nargs="?", type=Path)
     arguments = parser.parse_args()
-    network() if arguments.task == "network" else memory(arguments.method)
+    if arguments.task == "network":
+        network()
+    elif arguments.task == "memory":
+        memory(arguments.method)
+    else:
+        gpu(arguments.method, arguments.data)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+import torch
 import xarray as xr
 
 from suite import precip
@@ -253,6 +254,17 @@ def test_a_missing_gpu_and_a_window_too_small_are_named(basin, monkeypatch):
         run(basin, NetworkSettings(products="SAT", device="cuda"))
     with pytest.raises(ValueError, match="needs padding"):
         NetworkSettings(products="SAT", window=9, padding=False)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no CUDA device")
+@each(NETWORK, *OTHER_NETWORKS)
+def test_a_network_trained_on_a_gpu_gives_the_same_rain_without_one(basin, method, monkeypatch):
+    trained = run(basin, method.model_copy(update={"device": "cuda"}))
+    assert rmse(trained, basin) < 1.25 * rmse(run(basin, method), basin)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    del trained.model.networks
+    difference = abs(precip.apply_model(trained.model, basin.inputs()) - trained.field)
+    assert difference.mean() < 0.01 * trained.field.mean()
 
 
 def test_bfloat16_is_used_only_when_asked_for_and_refused_on_a_processor_without_it(basin, monkeypatch):
