@@ -1,5 +1,6 @@
 """The command line: arguments, progress bars and exit status. All the work is done by the functions of ``suite``."""
 
+import os
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -233,6 +234,7 @@ def main() -> None:
     # A name that the console cannot spell must not fail a finished run.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ["PROJ_NETWORK"] = "OFF"  # conda turns it on, and PROJ would then download the grids of datums.
     app(prog_name="swatsuite")
 
 

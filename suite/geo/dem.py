@@ -13,7 +13,7 @@ from rasterio.warp import transform_bounds
 
 from suite.errors import InputError
 from suite.geo.map_grid import MapGrid
-from suite.geo.rasters import open_tiles
+from suite.geo.rasters import open_tiles, unreadable
 from suite.geo.terrain import LAND_RANGE_M, metres_a_unit
 
 MAX_CELLS = 150_000_000
@@ -116,8 +116,7 @@ def _warped(
         with WarpedVRT(tile, **source, **target, resampling=how, tolerance=0.01, dtype=dtype, nodata=np.nan) as warped:
             values = warped.read(1)
     except (RasterioError, ValueError) as error:
-        problem = f"The raster cannot be read: {str(error.__cause__ or error).rstrip('.')}."
-        raise InputError(problem, tile.name, None, "Download it again, or save it as a GeoTIFF.") from error
+        raise unreadable(error, tile.name) from error
     if nodata is not None and tile.nodata is not None:
         values[values == tile.nodata] = np.nan
     return window, values

@@ -17,6 +17,7 @@ from exactextract.raster import NumPyRasterSource
 from suite.errors import InputError
 from suite.geo.grid import Grid
 from suite.geo.map_grid import MapGrid
+from suite.geo.offline import offline
 from suite.wording import listed
 
 VECTOR_SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".zip")
@@ -28,6 +29,7 @@ def layer_files(path: Path) -> list[Path]:
     return [path, *(beside for beside in map(path.with_suffix, suffixes) if beside.is_file())]
 
 
+@offline()
 def read_layer(
     path: Path, noun: str, prefix: str, crs: str | None = None, beside: MapGrid | None = None
 ) -> geopandas.GeoDataFrame:

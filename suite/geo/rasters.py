@@ -14,6 +14,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from suite.errors import InputError, naming
 from suite.geo.archives import unpacked
 from suite.geo.files import matching_files
+from suite.geo.offline import offline
 
 MAX_CHUNK_BYTES = 500_000_000
 _OPENING = threading.Lock()  # The filter of warnings is one for all threads.
@@ -26,16 +27,25 @@ def open_raster(path: Path, crs: str | None = None) -> Iterator[rasterio.Dataset
     With a stated ``crs``, which the caller applies, it needs none of its own.
     """
     try:
-        with _OPENING, warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            raster = rasterio.open(path)
-        with raster:
+        with offline(), _opened(path) as raster:
             if not (crs or raster.crs):
                 raise InputError("The raster has no coordinate system.", remedy="Assign one in a GIS.")
             check_chunk(math.prod(raster.block_shapes[0]) * np.dtype(raster.dtypes[0]).itemsize)
             yield raster
     except RasterioError as error:
-        problem = f"The raster cannot be read: {str(error.__cause__ or error).rstrip('.')}."
-        raise InputError(problem, remedy="Download it again, or save it as a GeoTIFF.") from error
+        raise unreadable(error) from error
+
+
+def _opened(path: Path) -> rasterio.DatasetReader:
+    with _OPENING, warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        return rasterio.open(path)
+
+
+def unreadable(error: Exception, file: str | None = None) -> InputError:
+    """Return the user's error for one of the library's."""
+    problem = f"The raster cannot be read: {str(error.__cause__ or error).rstrip('.')}."
+    remedy = "Download it again, or save it as a GeoTIFF. A web address inside a file is never followed."
+    return InputError(problem, file, None, remedy)
 
 
 def raster_files(pattern: Path) -> list[Path]:
