@@ -12,8 +12,7 @@ from suite.hydro.core.folder import ENCODING
 from suite.hydro.running import probe
 from suite.hydro.running.local import failed_exit
 from suite.hydro.running.supervisor import Supervisor
-from suite.hydro.swat2012.executable.output import read_daily
-from suite.hydro.swat2012.executable.scratch import PRINT_STEP_LINE, LeanCopy
+from suite.hydro.swat2012.executable.scratch import PRINT_STEP_LINE, LeanCopy, read_flow
 from suite.hydro.swat2012.export import write_lines
 
 DAILY, YEARLY = 1, 2
@@ -26,8 +25,6 @@ def prepare(project, folder, forcing=None, values=None, printing=DAILY):
     LeanCopy(project, folder, forcing, project.reaches, detailed=False).reset({} if values is None else dict(values))
     lines = (folder / "file.cio").read_text(ENCODING).split("\n")[:-1]
     lines[PRINT_STEP_LINE - 1] = str(printing)
-    if project.revision == "622":  # its GNU build stops on a shortened list of variables
-        lines[64] = lines[66] = lines[68] = "0" + " 0" * 19
     write_lines(folder, "file.cio", lines)
     return folder
 
@@ -35,7 +32,7 @@ def prepare(project, folder, forcing=None, values=None, printing=DAILY):
 def execute(executable, folder, zeroed_memory=False):
     """Run SWAT in a folder.
 
-    Revision 692 reads two arrays that it never initialises (docs/methods/swat2012.md). With ``zeroed_memory``,
+    SWAT reads an irrigation efficiency that it never set (docs/methods/swat2012.md). With ``zeroed_memory``,
     glibc hands it zeros, as a fresh process usually does by chance.
     """
     zeroed = {"GLIBC_TUNABLES": "glibc.malloc.perturb=255:glibc.malloc.tcache_count=0"} if zeroed_memory else {}
@@ -47,10 +44,7 @@ def execute(executable, folder, zeroed_memory=False):
 
 def read_flows(project, folder):
     """Return the daily flow [m³/s] of every reach from the output.rch of a lean run."""
-    if project.revision == "622":
-        rows = pd.read_fwf(Path(folder) / "output.rch", colspecs=[(49, 61)], skiprows=9, header=None)
-        return pd.DataFrame(rows.to_numpy().reshape(len(project.days), -1), project.days, list(project.reaches))
-    flows = read_daily(Path(folder) / "output.rch", project.days, project.reaches)
+    flows = read_flow(project, Path(folder), project.reaches)
     return pd.DataFrame(flows, project.days, list(project.reaches))
 
 

@@ -89,9 +89,10 @@ def export_project(
 
 
 def copy_with(project: Swat2012Data, forcing: pd.DataFrame | None) -> Copy:
-    """Return the changes that every copy needs: its period and its rain."""
+    """Return the changes that every copy needs: its period, its rain, and the values that SWAT would leave unset."""
     copy = Copy(project)
     _change_period(copy)
+    _complete_hru_files(copy)
     if forcing is not None:
         require_daily_rain(project)
         _change_rain(copy, check_forcing(forcing, project))
@@ -103,6 +104,16 @@ def require_daily_rain(project: Swat2012Data) -> None:
     if project.inputs["bsn"].one("IEVENT") > 0:
         problem = "The project runs on sub-daily rain, and swatsuite's scenarios are daily."
         raise project.fault("bsn", 0, problem, "Set IEVENT to 0, and give the project daily rain.", "IEVENT")
+
+
+def _complete_hru_files(copy: Copy) -> None:
+    """Where a .hru file ends before CDN and SDNCO, SWAT takes whatever its memory held. A 0 means the basin's value."""
+    if copy.project.behaviours.nutrient_rates_from_basin_only:
+        return
+    (line,) = LAYOUTS["hru"].fields["SDNCO"].lines
+    for hru, file in enumerate(copy.project.inputs["hru"].files):
+        if len(copy.current(file.lower(), "hru")) < line:
+            copy.write("hru", hru, "SDNCO", 0)
 
 
 def _change_period(copy: Copy) -> None:

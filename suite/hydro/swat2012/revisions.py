@@ -22,7 +22,7 @@ def _until(last: int) -> Any:
 
 @dataclass(frozen=True)
 class Behaviours:
-    """What a revision does otherwise than 692, which has none of these. docs/revisions.md describes them."""
+    """What a revision does otherwise than 692, which has none of these. docs/reference/revisions.md describes them."""
 
     # Weather
     single_precision: bool = _until(664)
@@ -84,6 +84,8 @@ class Behaviours:
     storage_coefficient_as_in_manual: bool = _until(637)
     reach_has_no_delay: bool = _in(664, 670)
     muskingum_losses_are_daily: bool = _until(670)
+    # Output
+    output_needs_every_variable: bool = _until(627)
 
 
 def read_number(text: object) -> str:

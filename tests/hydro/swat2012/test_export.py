@@ -41,6 +41,14 @@ def test_lines_that_a_short_file_lacks_keep_swats_defaults(copy, tmp_path):
     assert copy.read().inputs["bsn"].one("DORM_HR") == exported.inputs["bsn"].one("DORM_HR") == -1
 
 
+@pytest.mark.parametrize(("revision", "lines"), [(622, 37), (664, 51), (692, 51)])
+def test_a_short_hru_file_gets_the_rates_that_swat_would_take_from_unset_memory(copy, tmp_path, revision, lines):
+    copy.write("000010001.hru", copy.lines("000010001.hru")[:37])
+    project = copy.read().with_revision(revision)
+    written = (export_project(project, tmp_path / "out") / "000010001.hru").read_text().splitlines()
+    assert len(written) == lines and all(line.split()[0].strip("0.") == "" for line in written[37:])
+
+
 def test_a_snow_file_keeps_the_case_that_swat_asks_for(copy, tmp_path):
     copy.write("BANDS.SNO", ["title"])
     copy.put("000010000.sub", 34, "BANDS.SNO")

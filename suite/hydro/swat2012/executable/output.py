@@ -28,8 +28,8 @@ def read_revision(file: Path) -> str:
     return found[1].decode() if found else "unknown"
 
 
-def read_daily(file: Path, days: pd.DatetimeIndex, numbers: Sequence[int]) -> NDArray[np.float64]:
-    """Return the first variable of a daily output.rch or output.sub, by day and by reach or subbasin.
+def read_daily(file: Path, days: pd.DatetimeIndex, numbers: Sequence[int], position: int = 0) -> NDArray[np.float64]:
+    """Return the variable at a position of a daily output.rch or output.sub, by day and by reach or subbasin.
 
     All rows are equally long, so only the bytes that are asked for are touched.
     """
@@ -47,7 +47,8 @@ def read_daily(file: Path, days: pd.DatetimeIndex, numbers: Sequence[int]) -> ND
 
     if not np.array_equal(field(row.end(1) - 3, row.end(1))[:, 0].astype(int), days.day_of_year):
         raise ValueError(f"{file.name} holds other days than were asked for")
-    cells = field(*row.span(2))
+    begin, end = row.span(2)
+    cells = field(begin + position * (end - begin), end + position * (end - begin))
     try:
         return cells.astype(float)
     except ValueError:  # Fortran drops the E from an exponent of three digits.

@@ -18,6 +18,8 @@ PRINT_STEP_LINE = 59
 # By line of file.cio: daily from the first day, one variable in each list (FLOW_OUT and PRECIP), one HRU, no extras.
 _LEAN = {PRINT_STEP_LINE: "1", 65: "2" + " 0" * 19, 67: "1" + " 0" * 14} | dict.fromkeys((69, 71), "1" + " 0" * 19)
 _LEAN |= dict.fromkeys((60, 61, 62, 74, 75, 76, *range(79, 86)), "0")
+_EVERY_VARIABLE = {65: "0" + " 0" * 19, 67: "0" + " 0" * 14}
+"""For output.rch and output.sub, where a GNU build stops on a shorter list."""
 _HRU_VARIABLES_LINE, _HRUS_LINE = 69, 71
 _HRU_VARIABLES = {"precipitation": 1, "pet": 5, "et": 6, "snowmelt": 3, "soil_water": 8, "snow": 71}
 _HRU_VARIABLES |= {
@@ -27,6 +29,12 @@ _HRU_VARIABLES |= {
     "percolation": 9,
     "water_yield": 22,
 }
+
+
+def read_flow(project: Swat2012Data, folder: Path, reaches: Sequence[int]) -> NDArray[np.float64]:
+    """Return a lean run's FLOW_OUT by day and reach. In the list of every variable it follows FLOW_IN."""
+    position = 1 if project.behaviours.output_needs_every_variable else 0
+    return read_daily(folder / "output.rch", project.days, reaches, position)
 
 
 class LeanCopy:
@@ -40,7 +48,8 @@ class LeanCopy:
             check_gauges(project, forcing)
         self._base = copy_with(project, forcing)
         cio = self._base.opened("cio", 0)
-        cio[:] = [_LEAN.get(number, line) for number, line in enumerate(cio, 1)]
+        lean = _LEAN | _EVERY_VARIABLE if project.behaviours.output_needs_every_variable else _LEAN
+        cio[:] = [lean.get(number, line) for number, line in enumerate(cio, 1)]
         folder.mkdir(parents=True)
         write_copy(self._base, folder, keep_rain=forcing is None)
         self._edits: dict[tuple[str, ...], list[Edit]] = {}
@@ -66,7 +75,7 @@ class LeanCopy:
         return None if finished else "SWAT ended without saying that it had completed"
 
     def flow(self) -> NDArray[np.float64]:
-        return read_daily(self.folder / "output.rch", self.project.days, self.reaches)
+        return read_flow(self.project, self.folder, self.reaches)
 
     def revision(self) -> str:
         return read_revision(self.folder / "output.rch")

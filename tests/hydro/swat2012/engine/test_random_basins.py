@@ -17,7 +17,8 @@ from tests.support.executable import agreement, real_flows
 from tests.support.random_basins import Draw, random_basin
 
 RECORDED = Path(__file__).parent / "reference" / "synthetic_outlet_flow_rev692.csv"
-RECORDED_SEEDS = range(12)
+RECORDED_SEEDS = [*range(12), 231]
+"""In 231, the monthly deposition of common years decides on which days the crop is irrigated."""
 
 
 def assert_agrees(simulated, real):
@@ -57,6 +58,12 @@ def test_a_set_gives_the_same_flow_in_any_lane_and_batch_and_with_any_workers(se
     np.testing.assert_array_equal(run(sets.sample(frac=1, random_state=seed), workers=1).sortby("set"), together)
     for row in (0, 7, LANES + 2):
         np.testing.assert_array_equal(run(sets.iloc[[row]], workers=1)[0], together[row])
+
+
+def test_a_pasture_on_soil_at_the_wilting_point_is_still_fed_and_grazed(tmp_path):
+    project = random_basin(250, tmp_path)[0].with_period("2002-10-01", "2003-06-28")
+    et = collect(open_simulator(project).simulate(by_subbasin=["et"])).subbasin_balance[0, -2:, 0, 0]
+    assert et.values == pytest.approx([2.304, 3.030], abs=0.002)  # from output.hru of revision 692
 
 
 def test_a_set_whose_plants_gain_nitrogen_with_age_fails_alone(tmp_path):

@@ -66,6 +66,15 @@ def test_windows_line_ends_and_tiny_flows_are_read_and_a_cut_file_is_not(finishe
             read_daily(file, finished.project.days, [1])
 
 
+def test_revision_622_prints_every_variable_and_its_flow_is_the_second(demo, tmp_path):
+    copy = LeanCopy(demo.with_period("2013-01-01", "2013-01-02").with_revision(622), tmp_path / "lean", None, [1], True)
+    lists = (copy.folder / "file.cio").read_text().splitlines()[64:67:2]
+    assert {word for line in lists for word in line.split()} == {"0"}
+    rows = [f"REACH    1        0     {day}  0.1000E+03  0.9000E+01  0.{day}000E+01  0.5000E+00" for day in (1, 2)]
+    (copy.folder / "output.rch").write_text("\n" * 9 + "\n".join(rows) + "\n")
+    assert copy.flow().tolist() == [[1], [2]]
+
+
 def test_rain_a_day_late_is_noticed(finished):
     finished.forcing = own_rain(finished.project)[0].shift(1, fill_value=0)
     with pytest.raises(InputError, match=r"2013-12-\d\d, subbasin \d: SWAT reports"):

@@ -59,7 +59,9 @@ def transpire(model: Model, hru: Hru, demand: Lanes) -> tuple[Lanes, Lanes]:
             taken += given
             asked_above = asked
         hru.soil_water -= taken
-    stand.water_stress = where(transpiring, taken / demand, where(stand.growing, 1.0, stand.water_stress))
+    # SWAT leaves a trace of water in a dry soil, so plants there still take up nutrients, and grow enough to be grazed.
+    met = maximum(taken, 2e-6) / demand
+    stand.water_stress = where(transpiring, met, where(stand.growing, 1.0, stand.water_stress))
     return taken, aeration
 
 

@@ -16,7 +16,7 @@ from suite.hydro.swat2012.engine.setup.water_bodies import outside_flood_season
 from suite.hydro.swat2012.export import require_daily_rain
 from suite.hydro.swat2012.project import Swat2012Data
 from suite.hydro.swat2012.txtinout.network import Code
-from suite.hydro.swat2012.weather.climate import MONTH_DAYS, Climate
+from suite.hydro.swat2012.weather.climate import Climate
 from suite.hydro.swat2012.weather.daily import BasinWeather
 
 _ENDLESS_NITRATE = 1e12
@@ -83,10 +83,11 @@ def _set_up_deposition(project: Swat2012Data, month: Array) -> tuple[Array, Arra
         row = np.where((row < rates.shape[1]) & (months[0] >= first_month), row, -1)
         step, first_days = months - months[0], np.unique(months, return_index=True)[1]
         rates = np.pad(rates, ((0, 0), (0, 1), (0, 0)))[:, row[first_days]]
-        days = np.cumsum(MONTH_DAYS)[month[first_days]]
+        periods = project.days[first_days].to_period("M")
+        days = np.asarray(periods.end_time.day_of_year)
         if project.behaviours.monthly_deposition_divides_by_days_before:
             # That is zero in January. SWAT's nitrate is then no longer a number, and no plant is short of it again.
-            days = np.maximum(days - MONTH_DAYS[month[first_days]], 1)
+            days = np.maximum(days - np.asarray(periods.days_in_month), 1)
             rates[:, np.logical_or.accumulate(days == 1), 3] = _ENDLESS_NITRATE
     deposition = allocate(state.Deposition, rates.shape[0] * rates.shape[1])
     by_step = deposition.reshape(rates.shape[:2])
