@@ -9,6 +9,7 @@ from .precip.undercatch import fit_undercatch as fit_undercatch
 from .precip.undercatch import transfer_undercatch as transfer_undercatch
 from .report import open_run as open_run
 from .report import summarize_run as summarize_run
+from .report.summary import summarize_basins as summarize_basins
 from .report.undercatch import report_undercatch as report_undercatch
 from .runs.history import run_history as run_history
 from .setup import setup_project as setup_project

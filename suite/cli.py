@@ -16,6 +16,7 @@ from suite.commands.fetch import fetch
 from suite.commands.history import history, prune
 from suite.commands.predict import predict
 from suite.commands.setup import setup
+from suite.commands.summary import summary
 from suite.commands.terminal import terminal
 from suite.wording import counted
 
@@ -223,6 +224,7 @@ app.command()(choose)
 app.command()(history)
 app.command()(prune)
 app.command()(predict)
+app.command()(summary)
 app.command()(setup)
 app.command()(fetch)
 app.command()(apply)

@@ -12,7 +12,12 @@ DETECTION_SCORES = ("pod", "far", "csi", "fbi")
 WET_DAY_MM = 0.1
 HEAVY_DAY_MM = 50.0
 ON_BOUND = 0.01
-_MORIASI = {"very good": (0.80, 0.85, 5), "good": (0.70, 0.75, 10), "satisfactory": (0.50, 0.60, 15)}
+SATISFACTORY_NSE, SATISFACTORY_PBIAS = 0.5, 15
+_MORIASI = {
+    "very good": (0.80, 0.85, 5),
+    "good": (0.70, 0.75, 10),
+    "satisfactory": (SATISFACTORY_NSE, 0.60, SATISFACTORY_PBIAS),
+}
 
 
 def flow_scores(simulated: pd.Series, observed: pd.Series) -> dict[str, float]:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from suite.progress import Progress, silent
-from suite.report.answer import answer
+from suite.report.answer import answer, evidence
 from suite.report.methods import methods
+from suite.report.methods.references import bibtex, cited_in
 from suite.report.parameters import parameter_table
 from suite.report.ranking import ranking
 from suite.report.words import SYNTHETIC
@@ -32,6 +33,26 @@ class FinishedRun(Run):
         """The sentences that open the report."""
         sentences = [statement.text for statement in answer(self)]
         return [*sentences, SYNTHETIC] if self.study["synthetic"] else sentences
+
+    @property
+    def evidence(self) -> list[str]:
+        """The sentences behind the answer: each check of the ranking, and the rain at held-out stations."""
+        return [statement.text for statement in evidence(self)]
+
+    @property
+    def references(self) -> list[str]:
+        """The works that the methods cite, each with the link of its DOI."""
+        return [f"{each.text} {each.link}" for each in cited_in(self.methods.values())]
+
+    @property
+    def bibtex(self) -> str:
+        return bibtex(cited_in(self.methods.values()))
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the answer and the ranking."""
+        from suite.report.notebook import notebook_view
+
+        return notebook_view(self, self.answer)
 
     @property
     def methods(self) -> dict[str, str]:

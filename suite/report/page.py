@@ -16,10 +16,12 @@ from PIL import Image
 
 from suite.progress import Progress
 from suite.report import words
-from suite.report.answer import answer
+from suite.report.answer import answer, evidence
 from suite.report.figures import PARTS, figures_of
 from suite.report.hydrograph import hydrograph_data
-from suite.report.methods import methods, source
+from suite.report.methods import methods
+from suite.report.methods.rain import source
+from suite.report.methods.references import bibtex, cited_in
 from suite.report.parameters import SIGNIFICANT_P, objective_name, parameter_table
 from suite.report.ranking import MOST_FEATURED, rain_ranking, ranking
 from suite.report.style import GREY, PNG_DPI, figure_style, scenario_colours
@@ -49,6 +51,10 @@ def write_page(run: Run, to: Path, progress: Progress, drawn: Sequence[str]) -> 
     for name, table in (("ranking", ranked), ("parameters", parameters)):
         if len(table):
             write_table(table, layout.table_file(to, name))
+    paragraphs = methods(run)
+    if references := cited_in(paragraphs.values()):
+        (to / layout.TABLES).mkdir(exist_ok=True)
+        (to / layout.BIBTEX).write_text(bibtex(references), "utf-8", newline="\n")
     images = {}
     for part in PARTS:
         if part not in drawn:
@@ -62,7 +68,10 @@ def write_page(run: Run, to: Path, progress: Progress, drawn: Sequence[str]) -> 
         study=run.study,
         steps=run.provenance["steps"],
         answer=answer(run),
-        methods=methods(run),
+        evidence=evidence(run),
+        methods=paragraphs,
+        references=references,
+        bibtex_file=layout.BIBTEX,
         source=partial(source, run),
         rows=partial(_rows, run),
         ranked=ranked.to_dict("records"),

@@ -21,13 +21,29 @@ def ranking(run: Run) -> pd.DataFrame:
         return pd.DataFrame()
     period = last_period(scored)
     ranked = scored[scored["period"] == period].sort_values("nse", ascending=False, kind="stable")
-    best, columns = ranked["scenario"].iloc[0], ["behind", "behind_low", "behind_high"]
     pairs = run.table_or_empty("differences", period=period, reach=run.main_reach)
-    pairs = pairs.reindex(columns=["first", "second", "difference", "low", "high"])
-    ahead = pairs[pairs["first"] == best].set_index("second")[["difference", "low", "high"]].astype(float)
-    behind = pairs[pairs["second"] == best].set_index("first")[["difference", "high", "low"]].astype(float)
-    leads = pd.concat([ahead.set_axis(columns, axis=1), -behind.set_axis(columns, axis=1)])
-    return ranked.assign(**{column: leads[column].reindex(ranked["scenario"]).to_numpy() for column in columns})
+    behind = leads(pairs, ranked["scenario"].iloc[0]).reindex(ranked["scenario"])
+    return ranked.assign(**dict(zip(["behind", "behind_low", "behind_high"], behind.to_numpy().T, strict=True)))
+
+
+def leads(pairs: pd.DataFrame, name: str) -> pd.DataFrame:
+    """From a table of pairs, return one scenario's score minus each other's: ``difference``, ``low``, ``high``."""
+    columns = ["difference", "low", "high"]
+    pairs = pairs.reindex(columns=["first", "second", *columns])
+    ahead = pairs[pairs["first"] == name].set_index("second")[columns].astype(float)
+    behind = pairs[pairs["second"] == name].set_index("first")[["difference", "high", "low"]].astype(float)
+    return pd.concat([ahead, -behind.set_axis(columns, axis=1)])
+
+
+def difference_interval(pairs: pd.DataFrame, first: str, second: str) -> tuple[float, float]:
+    """Return the 95% interval of the first scenario's score minus the second's. It is NaN where there is none."""
+    _, low, high = leads(pairs, first).reindex([second]).iloc[0]
+    return low, high
+
+
+def leaders(ranked: pd.DataFrame) -> list[str]:
+    """Return the best scenario of a `ranking`, and those that are not significantly behind it."""
+    return list(ranked.loc[~(ranked["behind_low"] > 0), "scenario"])
 
 
 def repeats(run: Run) -> pd.DataFrame:
@@ -90,9 +106,8 @@ def case_title(check: str, case: str) -> str:
         return f"Calibrated on {case.removeprefix(OWN)}"
     if check == SEED:
         return f"Seed {case.removeprefix(SEEDED)}"
-    return {SHARED: "Shared set", EACH_ITS_OWN: "Each on its own set", FROZEN: "Frozen weather"}.get(
-        check, case.capitalize()
-    )
+    titles = {SHARED: "Common parameters", EACH_ITS_OWN: "Own parameters", FROZEN: "Fixed weather"}
+    return titles.get(check, case.capitalize())
 
 
 def station_scores(run: Run) -> pd.DataFrame:

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 SYNTHETIC = "The data is synthetic: these scores show how the software works, not the skill of any product or method."
+ALL = 10_000
+"""As the `most` of `joined`, this leaves nothing out of a list."""
 
 
 class Statement(NamedTuple):
@@ -50,7 +52,7 @@ def joined(words: Iterable[str], most: int = 6, last: str = "and") -> str:
 
 def later(hours: float) -> str:
     """Say how far rain was moved, as in ``42 hours later``."""
-    return f"{digits(abs(hours))} hours {'later' if hours > 0 else 'earlier'}"
+    return f"{digits(abs(hours))} {'hour' if abs(hours) == 1 else 'hours'} {'later' if hours > 0 else 'earlier'}"
 
 
 def period_title(period: str) -> str:

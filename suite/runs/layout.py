@@ -11,6 +11,7 @@ FLOWS, HELD_OUT, GEOMETRY = "flows.csv", "held_out.nc", "geometry.gpkg"
 CALIBRATION, TABLES, FIGURES, PARTS = "calibration", "tables", "figures", "parts"
 FORCINGS, FIELDS, MODELS = "forcings", "fields", "models"
 PROJECT, WEATHER, HISTORY = "project.zip", "weather", "history"
+BIBTEX = f"{TABLES}/references.bib"
 PROVENANCE_COPY = f"{WORK}/provenance-copy.json"
 
 SINCE_FORMAT_2 = (PROJECT, WEATHER)

@@ -13,6 +13,7 @@ import yaml
 from suite.errors import InputError
 from suite.periods import Period, stated_periods
 from suite.runs import layout
+from suite.runs.labels import ALL_STATIONS, MODEL
 from suite.runs.migration import migrate_table
 from suite.runs.provenance import read_provenance
 from suite.tables import read_written
@@ -53,6 +54,16 @@ class Run:
     @property
     def scenarios(self) -> list[str]:
         return list(self.study["scenarios"])
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What a reader should see for each scenario: its name, and a remark if it is a merge of the gauges alone."""
+        labels = {name: name for name in self.scenarios}
+        for name, settings in self.study["scenarios"].items():
+            subjects = set(self.table_or_empty("quality", source=name).get("subject", ()))
+            if settings["method"] == "merge" and MODEL in subjects:
+                labels[name] += f" (satellite {'only fills gaps' if ALL_STATIONS in subjects else 'added nothing'})"
+        return labels
 
     @property
     def periods(self) -> dict[str, Period]:

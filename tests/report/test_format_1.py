@@ -58,6 +58,6 @@ def test_every_file_opens_through_the_api_as_it_was_written(format_1):
 def test_its_report_can_be_written_and_says_what_that_release_did_not_check(format_1, tmp_path):
     write_report(format_1, tmp_path)
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "was not checked with other calibrated parameter sets, other seeds or frozen weather" in page
+    assert "was not checked with other calibrated parameter sets, other seeds or fixed weather" in page
     assert "-5 mm cannot be a day" in page
     assert {file.stem for file in tmp_path.glob("figures/*.png")} == set(suite.open_run(format_1).figure_names)

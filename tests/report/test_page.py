@@ -77,7 +77,7 @@ def test_the_page_shows_the_tables_numbers_and_where_they_came_from(out, markup)
     for told in ("follows Linear reservoir", "80 runs in 2 iterations", "32 runs more", "Another 1 had a fixed value"):
         assert told in text
     assert "repeated with seed 2" in text
-    assert "not checked with frozen weather" in text
+    assert "not checked with fixed weather" in text
     assert "is synthetic" in text
     assert not words & {"nan", "None", "NaT"}
 

@@ -8,7 +8,7 @@ import xarray as xr
 
 from suite import hydro, precip
 from suite.precip.quality import Finding, finding_on_days, findings_table
-from suite.runs.labels import REPRODUCED, SWAT_PROJECT
+from suite.runs.labels import GAUGE_BASELINE, RAW_BASELINE, REPRODUCED, SWAT_PROJECT
 from suite.runs.layout import GEOMETRY, HELD_OUT, field_file, model_folder, part_file, table_file
 from suite.scores import PRECIPITATION_SCORES
 from suite.study.folder import Facts
@@ -118,9 +118,9 @@ def _missing_baselines(methods: dict[str, precip.MethodSettings]) -> dict[str, p
     baselines: dict[str, precip.MethodSettings] = {}
     for method in methods.values():
         if method.method not in ("gauges", "raw"):
-            baselines["gauges (baseline)"] = precip.GaugesSettings()
+            baselines[GAUGE_BASELINE] = precip.GaugesSettings()
             baselines |= {
-                f"raw {name} (baseline)": precip.RawSettings(products=(name,)) for name in method.product_names
+                RAW_BASELINE.format(name): precip.RawSettings(products=(name,)) for name in method.product_names
             }
     return {
         name: method

@@ -39,7 +39,8 @@ def alignment_table(inputs: StudyInputs, held_out: xr.Dataset) -> pd.DataFrame:
 
 def _rows(inputs: StudyInputs, held_out: xr.Dataset) -> Iterator[list[object]]:
     observed = pd.DataFrame(held_out["observed"].to_pandas())
-    corrections = {name: method for name, method in inputs.study.scenarios.items() if method.method != "raw"}
+    # A merge gains from the day's gauges, and not from the timing of its product.
+    corrections = {name: each for name, each in inputs.study.scenarios.items() if each.method not in ("raw", "merge")}
     for product in dict.fromkeys(each for method in corrections.values() for each in method.product_names):
         raw, aligned, offset_hours = precip.product_at_stations(inputs.precipitation, product)
         for name in (name for name, method in corrections.items() if product in method.product_names):

@@ -176,7 +176,7 @@ def test_a_forcing_that_cannot_be_calibrated_is_scored_and_left_out_of_that_chec
     assert "The calibration on NONE is left out" in caplog.text
     assert set(table(out, "tables/robustness")["case"]) == {"own TRUE", "weather of TRUE"}
     assert table(out, "tables/runoff", "scenario").loc["NONE", "pbias"].tolist() == pytest.approx([100, 100])
-    assert "No set could be calibrated on NONE" in suite.open_run(out).methods["Checks of the ranking"]
+    assert "No parameters could be calibrated on NONE" in suite.open_run(out).methods["Checks of the ranking"]
 
 
 def test_the_methods_say_which_runs_make_the_band_and_which_days_were_filled(basin):
@@ -189,5 +189,5 @@ def test_the_methods_say_which_runs_make_the_band_and_which_days_were_filled(bas
     methods, passing = suite.open_run(out).methods, (table(out, "calibration/samples")["goal"] >= 0.97).sum()
     assert 2 <= passing < 16 and methods["Precipitation scenarios"].count("filled") == 1
     assert "On 31 days it lacked rain, and was filled from TRUE." in methods["Precipitation scenarios"]
-    band = f"the {passing} behavioural runs (threshold 0.97) among the search's last 16 runs, under the rain of TRUE."
+    band = f"the {passing} behavioural runs (threshold 0.97) among the last 16 runs, under the rain of TRUE."
     assert methods["Calibration"].endswith(band) and "the mean over these scenarios" in methods["Calibration"]

@@ -71,7 +71,7 @@ def test_validation_flows_shape_neither_the_offset_nor_the_interval(basin, runs)
 def test_the_report_says_where_an_offset_that_was_not_fitted_came_from(basin, runs):
     first = suite.open_run(suite.compare_study(twin(basin, 6, timing=6, checks=False), basin / "first"))
     assert "6 hours later, as the study states" in " ".join(first.answer)
-    assert "lined up with OBS by the lagged correlation of their rain in the calibration" in first.methods["Timing"]
+    assert "aligned with OBS by the lagged correlation of their rain in the calibration" in first.methods["Timing"]
 
     study = write_study(basin, calibration={"from": "first", "checks": False})
     second = suite.open_run(suite.compare_study(study, basin / "second"))

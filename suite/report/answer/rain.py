@@ -1,0 +1,57 @@
+"""What the answer says of the precipitation at held-out stations."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from suite.report.ranking import difference_interval, rain_ranking, station_scores
+from suite.report.words import Statement, in_period, joined, number
+from suite.runs.reading import Run
+from suite.wording import counted
+
+
+def on_best(run: Run) -> Iterator[Statement]:
+    scores = rain_ranking(run)
+    # A baseline is scored beside the scenarios, but it is no forcing that the study offers.
+    own = scores[scores["scenario"].isin(run.scenarios)] if len(scores) else scores
+    if own.empty:
+        return
+    best, first = own.iloc[0], scores.iloc[0]
+    name, period = run.labels[best["scenario"]], best["period"]
+    pairs = run.table_or_empty("precipitation_differences", period=period)
+    least_leads = {other: difference_interval(pairs, other, best["scenario"])[0] for other in own["scenario"][1:]}
+    close = own[[not least_leads.get(each, 0) > 0 for each in own["scenario"]]]
+    where = "At held-out rain gauges" + ("" if period == "all" else f" {in_period(period)}")
+    error = f"RMSE {number(best['rmse'])} mm"
+    if pd.notna(best.get("rmse_low")):
+        error += f" (95% interval {number(best['rmse_low'])} to {number(best['rmse_high'])})"
+    if len(own) == 1:
+        yield Statement(f"{where}, {name} has a daily {error}, and correlation {number(best['cc'])}.")
+    elif len(close) == 1:
+        yield Statement(
+            f"{where}, {name} has the smallest daily error: {error}, with correlation {number(best['cc'])}."
+        )
+    else:
+        either = joined((run.labels[each] for each in close["scenario"]), last="or")
+        errors = joined(number(rmse) for rmse in close["rmse"])
+        yield Statement(
+            f"{where}, this record cannot show whether {either} has the smallest daily error. "
+            f"Their RMSE is {errors} mm."
+        )
+    if first["rmse"] < best["rmse"]:
+        yield Statement(f"No scenario beats {first['scenario']}, with RMSE {number(first['rmse'])} mm.", "doubt")
+    unseen = rain_ranking(run, "unseen-days").set_index("scenario")["rmse"]
+    if best["scenario"] in unseen and unseen[best["scenario"]] > 1.01 * best["rmse"]:
+        text = f"On days that its model never saw either, the RMSE of {name} is {number(unseen[best['scenario']])} mm"
+        if (leader := unseen.index[0]) != best["scenario"]:
+            text += f", and that of {run.labels.get(leader, leader)} {number(unseen.iloc[0])} mm"
+        yield Statement(f"{text}.", "doubt")
+
+
+def in_detail(run: Run) -> Iterator[Statement]:
+    names = [name for name in rain_ranking(run).get("scenario", ()) if name in run.scenarios]
+    if len(names) < 2 or station_scores(run).empty:
+        return
+    errors = station_scores(run).pivot(index="station", columns="scenario", values="rmse").dropna()
+    wins = f"{int((errors[names[0]] < errors[names[1]]).sum())} of {counted(len(errors), 'station')}"
+    yield Statement(f"{run.labels[names[0]]} has a smaller RMSE than {run.labels[names[1]]} at {wins}.")

@@ -1,0 +1,123 @@
+"""The `summary` command: one report and one table across the runs of several basins."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from suite.errors import InputError, Location
+from suite.folders import new_folder
+from suite.report.answer import answer
+from suite.report.methods.rain import source
+from suite.report.page import page_template
+from suite.report.ranking import leaders, leads, rain_ranking, ranking
+from suite.report.words import Statement, joined
+from suite.runs import layout
+from suite.runs.reading import Run
+from suite.tables import write_table
+from suite.wording import counted
+
+TABLE = "summary.csv"
+MOST_RUNS = 1000
+BEST, LEVEL, BEHIND = "best", "not significantly behind", "behind"
+_OF_FLOW = ["period", "reach", "step", "n", "nse", "nse_low", "nse_high", "kge", "r2", "rmse", "pbias"]
+_OF_FLOW += ["behind", "behind_low", "behind_high"]
+_OF_RAIN = ["period", "n", "rmse", "cc", "rb"]
+
+
+def summarize_basins(runs: Sequence[Location], to: Location | None = None) -> pd.DataFrame:
+    """Compare the scenarios of several run folders, and return a row for each basin and scenario.
+
+    Args:
+        to: A new folder for ``report.html`` and ``summary.csv``.
+    """
+    basins = _named([runs] if isinstance(runs, str | Path) else runs)
+    table = pd.concat([_rows(name, run) for name, run in basins.items()], ignore_index=True)
+    if to is not None:
+        page = page_template("summary.html.jinja").render(
+            answer=list(_across_basins(table)),
+            evidence=[],
+            basins={name: (run, answer(run)) for name, run in basins.items()},
+            rows=table.to_dict("records"),
+            scenarios=list(table["scenario"].unique()),
+            best=BEST,
+            behind=BEHIND,
+            table_file=TABLE,
+        )
+        with new_folder(Path(to)) as folder:
+            write_table(table, folder / TABLE)
+            (folder / layout.REPORT).write_text(page, "utf-8", newline="\n")
+    return table
+
+
+def _named(folders: Sequence[Location]) -> dict[str, Run]:
+    """Open each run once. Runs whose studies have the same name are told apart by their folders."""
+    if not 0 < len(folders) <= MOST_RUNS:
+        raise InputError(f"A summary takes 1 to {MOST_RUNS:,} run folders, and not {len(folders):,}.")
+    runs = list({Path(folder).resolve(): Run(Path(folder)) for folder in folders}.values())
+    for run in runs:
+        if run.provenance and ranking(run).empty and rain_ranking(run).empty:
+            raise InputError("This run has no scores yet.", run.folder, None, "Finish it with `swatsuite run`.")
+    uses = Counter(run.study["name"] for run in runs)
+    return {run.study["name"] + (f" ({run.folder})" if uses[run.study["name"]] > 1 else ""): run for run in runs}
+
+
+def _rows(basin: str, run: Run) -> pd.DataFrame:
+    names = pd.Index(run.scenarios, name="scenario")
+    table = pd.DataFrame({"label": run.labels, "source": {name: source(run, name) for name in names}}, names)
+    flow, rain = ranking(run), rain_ranking(run)
+    rain = rain[rain["scenario"].isin(names)] if len(rain) else rain
+    table = table.join(flow.reindex(columns=["scenario", *_OF_FLOW]).set_index("scenario"))
+    table["place"] = _places(flow["scenario"], leaders(flow)) if len(flow) > 1 else None
+    prediction = run.table_or_empty("prediction")
+    table["coverage"] = float("nan")
+    if len(flow) and len(prediction):
+        table["coverage"] = flow.merge(prediction, on=["scenario", "period", "reach"]).set_index("scenario")["coverage"]
+    table = table.join(rain.reindex(columns=["scenario", *_OF_RAIN]).set_index("scenario").add_prefix("rain_"))
+    table["rain_place"] = None
+    if len(rain) > 1:
+        pairs = run.table_or_empty("precipitation_differences", period=rain["period"].iloc[0])
+        is_behind = leads(pairs, rain["scenario"].iloc[0]).reindex(rain["scenario"])["high"] < 0
+        table["rain_place"] = _places(rain["scenario"], list(is_behind.index[~is_behind]))
+    table = table.reset_index().astype(dict.fromkeys(["reach", "n", "rain_n"], "Int64"))
+    return table.assign(basin=basin, synthetic=run.study["synthetic"])[["basin", *table.columns, "synthetic"]]
+
+
+def _places(ranked: pd.Series, leading: list[str]) -> pd.Series:
+    return pd.Series({name: LEVEL if name in leading else BEHIND for name in ranked} | {ranked.iloc[0]: BEST})
+
+
+def _across_basins(table: pd.DataFrame) -> Iterator[Statement]:
+    """Count basins, and average no scores: those of different rivers and years have no common scale."""
+    real = table[~table["synthetic"]]
+    used = real if len(real) else table
+    by_flow = used["place"].notna().any()
+    place, merit = ("place", "the best flow") if by_flow else ("rain_place", "the smallest error of daily rain")
+    ranked = used.dropna(subset=place)
+    basins = ranked["basin"].nunique()
+    leading = ranked[ranked[place] != BEHIND]
+    counts = leading["scenario"].value_counts()
+    if not basins:
+        yield Statement("No basin has scores of two scenarios, so there is no ranking.")
+    elif everywhere := list(counts.index[counts == basins]):
+        where = f"all {basins} basins" if basins > 1 else "the only basin with a ranking"
+        yield Statement(
+            f"No scenario is significantly ahead of {joined(everywhere, last='or')} for {merit}, in {where}."
+        )
+    else:
+        yield Statement(f"No one scenario gives {merit} in all {basins} basins.")
+    alone = leading.drop_duplicates("basin", keep=False)["scenario"].value_counts()
+    for name, rows in ranked.groupby("scenario", sort=False):
+        clear = int(alone.get(name, 0))
+        parts = {"the clear best": clear, "level with the best": counts.get(name, 0) - clear}
+        parts["significantly behind"] = len(rows) - counts.get(name, 0)
+        told = joined(f"{words} in {count}" for words, count in parts.items() if count)
+        yield Statement(f"{name} is ranked in {counted(len(rows), 'basin')}. It is {told}.")
+        for label, some in rows[rows["label"] != name].groupby("label"):
+            yield Statement(f"In {joined(some['basin'])}, it is {label}.")
+        if rows["source"].nunique() > 1:
+            yield Statement(f"The name {name} does not mean the same source in every basin. See the table.", "doubt")
+    left_out = table.loc[~table["basin"].isin(ranked["basin"]), "basin"].unique()
+    if basins and len(left_out):
+        yield Statement(f"These counts leave out {joined(left_out)}, with synthetic data or no ranking.", "unchecked")
