@@ -46,7 +46,7 @@ def main():
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     executable = arguments.executable.resolve()
-    choose(read_project(arguments.txtinout[0]), "executable", executable).project.kernel().compile()
+    choose(read_project(arguments.txtinout[0]), "executable", executable).project.kernel().code.load()
     rows = {folder.resolve().parent.name: measure(folder, executable, arguments.sets) for folder in arguments.txtinout}
     print(pd.DataFrame(rows).T.round(4).to_string())
     print(f"Geometric mean: {statistics.geometric_mean(row['ratio'] for row in rows.values()):.0f} times as fast.")

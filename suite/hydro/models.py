@@ -25,7 +25,7 @@ def read_project(txtinout: Location, revision: str | int | None = None) -> Proje
 
 
 def _read(files: Folder) -> Project:
-    # Imported here, as an embedded engine loads numba.
+    # Imported here, so that only the model in use is loaded.
     if files.find("time.sim") or "SWAT+" in "".join(files.lines("file.cio")[:1]):
         from suite.hydro.swatplus.model import SwatPlusProject
 

@@ -74,4 +74,4 @@ def test_other_failures_have_status_1(monkeypatch, fault):
 def test_commands_load_only_what_they_need(basin):
     assert not libraries_loaded_by("--help") & {"numpy", "pandas", "pydantic", "rich"}
     loaded = libraries_loaded_by("simulate", basin / "TxtInOut", "--out", basin / "simulated.csv")
-    assert "numba" in loaded and not loaded & {"torch", "xgboost", "matplotlib", "geopandas", "suite.study"}
+    assert "llvmlite" in loaded and not loaded & {"torch", "xgboost", "matplotlib", "geopandas", "suite.study"}

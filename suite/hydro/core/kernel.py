@@ -1,22 +1,64 @@
 """What a model's embedded engine provides. Threads, blocks, labels and stopping are left to `running.embedded`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import pandas as pd
 from numpy.typing import NDArray
 
-Stoppable = Callable[[NDArray[Any]], AbstractContextManager[None]]
-"""Takes the flag that compiled code polls. Inside the context, the flag is set once the results are not wanted."""
 
-RunBlock = Callable[
-    [pd.DataFrame, Stoppable], tuple[NDArray[Any], NDArray[Any], NDArray[Any] | None, NDArray[Any] | None]
-]
-"""Runs one set in each lane, and may be called from several threads at once.
+class Code(Protocol):
+    """Machine code that takes a block through all its days."""
 
-It returns each lane's status, its flow [m³/s] (lane, time, reach), and if asked its balance [mm] (lane, time, term)
-and that by subbasin (lane, time, subbasin, term). The numbers of a lane that failed are not used.
+    def load(self, on_compiling: Callable[[], object] = ...) -> object:
+        """Load it. If it is not on the disk, call ``on_compiling`` and compile it."""
+
+    def __call__(self, address: int) -> None:
+        """Run the model at this address. Several threads may do so at once."""
+
+
+class BlockState(Protocol):
+    """The memory of a block, which has one parameter set in each lane."""
+
+    @property
+    def model(self) -> NDArray[Any]:
+        """The struct that the code runs. The code returns early once its ``stop`` is set."""
+
+    @property
+    def hrus(self) -> NDArray[Any]:
+        """Structs with a ``recording``, in the order of the project's HRUs."""
+
+    @property
+    def flow(self) -> NDArray[Any]:
+        """m³/s, by reach, day and lane."""
+
+    @property
+    def balance(self) -> NDArray[Any]:
+        """For each day, a struct of the kernel's ``balance_terms`` [mm]."""
+
+    def stayed_finite(self) -> NDArray[Any]:
+        """Say for each lane whether a finished run's numbers are finite."""
+
+
+@dataclass(frozen=True)
+class ReadyBlock:
+    """A block on its first day.
+
+    Attributes:
+        hrus: Each HRU's ``subbasin`` and ``area_km2``.
+        faults: Gives, after the run, groups of lanes that failed, each with the reason.
+    """
+
+    state: BlockState
+    hrus: pd.DataFrame
+    faults: Callable[[], Iterable[tuple[Any, str]]]
+
+
+SetUpBlock = Callable[[Any, list[int], bool, pd.DataFrame], ReadyBlock | str]
+"""Takes the prepared weather, the reaches, whether to keep the balance, and a set for each lane.
+
+It may be called from several threads at once. If none of the sets can run, it returns the reason.
 """
 
 
@@ -32,18 +74,14 @@ class Kernel(Protocol):
     block_bytes: int
     balance_terms: Sequence[str]
 
-    def compile(self) -> object:
-        """Load the machine code, and compile it first if it is not on the disk."""
+    @property
+    def code(self) -> Code: ...
+
+    def prepare_weather(self, forcing: pd.DataFrame | None) -> Any:
+        """Return all that follows from a checked forcing, or from the project's own rain, and from no parameter."""
 
     def groups(self, sets: pd.DataFrame) -> Iterable[Sequence[int]]:
         """Divide the rows into groups whose sets may share a block."""
 
-    def set_up(
-        self,
-        names: pd.Index,
-        forcing: pd.DataFrame | None,
-        reaches: list[int],
-        balance: bool,
-        by_subbasin: Sequence[str] = (),
-    ) -> RunBlock:
-        """Check the parameters' names, and prepare what all blocks share. The forcing and reaches are checked."""
+    def set_up(self, names: pd.Index) -> SetUpBlock:
+        """Check the parameters' names, and prepare what all blocks share."""

@@ -7,9 +7,10 @@ what makes a set's flow independent of the sets beside it.
 An `equation` is also a plain Python function of numbers or NumPy arrays.
 """
 
-from suite.hydro.lanes.compiler import entry_point, equation, process, rare_process
+from suite.hydro.lanes.compiler import EntryPoint
 from suite.hydro.lanes.functions import clip, exp, log, power
-from suite.hydro.lanes.structs import Link, Span, Struct, at_address, gather, lanes_of
+from suite.hydro.lanes.marks import equation, process, rare_process
+from suite.hydro.lanes.structs import Link, Span, Struct, gather, lanes_of
 from suite.hydro.lanes.vectors import (
     LANES,
     Double,
@@ -31,6 +32,7 @@ from suite.hydro.lanes.vectors import (
 __all__ = [
     "LANES",
     "Double",
+    "EntryPoint",
     "Lanes",
     "Link",
     "Mask",
@@ -38,10 +40,8 @@ __all__ = [
     "Span",
     "Struct",
     "any_lane",
-    "at_address",
     "ceil",
     "clip",
-    "entry_point",
     "equation",
     "exp",
     "first",

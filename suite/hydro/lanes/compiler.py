@@ -1,68 +1,77 @@
-"""How the engine's functions are compiled and cached."""
+"""Compile a function, keep its machine code on disk, and call it.
 
-import platform
+Only compiling needs numba, which is slow to import. A run that finds its code on disk does without.
+"""
+
+import ctypes
+import hashlib
+import os
+import tempfile
+import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
-from llvmlite import ir
-from numba import extending, njit, types
-from numba.core import cgutils
-from numba.extending import register_jitable
+import llvmlite
+from llvmlite import binding as llvm
+from platformdirs import user_cache_path
 
-from suite.hydro.lanes.vectors import call
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-intrinsic: Callable[[Any], Any] = extending.intrinsic  # numba's own annotation does not allow for the typing context
-OPTIONS: Any = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-_FLUSH_TO_ZERO = 0x8040
+from suite.hydro.lanes.target import ENTRY_NAME, processor, target_machine
 
 
-def equation(function: Function) -> Function:
-    """Mark a pure function of numbers. It is compiled into its callers, and Python can still call it."""
-    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+class EntryPoint:
+    """A `rare_process` of one struct. Python calls it with that struct's address, and it runs without the GIL.
 
-
-process = equation
-"""Marks a function that updates structs, and so runs only in compiled code."""
-
-
-def rare_process(function: Function) -> Function:
-    """Mark a `process` that is large or seldom runs. It is compiled once and kept out of the daily loop's code."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
-
-
-@intrinsic
-def _swap_float_mode(_: Any, _mode: Any) -> Any:
-    """Set x86's floating-point mode and return the old one. A negative mode asks to flush subnormal numbers to zero."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if platform.machine().lower() not in ("x86_64", "amd64"):
-            return values[0]
-        word = ir.IntType(32)
-        slot = cgutils.alloca_once(builder, word)
-        call(builder, "x86.sse.stmxcsr", ir.VoidType(), builder.bitcast(slot, cgutils.voidptr_t))
-        old = builder.load(slot)
-        flush = builder.icmp_signed("<", values[0], word(0))
-        builder.store(builder.select(flush, builder.or_(old, word(_FLUSH_TO_ZERO)), values[0]), slot)
-        call(builder, "x86.sse.ldmxcsr", ir.VoidType(), builder.bitcast(slot, cgutils.voidptr_t))
-        return old
-
-    return types.int32(types.int32), emit
-
-
-def entry_point(function: Callable[[int], None], key: str) -> Callable[[int], None]:
-    """Compile a `rare_process` of one address for Python to call, without the GIL, and keep it on disk.
-
-    numba's cache notices a change in one file only. It also keys on a closure's contents, which hold ``key``.
+    ``key`` must change with the source of all that it calls.
     """
 
-    @njit(types.void(types.int64), cache=True, nogil=True, error_model="numpy")
-    def run(address: int) -> None:
-        if key:
-            # Stores that recede for months reach subnormal numbers, which are very slow on some processors.
-            old = _swap_float_mode(-1)
-            function(address)
-            _swap_float_mode(old)
+    def __init__(self, function: Callable[[Any], None], key: str) -> None:
+        self._function, self._key = function, key
+        self._lock = threading.Lock()
+        self._run: Callable[[int], int] | None = None
 
-    return cast(Callable[[int], None], run)
+    def __call__(self, address: int) -> None:
+        if self.load()(address):
+            raise RuntimeError(f"The compiled {self._function.__name__} raised an exception.")
+
+    def load(self, on_compiling: Callable[[], object] = lambda: None) -> Callable[[int], int]:
+        """Load the machine code. If it is not on the disk, call ``on_compiling`` and compile it."""
+        with self._lock:
+            if self._run is None:
+                code = self._machine_code(on_compiling)
+                # With llvmlite's own memory manager, code and constants lie as close as the small model needs.
+                self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(), use_lmm=True)
+                self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+                self._engine.finalize_object()
+                address = self._engine.get_function_address(ENTRY_NAME)
+                self._run = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)(address)
+            return self._run
+
+    def _machine_code(self, on_compiling: Callable[[], object]) -> bytes:
+        identity = self._key, self._function.__module__, llvm.get_process_triple(), processor(), llvmlite.__version__
+        name = f"{self._function.__name__}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:24]}.code"
+        for folder in _cache_folders():
+            with suppress(OSError):
+                stored = (folder / name).read_bytes()
+                if stored[:32] == hashlib.sha256(stored[32:]).digest():  # a damaged file would crash Python
+                    return stored[32:]
+        on_compiling()
+        from suite.hydro.lanes.lowering.program import optimised_module
+
+        code: bytes = target_machine().emit_object(optimised_module(self._function))
+        for folder in _cache_folders():
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                    Path(scratch, name).write_bytes(hashlib.sha256(code).digest() + code)
+                    Path(scratch, name).replace(folder / name)
+                break
+        return code
+
+
+def _cache_folders() -> list[Path]:
+    """Return where machine code is kept. The first that can be written takes it."""
+    if named := os.environ.get("NUMBA_CACHE_DIR"):
+        return [Path(named)]
+    return [Path(__file__).parent / "__pycache__", user_cache_path("swatsuite") / "engines"]

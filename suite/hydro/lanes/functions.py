@@ -1,17 +1,12 @@
 """Elementary functions of lanes."""
 
-from typing import Any
-
 import numpy as np
-from numba.extending import overload
 
-from suite.hydro.lanes.compiler import OPTIONS, equation
-from suite.hydro.lanes.vectors import FLOATS, INTEGERS, LANES, Lanes, define, lanes, maximum, minimum
+from suite.hydro.lanes.marks import compiled_form, equation
+from suite.hydro.lanes.vectors import Lanes, maximum, minimum
 
 _LN2 = 0.6931471805599453
 _ROUNDER = 1.5 * 2**23  # adding it to a float32 leaves the nearest integer in the low bits
-_FRACTION_BITS = INTEGERS([23] * LANES)
-_TWO_THIRDS = INTEGERS([int(np.float32(2 / 3).view(np.int32))] * LANES)
 
 
 def exp(x: Lanes) -> Lanes:
@@ -24,50 +19,34 @@ def log(x: Lanes) -> Lanes:
     return np.log(x)
 
 
-def _times_two_to(value: Lanes, rounded: Lanes) -> Lanes: ...
-def _binary_exponent(value: Lanes) -> Lanes: ...
+def times_two_to(value: Lanes, rounded: Lanes) -> Lanes:
+    """Return value × 2ⁿ, where ``rounded`` is n + `_ROUNDER`. It exists only in compiled code."""
 
 
-@define(_times_two_to, lanes, lanes, lanes)
-def _add_to_exponent(builder: Any, value: Any, rounded: Any) -> Any:
-    exponent = builder.shl(builder.bitcast(rounded, INTEGERS), _FRACTION_BITS)
-    return builder.bitcast(builder.add(builder.bitcast(value, INTEGERS), exponent), FLOATS)
-
-
-@define(_binary_exponent, lanes, lanes)
-def _read_exponent(builder: Any, value: Any) -> Any:
-    """Give the n for which value / 2ⁿ lies between 2/3 and 4/3."""
-    return builder.sitofp(
-        builder.ashr(builder.sub(builder.bitcast(value, INTEGERS), _TWO_THIRDS), _FRACTION_BITS), FLOATS
-    )
+def binary_exponent(value: Lanes) -> Lanes:
+    """Return the n for which value / 2ⁿ lies between 2/3 and 4/3. It exists only in compiled code."""
 
 
 # The polynomials are least-squares fits at Chebyshev nodes, grouped so that their terms can be computed side by side.
-@overload(exp, jit_options=OPTIONS | {"forceinline": True}, strict=False)
-def _exp(x: Any) -> Any:
-    def compiled(x: Lanes) -> Lanes:
-        x = minimum(maximum(x, -80.0), 80.0)
-        rounded = x * (1 / _LN2) + _ROUNDER
-        r = x - (rounded - _ROUNDER) * _LN2
-        square = r * r
-        upper = (0.49999141 + 0.166681143 * r) + square * (0.041898732 + 0.008261531 * r)
-        return _times_two_to((1.0 + 0.999999532 * r) + square * upper, rounded)
-
-    return compiled
+@compiled_form(exp)
+def _exp(x: Lanes) -> Lanes:
+    x = minimum(maximum(x, -80.0), 80.0)
+    rounded = x * (1 / _LN2) + _ROUNDER
+    r = x - (rounded - _ROUNDER) * _LN2
+    square = r * r
+    upper = (0.49999141 + 0.166681143 * r) + square * (0.041898732 + 0.008261531 * r)
+    return times_two_to((1.0 + 0.999999532 * r) + square * upper, rounded)
 
 
-@overload(log, jit_options=OPTIONS | {"forceinline": True}, strict=False)
-def _log(x: Any) -> Any:
-    def compiled(x: Lanes) -> Lanes:
-        x = maximum(x, 1e-30)
-        exponent = _binary_exponent(x)
-        f = _times_two_to(x, _ROUNDER - exponent) - 1.0
-        square = f * f
-        upper = (0.197189408 - 0.197134754 * f) + square * 0.175025416
-        lower = (0.999999249 - 0.500038938 * f) + square * (0.333422162 - 0.247940941 * f)
-        return f * (lower + square * square * upper) + exponent * _LN2
-
-    return compiled
+@compiled_form(log)
+def _log(x: Lanes) -> Lanes:
+    x = maximum(x, 1e-30)
+    exponent = binary_exponent(x)
+    f = times_two_to(x, _ROUNDER - exponent) - 1.0
+    square = f * f
+    upper = (0.197189408 - 0.197134754 * f) + square * 0.175025416
+    lower = (0.999999249 - 0.500038938 * f) + square * (0.333422162 - 0.247940941 * f)
+    return f * (lower + square * square * upper) + exponent * _LN2
 
 
 @equation

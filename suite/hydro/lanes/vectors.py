@@ -1,16 +1,8 @@
-"""Teach numba the ``Lanes`` and ``Mask`` types. They map straight onto LLVM's vectors, so nothing can turn scalar."""
+"""The types of lanes, and the operations on them as Python runs them. `lowering.vectors` compiles them."""
 
-import operator
-from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import lower_builtin, lower_cast, models, register_model
 
 LANES = 16
 """One of the widest registers. 32 gains a fifth with AVX-512 and nothing without, and nearly doubles a single run."""
@@ -19,97 +11,6 @@ Lanes: TypeAlias = Annotated[Any, "a number for each parameter set"]
 Precise: TypeAlias = Annotated[Any, "as Lanes, in double precision"]
 Double: TypeAlias = Annotated[float, "a struct's float in double precision"]
 Mask: TypeAlias = Annotated[Any, "true or false for each parameter set"]
-
-FLOATS, INTEGERS, BITS = (ir.VectorType(each, LANES) for each in (ir.FloatType(), ir.IntType(32), ir.IntType(1)))
-DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
-# Without `nnan` and `ninf`, so that a run that goes wrong shows in its flow.
-_FLAGS = ("contract", "arcp", "nsz")
-
-
-class VectorType(types.Type):
-    """``Lanes``, ``Precise`` or ``Mask``. A scalar converts to it by standing in every lane."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-
-    def accepts(self, other: Any) -> bool:
-        scalar = types.Boolean if self == mask else types.Number
-        return other == self or isinstance(other, scalar) or (self, other) == (precise, lanes)
-
-    def can_convert_from(self, typing_context: Any, other: Any) -> Any:
-        return Conversion.safe if self.accepts(other) else None
-
-    def unify(self, typing_context: Any, other: Any) -> Any:
-        return self if self.accepts(other) else None
-
-
-lanes, precise, mask = VectorType("Lanes"), VectorType("Precise"), VectorType("Mask")
-_ELEMENTS = {lanes: (types.float32, FLOATS), precise: (types.float64, DOUBLES), mask: (types.boolean, BITS)}
-
-
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, _ELEMENTS[vector][1])
-
-
-@lower_cast(types.Number, VectorType)
-@lower_cast(types.Boolean, VectorType)
-def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    element, vector = _ELEMENTS[target]
-    one = builder.insert_element(vector(ir.Undefined), context.cast(builder, value, source, element), ir.IntType(32)(0))
-    return builder.shuffle_vector(one, vector(ir.Undefined), INTEGERS(None))
-
-
-@lower_cast(VectorType, VectorType)
-def _widen(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return builder.fpext(value, DOUBLES)
-
-
-def define(function: Any, result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], None]:
-    """Compile calls of ``function`` on vectors by emitting what the decorated ``emit(builder, *values)`` builds."""
-    # An operator is ours only if one of its operands is already of the widest type.
-    needed = parameters[-1] if function.__module__ == "_operator" else None
-
-    def register(emit: Callable[..., Any]) -> None:
-        class Template(AbstractTemplate):
-            def generic(self, given: Any, keywords: Any) -> Any:
-                fits = len(given) == len(parameters) and all(map(VectorType.accepts, parameters, given))
-                widest = (precise in given) == (precise in parameters) or len(parameters) == 1
-                return signature(result, *parameters) if fits and widest and needed in (None, *given) else None
-
-        infer_global(function, types.Function(type("Typing", (Template,), {"key": function})))
-        lower_builtin(function, *parameters)(lambda context, builder, _, values: emit(builder, *values))
-
-    return register
-
-
-def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    """Call one of LLVM's intrinsics."""
-    declared = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}"), values)
-
-
-def _arithmetic(instruction: str, flags: tuple[str, ...]) -> Callable[..., Any]:
-    return lambda builder, left, right: getattr(builder, instruction)(left, right, flags=flags)
-
-
-def _comparison(symbol: str) -> Callable[..., Any]:
-    return lambda builder, left, right: builder.fcmp_ordered(symbol, left, right)
-
-
-for _type, _flags in ((lanes, _FLAGS), (precise, ())):
-    for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-        for _in_place in ("", "i"):
-            define(getattr(operator, _in_place + _name), _type, _type, _type)(_arithmetic(_instruction, _flags))
-    for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
-        define(getattr(operator, _name), mask, _type, _type)(_comparison(_symbol))
-for _function in (operator.and_, operator.iand):
-    define(_function, mask, mask, mask)(ir.IRBuilder.and_)
-for _function in (operator.or_, operator.ior):
-    define(_function, mask, mask, mask)(ir.IRBuilder.or_)
-define(operator.invert, mask, mask)(lambda builder, value: builder.xor(value, BITS([1] * LANES)))
-define(operator.neg, lanes, lanes)(ir.IRBuilder.fneg)
 
 
 def where(condition: Mask, if_true: Lanes, if_false: Lanes) -> Lanes:
@@ -160,25 +61,3 @@ def any_lane(condition: Mask) -> bool:
 def first(condition: Mask, value: Lanes) -> int:
     """Return, as an integer, the value of the first lane in which the condition holds. There must be one."""
     return int(value[np.argmax(condition)])
-
-
-define(spread, lanes, lanes)(lambda builder, value: value)
-define(widen, precise, precise)(lambda builder, value: value)
-define(narrow, lanes, precise)(lambda builder, value: builder.fptrunc(value, FLOATS))
-define(where, precise, mask, precise, precise)(ir.IRBuilder.select)
-define(where, lanes, mask, lanes, lanes)(ir.IRBuilder.select)
-define(minimum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
-define(maximum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))
-define(sqrt, lanes, lanes)(lambda builder, value: call(builder, f"sqrt.v{LANES}f32", FLOATS, value))
-define(ceil, lanes, lanes)(lambda builder, value: call(builder, f"ceil.v{LANES}f32", FLOATS, value))
-
-
-@define(any_lane, types.boolean, mask)
-def _any_lane(builder: Any, condition: Any) -> Any:
-    return cgutils.is_not_null(builder, builder.bitcast(condition, ir.IntType(LANES)))
-
-
-@define(first, types.int64, mask, lanes)
-def _first(builder: Any, condition: Any, value: Any) -> Any:
-    lane = builder.cttz(builder.bitcast(condition, ir.IntType(LANES)), cgutils.false_bit)
-    return builder.fptosi(builder.extract_element(value, lane), ir.IntType(64))

@@ -1,8 +1,9 @@
 """A kernel as a `Simulator`: it cuts the sets into blocks of lanes and runs them on all cores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import joblib
@@ -12,13 +13,15 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from suite.hydro.core.forcing import check_forcing
-from suite.hydro.core.kernel import RunBlock
+from suite.hydro.core.kernel import ReadyBlock
 from suite.hydro.core.project import Project, check_reaches
 from suite.hydro.core.simulator import NO_FLOW, OK, EngineFacts, as_finished, check_terms, result_block, with_subbasins
+from suite.hydro.equations.subbasin_balance import start_recording
 from suite.hydro.parameters import checked_sets
 from suite.progress import Progress
 
 COMPILING = "Compiling the engine, only this once"
+NOT_FINITE = "the flow is not a finite number"
 _DEFAULT_MEMORY_BYTES = 4 * 2**30
 
 
@@ -50,24 +53,19 @@ class EmbeddedEngine:
         self.project, self.kernel = project, project.kernel()
         self.workers = workers or max(1, min(joblib.cpu_count(), _DEFAULT_MEMORY_BYTES // self.kernel.block_bytes))
         self.facts = EngineFacts(project.model.name, "embedded", project.engine_revision or project.revision)
+        self._last_weather: tuple[pd.DataFrame | None, Any] | None = None
 
     def prepare(self, progress: Progress) -> None:
         """Load the machine code, and report it as a task if it has to be compiled first."""
-        from numba.core import event
+        compiling = False
 
-        class Compiling(event.Listener):
-            started = False
+        def report() -> None:
+            nonlocal compiling
+            compiling = True
+            progress(COMPILING, 0, 1)
 
-            def on_start(self, _: event.Event) -> None:
-                self.started = True
-                progress(COMPILING, 0, 1)
-
-            def on_end(self, _: event.Event) -> None:
-                pass
-
-        with event.install_listener("numba:compile", listener := Compiling()):
-            self.kernel.compile()
-        if listener.started:
+        self.kernel.code.load(report)
+        if compiling:
             progress(COMPILING, 1, 1)
 
     def trial(self, forcing: pd.DataFrame | None, reaches: Sequence[int] | None) -> None:
@@ -87,26 +85,57 @@ class EmbeddedEngine:
         """See `Simulator.simulate`. Inputs are checked at once; the runs start when a block is asked for."""
         sets, wanted = checked_sets(parameter_sets), check_reaches(self.project, reaches)
         forcing = None if forcing is None else check_forcing(forcing, self.project)
-        kept = check_terms(by_subbasin)
+        kept, set_up = check_terms(by_subbasin), self.kernel.set_up(sets.columns)
         return self._run_all(
-            self.kernel.set_up(sets.columns, forcing, wanted, balance, kept), sets, wanted, balance, kept
+            partial(set_up, self._weather(forcing), wanted, balance or bool(kept)), sets, wanted, balance, kept
         )
+
+    def _weather(self, forcing: pd.DataFrame | None) -> Any:
+        """A calibration comes back with the same forcing, so the last one's weather is kept."""
+        last = self._last_weather
+        if last is None or not (last[0] is None if forcing is None else forcing.equals(last[0])):
+            last = self._last_weather = None  # free it first
+            last = self._last_weather = forcing, self.kernel.prepare_weather(forcing)
+        return last[1]
 
     def _blocks(self, sets: pd.DataFrame) -> Iterator[pd.DataFrame]:
         lanes = self.kernel.lanes
         for rows in self.kernel.groups(sets):
             yield from (sets.iloc[rows[start : start + lanes]] for start in range(0, len(rows), lanes))
 
+    def _run(
+        self, block: ReadyBlock, kept: Sequence[str], flags: _StopFlags
+    ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any] | None]:
+        """Return each lane's status, and by lane and day its flow, its balance, and the kept terms by subbasin."""
+        state, project, record = block.state, self.project, None
+        if kept:
+            record = start_recording(
+                state.hrus["recording"], block.hrus, project.subbasins.index, len(project.days), kept
+            )
+        with flags.stoppable(state.model["stop"]):
+            self.kernel.code(state.model.ctypes.data)
+        status = np.where(state.stayed_finite(), OK, NOT_FINITE).astype(object)
+        for lanes, reason in block.faults():
+            status[lanes] = reason
+        terms = state.balance.view("f4").reshape(-1, len(self.kernel.balance_terms), self.kernel.lanes)
+        return status, state.flow.T, terms.transpose(2, 0, 1), record.sums if record else None
+
     def _run_all(
-        self, run: RunBlock, sets: pd.DataFrame, reaches: list[int], balance: bool, kept: Sequence[str]
+        self,
+        set_up: Callable[[pd.DataFrame], ReadyBlock | str],
+        sets: pd.DataFrame,
+        reaches: list[int],
+        balance: bool,
+        kept: Sequence[str],
     ) -> Iterator[xr.Dataset]:
         flags, days, names = _StopFlags(), self.project.days, self.kernel.balance_terms
 
         def labelled(block: pd.DataFrame) -> xr.Dataset:
             count = len(block)
             # The last set is repeated in the lanes that are left over.
-            status, flow, terms, sums = run(
-                block.iloc[np.minimum(np.arange(self.kernel.lanes), count - 1)], flags.stoppable
+            ready = set_up(block.iloc[np.minimum(np.arange(self.kernel.lanes), count - 1)])
+            status, flow, terms, sums = (
+                ([ready] * count, np.empty(0), None, None) if isinstance(ready, str) else self._run(ready, kept, flags)
             )
             status = np.array(status[:count], object)
             if (status == OK).any():
@@ -122,7 +151,7 @@ class EmbeddedEngine:
                 result, _of_successes(sums, succeeded, len(days), len(numbers), len(kept)), numbers, kept
             )
 
-        self.kernel.compile()
+        self.kernel.code.load()
         with ThreadPoolExecutor(self.workers) as pool:
             try:
                 # One block more than there are workers keeps them busy, without piling up results.
@@ -135,5 +164,6 @@ class EmbeddedEngine:
 def _of_successes(by_lane: Any, succeeded: NDArray[np.bool_], *shape: int) -> NDArray[np.float32]:
     """Copy the lanes that are in use, with NaN in those that failed."""
     values = np.full((len(succeeded), *shape), np.nan, np.float32)
-    values[succeeded] = by_lane[: len(succeeded)][succeeded]
+    if succeeded.any():
+        values[succeeded] = by_lane[: len(succeeded)][succeeded]
     return values

@@ -1,17 +1,17 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
-from numba import njit, types
 
+from suite.hashing import sha256_of, source_hash
 from suite.hydro.lanes import (
     LANES,
+    EntryPoint,
     Lanes,
     Link,
     Span,
     Struct,
-    at_address,
-    entry_point,
     exp,
     first,
     gather,
@@ -19,11 +19,13 @@ from suite.hydro.lanes import (
     maximum,
     rare_process,
 )
+from suite.hydro.lanes.lowering.program import optimised_module
 from suite.hydro.lanes.structs import addresses, allocate, point
+from suite.hydro.lanes.target import target_machine
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.soil_temperature import update_soil_temperature
 from suite.hydro.swat2012.engine.processes.soil_water import percolate
-from suite.hydro.swat2012.engine.state import Aquifer, Day, Hru
+from suite.hydro.swat2012.engine.state import Aquifer
 
 
 class Sample(Struct):
@@ -41,13 +43,8 @@ class Fixture(Struct):
     table: Span[float]
 
 
-fixture_at, hru_at, day_at = at_address(Fixture), at_address(Hru), at_address(Day)
-model_at = at_address(Model)
-
-
-@njit
-def run_fixture(address):
-    fixture = fixture_at(address)
+@rare_process
+def run_fixture(fixture: Fixture):
     for sample in fixture.samples:
         sample.exponential, sample.logarithm = exp(sample.x), log(sample.x)
     for sample in fixture.links:
@@ -56,13 +53,16 @@ def run_fixture(address):
     fixture.indices = gather(fixture.table, fixture.indices)
 
 
+RUN_FIXTURE = EntryPoint(run_fixture, source_hash("suite.hydro.lanes") + sha256_of(Path(__file__)))
+
+
 def evaluate(x):
     fixture, samples = allocate(Fixture, 1), allocate(Sample, len(x) // LANES)
     links, table = addresses(samples, np.arange(len(samples))), np.arange(100, 200, dtype="f4")
     samples["x"], fixture["indices"] = np.reshape(x, (-1, LANES)), 3 * np.arange(LANES)
     for name, items in {"samples": samples, "links": links, "table": table}.items():
         point(fixture[name], items)
-    run_fixture(int(addresses(fixture)))
+    RUN_FIXTURE(int(addresses(fixture)))
     return fixture[0], samples
 
 
@@ -88,56 +88,80 @@ def test_lanes_pick_their_own_items():
     assert fixture["first_large"] == 6 and list(fixture["indices"]) == list(100 + 3 * np.arange(LANES))
 
 
-def test_two_structs_of_one_name_in_different_modules_keep_their_own_fields():
-    fields = {"recharge": Lanes}
-    other = type("Aquifer", (Struct,), {"__module__": "another_engine", "__annotations__": fields})
-    own_at, other_at = at_address(Aquifer), at_address(other)
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    return tmp_path
 
-    @njit
-    def recharge(own_address, other_address):
-        own_at(own_address).recharge = 1.0
-        other_at(other_address).recharge = 2.0
 
-    own, others = allocate(Aquifer, 1), allocate(other, 12)  # room for a write at the wrong offset
-    recharge(int(addresses(own)), int(addresses(others)))
+def test_two_structs_of_one_name_in_different_modules_keep_their_own_fields(own_cache):
+    other = type("Aquifer", (Struct,), {"__module__": "another_engine", "__annotations__": {"recharge": Lanes}})
+
+    class Both(Struct):
+        own: Link[Aquifer]
+        foreign: Link[other]
+
+    @rare_process
+    def recharge(both: Both):
+        both.own.recharge = 1.0
+        both.foreign.recharge = 2.0
+
+    both, own, others = allocate(Both, 1), allocate(Aquifer, 1), allocate(other, 12)  # room for a wrong offset
+    both["own"], both["foreign"] = addresses(own), addresses(others)
+    EntryPoint(recharge, "")(int(addresses(both)))
     assert (own["recharge"][0, 0], others["recharge"][0, 0]) == (1, 2)
 
 
 def test_hot_loops_are_vector_instructions_without_calls():
-    @njit(types.void(types.int64, types.int64, types.int64), no_cpython_wrapper=True, no_cfunc_wrapper=True)
-    def hot(model_address, hru_address, day_address):
-        hru, day = hru_at(hru_address), day_at(day_address)
+    @rare_process
+    def hot(model: Model):
+        hru, day = model.spare_hru, model.days[0]
         update_soil_temperature(hru, day, hru.soil_albedo, 10.0)
-        percolate(model_at(model_address), hru, day.rain)
+        percolate(model, hru, day.rain)
 
-    assembly = hot.inspect_asm(hot.signatures[0])
+    assembly = target_machine().emit_assembly(optimised_module(hot))
     packed, scalar = (
-        re.findall(r"v?(?:mul|div)ps|f(?:mul|div)\S*\s+v\d+", assembly),
+        re.findall(r"(?:mul|div|fn?m(?:add|sub)\d+)ps|f(?:mul|div|mla)\S*\s+v\d+", assembly),
         re.findall(r"(?:mul|div)ss", assembly),
     )
     assert len(packed) >= 20 and not scalar and not re.search(r"\b_?(expf?|logf?|powf?)\b", assembly)
 
 
-ANSWER = 0
+def answer(number, key):
+    """Run a function that writes a number, as the same function would after an edit in another file."""
 
+    @rare_process
+    def write_answer(fixture: Fixture):
+        fixture.first_large = number
 
-@pytest.mark.filterwarnings("error")
-def test_a_new_key_compiles_again_and_an_old_one_does_not(tmp_path, monkeypatch):
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     fixture = allocate(Fixture, 1)
+    EntryPoint(write_answer, key)(int(addresses(fixture)))
+    return fixture["first_large"][0]
 
-    def answer(number, key):
-        monkeypatch.setitem(globals(), "ANSWER", number)  # as an edit in another file would
-        monkeypatch.setitem(globals(), "write_answer", rare_process(make_writer()))
-        entry_point(globals()["write_answer"], key)(int(addresses(fixture)))
-        return fixture["first_large"][0]
 
+def test_a_new_key_compiles_again_and_an_old_one_does_not(own_cache):
     assert [answer(1, "old"), answer(2, "old"), answer(2, "new")] == [1, 1, 2]
 
 
-def make_writer():
-    def write_answer(address):
-        fixture_at(address).first_large = ANSWER
+def test_damaged_machine_code_is_compiled_again(own_cache):
+    answer(1, "key")
+    (stored,) = own_cache.iterdir()
+    stored.write_bytes(stored.read_bytes()[:-100])
+    assert [answer(2, "key"), answer(3, "key")] == [2, 2]
 
-    write_answer.__qualname__ = "write_answer"
-    return write_answer
+
+def test_code_runs_where_it_cannot_be_kept(own_cache, monkeypatch):
+    (own_cache / "file").touch()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(own_cache / "file" / "folder"))
+    assert [answer(1, "key"), answer(2, "key")] == [1, 2]
+
+
+def test_an_exception_in_compiled_code_reaches_python(own_cache):
+    @rare_process
+    def step_by_zero(fixture: Fixture):
+        for number in range(0, 3, fixture.first_large):
+            fixture.indices = number
+
+    fixture = allocate(Fixture, 1)
+    with pytest.raises(RuntimeError, match="step_by_zero"):
+        EntryPoint(step_by_zero, "")(int(addresses(fixture)))

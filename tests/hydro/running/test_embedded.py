@@ -8,37 +8,56 @@ import numpy as np
 import pandas as pd
 
 from suite.hydro import OK, collect
+from suite.hydro.core.kernel import ReadyBlock
 from suite.hydro.core.simulator import NO_FLOW
 from suite.hydro.running.embedded import EmbeddedEngine
 
 DAYS = pd.date_range("2001-01-01", periods=3, name="time")
 
 
-def engine_with(run, workers=2):
+class EchoCode:
+    """Stands for machine code. It calls ``run`` with the block's values and its stop flag."""
+
+    def __init__(self, run):
+        self.run, self.blocks = run, {}
+
+    def load(self):
+        pass
+
+    def set_up_block(self, weather, reaches, balance, sets):
+        values = sets["x"].to_numpy("f4")
+        assert len(values) == 4
+        if values[0] < 0:
+            return "negative"
+        flow, model = np.tile(values, (1, len(DAYS), 1)), np.zeros(1, [("stop", bool)])
+        state = SimpleNamespace(model=model, flow=flow, balance=-flow, stayed_finite=lambda: np.isfinite(values))
+        self.blocks[model.ctypes.data] = values, model["stop"]
+        return ReadyBlock(state, pd.DataFrame(), lambda: [(values == 5, "five")])
+
+    def __call__(self, address):
+        self.run(*self.blocks[address])
+
+
+def engine_with(run=lambda values, stop: None, prepare_weather=lambda forcing: None):
+    code = EchoCode(run)
     kernel = SimpleNamespace(
         lanes=4,
         balance_terms=["rain"],
-        compile=lambda: None,
+        code=code,
+        prepare_weather=prepare_weather,
         groups=lambda sets: [range(0, len(sets), 2), range(1, len(sets), 2)],
-        set_up=lambda *_: run,
+        set_up=lambda names: code.set_up_block,
     )
     model = SimpleNamespace(name="echo")
     project = SimpleNamespace(
         model=model, engine_revision=None, revision="1", days=DAYS, reaches=(7,), outlet=7, kernel=lambda: kernel
     )
-    return EmbeddedEngine(project, workers)
-
-
-def echo(sets, stoppable):
-    values = sets["x"].to_numpy()
-    assert len(values) == 4
-    flow = np.broadcast_to(values[:, None, None], (4, len(DAYS), 1))
-    return np.where(values == 5, "five", OK), flow, -flow, None
+    return EmbeddedEngine(project, workers=2)
 
 
 def test_any_kernel_gets_full_blocks_and_each_set_its_own_result():
     sets = pd.DataFrame({"x": np.arange(11.0)}, list("abcdefghijk"))
-    result = collect(engine_with(echo).simulate(None, sets, balance=True), sets.index)
+    result = collect(engine_with().simulate(None, sets, balance=True), sets.index)
     expected = sets["x"].mask(sets["x"].isin([0, 5]))
     np.testing.assert_array_equal(result["flow"].sel(reach=7, time=DAYS[-1]), expected)
     np.testing.assert_array_equal(result["balance"].sel(term="rain", time=DAYS[0]), -expected)
@@ -46,20 +65,33 @@ def test_any_kernel_gets_full_blocks_and_each_set_its_own_result():
     assert not result["transient"].any()
 
 
+def test_a_block_that_cannot_be_set_up_fails_alone():
+    sets = pd.DataFrame({"x": [1.0, -1.0]})
+    result = collect(engine_with().simulate(None, sets, balance=True), sets.index)
+    assert result["status"].to_numpy().tolist() == [OK, "negative"]
+    np.testing.assert_array_equal(result["flow"][:, 0, 0], [1, np.nan])
+
+
+def test_the_weather_is_prepared_once_for_calls_with_the_same_forcing():
+    prepared = []
+    engine = engine_with(prepare_weather=prepared.append)
+    for _ in range(2):
+        list(engine.simulate(None, pd.DataFrame({"x": [1.0]})))
+    assert prepared == [None]
+
+
 def test_leaving_the_loop_stops_the_blocks_under_way():
     started, flags = threading.Event(), []
 
-    def run(sets, stoppable):
-        if sets["x"].iloc[0] == 0:
+    def run(values, stop):
+        if values[0] == 0:
             started.wait()
         else:
-            with stoppable(flag := np.zeros(1, bool)):
-                flags.append(flag)
-                started.set()
-                deadline = time.monotonic() + 60
-                while not flag and time.monotonic() < deadline:
-                    time.sleep(0.001)
-        return echo(sets, stoppable)
+            flags.append(stop)
+            started.set()
+            deadline = time.monotonic() + 60
+            while not stop and time.monotonic() < deadline:
+                time.sleep(0.001)
 
     blocks = engine_with(run).simulate(None, pd.DataFrame({"x": [0.0, 1.0]}))
     next(blocks)

@@ -1,10 +1,7 @@
 """The compiled run of one block of parameter sets: stretch by stretch, fig.fig's commands in order."""
 
-from collections.abc import Callable
-from functools import cache
-
 from suite.hashing import source_hash
-from suite.hydro.lanes import any_lane, at_address, entry_point, maximum, rare_process, spread
+from suite.hydro.lanes import EntryPoint, any_lane, maximum, rare_process, spread
 from suite.hydro.swat2012.engine.land import land_day, start_hru, water_day
 from suite.hydro.swat2012.engine.management.irrigation import irrigate_from_reach, irrigate_from_reservoir
 from suite.hydro.swat2012.engine.management.practices import update_land_use, update_plant
@@ -17,7 +14,6 @@ from suite.hydro.swat2012.engine.processes.impoundments import pass_reservoir
 from suite.hydro.swat2012.engine.sub_daily import reach_ground, route_by_steps, yield_by_steps
 from suite.hydro.swat2012.txtinout.network import Code
 
-_model_at = at_address(Model)
 COMPILED_PACKAGES = (
     "suite.hydro.core.simulator",
     "suite.hydro.lanes",
@@ -27,7 +23,6 @@ COMPILED_PACKAGES = (
     "suite.hydro.swat2012.txtinout",
 )
 """All that the compiled code draws on. Its cache is keyed on their source."""
-_SOURCES = source_hash(*COMPILED_PACKAGES)  # taken with the import, so that it describes the code in memory
 
 
 @rare_process
@@ -101,9 +96,8 @@ def run_reservoir(model: Model, step: Step, stretch: Stretch) -> None:
 
 
 @rare_process
-def run_block(address: int) -> None:
-    """Run the `Model` at this address from its first day to its last."""
-    model: Model = _model_at(address)
+def run_block(model: Model) -> None:
+    """Run the model from its first day to its last."""
     for subbasin in model.subbasins:
         for hru in subbasin.hrus:
             start_hru(model, subbasin, hru)
@@ -144,7 +138,5 @@ def run_block(address: int) -> None:
                         end_management_year(model, subbasin, hru, last, model.dates[last].day_of_year)
 
 
-@cache
-def compiled() -> Callable[[int], None]:
-    """Return `run_block` as machine code, from the cache on disk or by compiling it."""
-    return entry_point(run_block, _SOURCES)
+# The hash is taken with the import, so that it describes the code in memory.
+CODE = EntryPoint(run_block, source_hash(*COMPILED_PACKAGES))

@@ -1,17 +1,13 @@
 """The compiled run of one block of parameter sets: stretch by stretch, the objects from upstream to downstream."""
 
-from collections.abc import Callable
-from functools import cache
-
 from suite.hashing import source_hash
-from suite.hydro.lanes import Lanes, at_address, entry_point, rare_process, spread
+from suite.hydro.lanes import EntryPoint, Lanes, rare_process, spread
 from suite.hydro.swatplus.engine.land import land_day, start_hru
 from suite.hydro.swatplus.engine.model import Kind, Model, Step
 from suite.hydro.swatplus.engine.processes.network import pass_aquifer, pass_channel
 from suite.hydro.swatplus.engine.processes.water_bodies import pass_reservoir
 from suite.hydro.swatplus.engine.state import Hru
 
-_model_at = at_address(Model)
 _OWN = ("kernel", "land", "model", "releases", "rules", "state", "processes", "management")
 COMPILED_PACKAGES = (
     "suite.hydro.core.simulator",
@@ -20,7 +16,6 @@ COMPILED_PACKAGES = (
     *(f"{__package__}.{name}" for name in _OWN),
 )
 """All that the compiled code draws on. Its cache is keyed on their source."""
-_SOURCES = source_hash(*COMPILED_PACKAGES)  # taken with the import, so that it describes the code in memory
 
 
 @rare_process
@@ -58,9 +53,8 @@ def run_step(model: Model, step: Step, stretch_start: int, first: int, end: int)
 
 
 @rare_process
-def run_block(address: int) -> None:
-    """Run the `Model` at this address from its first day to its last."""
-    model: Model = _model_at(address)
+def run_block(model: Model) -> None:
+    """Run the model from its first day to its last."""
     for hru in model.hrus:
         start_hru(model, hru)
     for start in range(0, len(model.dates), model.stretch_days):
@@ -79,7 +73,5 @@ def run_block(address: int) -> None:
                 run_step(model, step, start, index, index + 1)
 
 
-@cache
-def compiled() -> Callable[[int], None]:
-    """Return `run_block` as machine code, from the cache on disk or by compiling it."""
-    return entry_point(run_block, _SOURCES)
+# The hash is taken with the import, so that it describes the code in memory.
+CODE = EntryPoint(run_block, source_hash(*COMPILED_PACKAGES))

@@ -1,0 +1,1 @@
+"""Turn marked functions into LLVM's code, with numba. Only a compilation imports this."""
