@@ -31,22 +31,34 @@ def read_terrain(pattern: Path, grid: Grid) -> dict[str, np.ndarray]:
     if grid.rows * grid.columns > MAX_CELLS:
         problem = f"Terrain is read for at most {MAX_CELLS:,} cells, and the study has {grid.rows * grid.columns:,}."
         raise InputError(problem, pattern, remedy="Use a coarser grid, or leave out stations far from the basin.")
-    mosaic = np.full((grid.rows * SAMPLES_PER_SIDE, grid.columns * SAMPLES_PER_SIDE), np.nan, np.float32)
-    files = raster_files(pattern)
-    for path in files:
-        with naming(path):
-            for tile, among_others in unpacked(path):
-                _add_tile(tile, grid, mosaic, alone=len(files) == 1 and not among_others)
-    rows = mosaic[::-1].reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
+    rows = _samples(pattern, grid).reshape(grid.rows, SAMPLES_PER_SIDE, grid.columns, SAMPLES_PER_SIDE)
     elevation = np.array([_cell_means(row) for row in rows])
     slope = np.array([_cell_means(_slopes(row, grid, at)) for row, at in zip(rows, grid.latitudes, strict=True)])
     return {"dem": elevation, "slope": np.where(np.isnan(elevation), np.nan, np.nan_to_num(slope))}
+
+
+def sample_elevation(pattern: Path, bounds: Bounds, resolution: float) -> tuple[np.ndarray, Grid]:
+    """Return the elevation [m] at the centres of a grid's cells, and that grid, which reaches well beyond `bounds`."""
+    blocks = Grid.covering(bounds, SAMPLES_PER_SIDE * resolution, margin=2)
+    elevation = _samples(pattern, blocks)
+    return elevation, Grid(blocks.west, blocks.south, resolution, resolution, *elevation.shape)
 
 
 def metres_a_unit(unit: str | None) -> float:
     """Return the metres in a DEM's unit of elevation. Most DEMs name none, and are in metres."""
     name = (unit or "").lower()
     return METRES_PER_FOOT if re.search(r"\b(ft|foot|feet)", name) else {"cm": 0.01, "dm": 0.1}.get(name, 1)
+
+
+def _samples(pattern: Path, grid: Grid) -> np.ndarray:
+    """Return `SAMPLES_PER_SIDE` elevations along each side of each cell, from the south."""
+    mosaic = np.full((grid.rows * SAMPLES_PER_SIDE, grid.columns * SAMPLES_PER_SIDE), np.nan, np.float32)
+    files = raster_files(pattern)
+    for path in files:
+        with naming(path):
+            for tile, among_others in unpacked(path):
+                _add_tile(tile, grid, mosaic, alone=len(files) == 1 and not among_others)
+    return mosaic[::-1]
 
 
 def _slopes(row: np.ndarray, grid: Grid, latitude: float) -> np.ndarray:

@@ -17,7 +17,7 @@ MOST_NOTICES = 10
 class Finding:
     """One row of the quality table: ``count`` days or values of ``subject``, a station or subbasin, in ``source``.
 
-    A ``routine`` one is met in sound data too, and gives no notice.
+    A ``routine`` one is met in sound data too, and gives no warning by itself.
     """
 
     source: str
@@ -38,16 +38,18 @@ def announce(findings: Iterable[Finding]) -> list[Finding]:
     """Give the user one notice for each kind of finding, and return the findings."""
     findings = list(findings)
     kinds: dict[tuple[str, str, str], list[Finding]] = {}
-    for each in (each for each in findings if not each.routine):
+    for each in findings:
         # Were each extreme value a kind of its own, they would crowd out the rest.
         kinds.setdefault((each.source, re.sub(r"^\S+ mm ", "", each.finding), each.action), []).append(each)
+    # Routine findings count too, so that a warning agrees with the table.
+    kinds = {kind: group for kind, group in kinds.items() if not all(each.routine for each in group)}
     for (source, kind, action), group in islice(kinds.items(), MOST_NOTICES):
         values = dict.fromkeys(each.finding.removesuffix(f" mm {kind}") for each in group)
         finding = kind if kind in values else f"{listed(values, 3)} mm {kind}"
         subjects = listed(dict.fromkeys(each.subject for each in group))
         count = sum(each.count or 0 for each in group)
-        times = f" ({count:,} times)" if count > 1 else ""
-        logging.getLogger(__name__).warning("%s, %s: %s%s; %s.", source, subjects, finding, times, action)
+        values_in_all = f" ({count:,} daily values)" if count > 1 else ""
+        logging.getLogger(__name__).warning("%s, %s: %s%s; %s.", source, subjects, finding, values_in_all, action)
     if len(kinds) > MOST_NOTICES:
         logging.getLogger(__name__).warning("The quality table lists %d more findings.", len(kinds) - MOST_NOTICES)
     return findings

@@ -12,6 +12,9 @@ CALIBRATION, TABLES, FIGURES, PARTS = "calibration", "tables", "figures", "parts
 FORCINGS, FIELDS, MODELS = "forcings", "fields", "models"
 PROJECT, WEATHER, HISTORY = "project.zip", "weather", "history"
 BIBTEX = f"{TABLES}/references.bib"
+RIVERS, ELEVATION = f"{PARTS}/rivers.gpkg", f"{PARTS}/elevation.nc"
+"""What the maps show besides the results. The layers ``rivers`` and ``outlets`` state their ``origin``."""
+GIVEN_RIVERS, TRACED_RIVERS, SCHEMATIC_RIVERS = "given", "terrain", "schematic"
 PROVENANCE_COPY = f"{WORK}/provenance-copy.json"
 
 SINCE_FORMAT_2 = (PROJECT, WEATHER)

@@ -72,6 +72,7 @@ def init_study(
     # ArcSWAT and QSWAT keep the polygons here, beside Scenarios/NAME/TxtInOut.
     polygons = folder.parent.parent.parent / "Watershed" / "Shapes" / f"{project.model.polygons}.shp"
     polygons = Path(subbasins or polygons)
+    rivers = (polygons.with_name(name) for name in ("riv1.shp", "rivs1.shp", "reaches.gpkg"))  # the last is setup's
     name = name or (folder.parent.name if folder.name.lower() in ("txtinout", "backup") else folder.name)
     text = _template(out).render(
         name=name or "Basin",
@@ -82,6 +83,7 @@ def init_study(
         subbasins=len(project.subbasins),
         project=folder,
         polygons=polygons if polygons.is_file() else None,
+        rivers=next(filter(Path.is_file, rivers), None),
         start=asked_start,
         warm_up_days=(periods["calibration"][0] - start).days,
         reaches=hydro.describe_reaches(project),

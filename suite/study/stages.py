@@ -20,6 +20,7 @@ from suite.study.folder import Facts, RunFolder, check_run_folder, earlier_prove
 from suite.study.plan import Engines, Plan, StudyInputs, calibration_scenarios, reference_scenario, repeats
 from suite.study.settings.calibration import NO_CHECKS
 from suite.study.settings.study import AnyStudy, Study, read_study
+from suite.study.steps.basin_map import store_map
 from suite.study.steps.comparison import compare
 from suite.study.steps.correction import score_scenarios
 from suite.study.steps.estimate import LONG_SECONDS, checks_to_make, tell_cost_of_checks
@@ -179,6 +180,7 @@ def _compare(plan: Plan, folder: RunFolder, reports: bool = False) -> None:
 
 def _report(inputs: StudyInputs, folder: RunFolder, draft: bool = False) -> None:
     folder.settle()  # the report reads the study from the folder
+    folder.step("map", partial(store_map, inputs))
     parts = ["precipitation", "calibration"] if inputs.study.swat else ["precipitation"]
     for part in parts:
         folder.step(f"figures of the {part}", partial(write_figures, folder.path, part, progress=inputs.progress))

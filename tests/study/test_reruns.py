@@ -101,7 +101,7 @@ def test_a_removed_scenario_leaves_nothing_stale_and_the_users_notes_stay(basin,
     assert redone(study) == {"Comparing"}
     fresh = suite.compare_study(study, tmp_path / "fresh")
     kept = {Path(name).stem for name in set(results(out)) - set(results(fresh))}
-    assert tables(out) == tables(fresh) and kept == {"mine", "sensitivity", "dotty", "band-reach-2"}
+    assert tables(out) == tables(fresh) and kept == {"mine", "sensitivity", "dotty", "band-reach-2", "rivers"}
 
 
 def test_figures_are_drawn_again_only_if_they_would_change(basin, runs, monkeypatch):

@@ -1,6 +1,7 @@
 """A study's inputs, each opened when it is first asked for, and the defaults that come from them."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -305,7 +306,11 @@ class StudyInputs:
             elif study.is_gridded(name):
                 files[f"scenario {name}"] = self.precipitation.files(method)
         files["geometry"] = self.precipitation.files(GaugesSettings())
+        files["map"] = []
+        with suppress(InputError):  # the map does without a DEM, and a method that needs one has said so above
+            files["map"] += matching_files(study.predictors.dem) if study.predictors.dem else []
         if study.swat:
+            files["map"] += [study.swat.rivers] if study.swat.rivers else []
             files["project"] = self.shipped_project.input_files
             files["executable"] = [self.executable] if self.executable else []
             files["targets"] = [file for each in study.calibration.targets for file in matching_files(each.path)]

@@ -46,7 +46,9 @@ def step_keys(timeline: Timeline) -> dict[str, str]:
         lent = scenarios[reference_scenario(study)]
         scenarios = {name: key_of(key, lent) if timeline.borrows(name) else key for name, key in scenarios.items()}
         keys |= _simulation_keys(filled, key_of(model, *taken, *project, observed), scenarios)
-    return keys | {"report": key_of(keys, report_key())} | _figure_keys(study, keys, files.get("geometry"))
+    reaches = [gauge.reach for gauge in filled.discharge]
+    keys["map"] = key_of([files.get(each) for each in ("geometry", "map", "project")], reaches, code_key("study"))
+    return keys | {"report": key_of(keys, report_key())} | _figure_keys(study, keys)
 
 
 def _scenario_key(timeline: Timeline, name: str) -> str:
@@ -90,17 +92,12 @@ def _simulation_keys(study: Study, basin: str, scenarios: dict[str, str]) -> dic
     return keys | {"comparison": key_of(keys, checks, study.seed)}
 
 
-def _figure_keys(study: Study, steps: dict[str, str], geometry: str | None) -> dict[str, str]:
-    """Return the keys of the report's figures that a further scenario can leave as they are.
-
-    Args:
-        steps: The keys of the other steps.
-        geometry: The key of the files of the stations and subbasins.
-    """
+def _figure_keys(study: Study, steps: dict[str, str]) -> dict[str, str]:
+    """Return the keys of the report's figures that a further scenario can leave as they are, from the other steps'."""
     places = {name: place for place, name in enumerate(study.scenarios)}  # they give the colours
     look = study.synthetic, report_key()
     gridded = [(place, steps[f"scenario {name}"]) for name, place in places.items() if study.is_gridded(name)]
-    keys = {"figures of the precipitation": key_of(look, gridded, study.periods, geometry)}
+    keys = {"figures of the precipitation": key_of(look, gridded, study.periods, steps["map"])}
     if "calibration" in steps:
         keys["figures of the calibration"] = key_of(look, places[reference_scenario(study)], steps["calibration"])
     return keys

@@ -98,10 +98,11 @@ class FileSettings(MethodSettings):
 
 
 class Swat(Settings):
-    """The model, where its subbasins lie, what runs it, and the ``weather`` that extends its own."""
+    """The model, where its subbasins and rivers lie, what runs it, and the ``weather`` that extends its own."""
 
     project: UserPath
     subbasins: SubbasinSource | None = None
+    rivers: UserPath | None = None
     engine: Literal["auto", "embedded", "executable"] = "auto"
     executable: UserPath | None = None
     revision: str | None = Field(default=None, coerce_numbers_to_str=True)

@@ -82,7 +82,17 @@ def test_many_extreme_values_share_one_notice(caplog):
     readings = synthetic_rain()[["A"]]
     readings.iloc[:20, 0] = 501.0 + np.arange(20)
     announce(screen(readings).screening.findings("gauges"))
-    assert caplog.messages == ["gauges, station A: 501, 502, 503 and 17 more mm is extreme (20 times); kept."]
+    assert caplog.messages == ["gauges, station A: 501, 502, 503 and 17 more mm is extreme (20 daily values); kept."]
+
+
+def test_a_warning_counts_the_same_daily_values_as_the_table(caplog):
+    readings = synthetic_rain()
+    dry_days = readings.index[readings.sum(axis=1) == 0][:12]
+    readings.loc[dry_days, "A"] = [30.0, 40.0, *np.linspace(12, 21, 10)]
+    findings = announce(screen(readings).screening.findings("gauges"))
+    in_table = sum(each.count for each in findings if "neighbours' median" in each.finding)
+    [warning] = [message for message in caplog.messages if "neighbours' median" in message]
+    assert in_table >= 12 and f"({in_table} daily values)" in warning
 
 
 def test_no_verdict_depends_on_a_held_out_station_or_a_later_day():
