@@ -18,6 +18,7 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
+from suite.decoding import read_text
 from suite.errors import InputError
 
 MAX_FILE_BYTES = 20_000_000
@@ -74,21 +75,17 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def read_settings(path: Path, model: type[Model]) -> Model:
     """Read and validate a YAML file. Validators find the file's folder in their context, under ``folder``."""
+    content = read_text(path, MAX_FILE_BYTES)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.", path, None, "Is it YAML?")
-        content = path.read_bytes()
         _check_size(content, path)
         loader = yaml.CSafeLoader(content)
         _check_keys(root := loader.get_single_node(), path)
         document = loader.construct_document(root) if root else None
-    except OSError as error:
-        raise InputError(f"The file cannot be read: {error.strerror}.", path, None, "Check the path.") from error
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = f"This is not valid YAML: {getattr(error, 'problem', None) or error}."
         place = f"line {mark.line + 1}" if mark else None
-        raise InputError(problem, path, place, "Check indentation, quotes and dates, and save it as UTF-8.") from error
+        raise InputError(problem, path, place, "Check indentation, quotes and dates.") from error
     return validated(document, model, path)
 
 
@@ -116,7 +113,7 @@ def reason(fault: Any) -> str:
     return str(fault["msg"]).removeprefix("Value error, ")
 
 
-def _check_size(content: bytes, path: Path) -> None:
+def _check_size(content: str, path: Path) -> None:
     """Measure what the file comes to with its aliases expanded, before anything is built."""
     open_nodes: list[tuple[str | None, int, int]] = []
     anchored: dict[str | None, tuple[int, int]] = {}

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from suite.decoding import read_text
 from suite.errors import InputError
 from suite.geo.files import is_table, matching_files
 from suite.geo.grid import KM_PER_DEGREE, on_sphere
@@ -23,7 +24,6 @@ from suite.progress import Progress
 from suite.setup.settings import Weather, WeatherSource
 from suite.tables import find_column, read_series, read_table
 from suite.tables.daily import TableLayout
-from suite.tables.text import read_text
 from suite.wording import listed
 
 FAR_KM = 100

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from datetime import date, timedelta
 from functools import lru_cache
 
 import numpy as np
@@ -40,10 +39,15 @@ _MONTHS = (  # in English, Spanish, Portuguese, French and German
 )
 _WORD = "[a-zçéûä]{3,10}"
 _CLOCK = re.compile(r"(?:t|,?\s+)\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$")
-_FIELDS = re.compile(rf"(\d{{1,4}}|{_WORD})[-/.,\s年]+(\d\d?|{_WORD})[-/.,\s月]+(\d{{1,4}})日?")
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", re.ASCII)
+_RESPELLINGS = {
+    r"(?<=\d)(?:st|nd|rd|th)\b|日$": "",
+    r"^(\d{5}|\d{7,8})[.,]\d+$": r"\1",
+    r"^(\d{4})(\d\d)(\d\d)$|^(\d\d?)([a-z]{3})(\d{4})$": r"\1\4-\2\5-\3\6",
+    r"[-/.,\s年月]+": "-",
+}
+"""Applied in this order, they leave a date's three fields with dashes between them, or a number of days."""
+_YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}", re.ASCII)
 _MONTH_FIELDS = re.compile(rf"(\d{{4}})(?:[-/.\s年]*|m)(\d\d?|{_WORD})月?|(\d\d?|{_WORD})[-/.,\s]+(\d{{4}})")
-_SPREADSHEET_EPOCH = date(1899, 12, 30)
 _WRITE_ISO = "Write dates as year-month-day, such as 2001-01-31."
 
 
@@ -63,15 +67,17 @@ def month_number(name: str) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def filled_down(table: pd.DataFrame) -> pd.DataFrame:
-    """Repeat a year or a month in the empty cells below it, as cells that were merged leave them."""
-    return table.mask(table == "").ffill().fillna("") if (table == "").any(axis=None) else table
+def filled_down(cells: pd.Series) -> pd.Series:
+    """Repeat a cell in the empty ones below it, as cells that were merged leave them."""
+    return cells.mask(cells == "").ffill().fillna("")
 
 
 def looks_like_date(cell: str) -> bool:
     """Tell whether a cell is plainly a date, such as 2001-01-31 or 31 Jan 2001."""
-    fields = _FIELDS.fullmatch(_without_clock(cell))
-    return bool(fields) and any(re.fullmatch(r"(1[89]|2[01])\d\d", field) for field in fields.groups())  # type: ignore[union-attr]
+    year, part = r"(?:1[89]|2[01])\d\d", rf"(?:\d\d?|{_WORD})"
+    return not cell.strip().isdigit() and bool(
+        re.fullmatch(f"{year}-{part}-\\d\\d?|{part}-{part}-{year}", _dashed(cell))
+    )
 
 
 def date_columns(names: Sequence[str]) -> list[str]:
@@ -95,22 +101,19 @@ def month_columns(names: Sequence[str]) -> list[str]:
     return [year, month] if year else [month]
 
 
-def to_months(table: pd.DataFrame) -> pd.DatetimeIndex | None:
+def to_months(table: pd.DataFrame, path: Location) -> pd.DatetimeIndex | None:
     """Return first days, if every row names a whole month: 2001-01, Jan 2001, or a year and a month. Else None."""
 
     def first_day(cell: str) -> str:
-        if not (fields := _MONTH_FIELDS.fullmatch(cell)) or len(cell) == 5:  # five digits count a spreadsheet's days
+        if not (fields := _MONTH_FIELDS.fullmatch(cell.lower())) or len(cell) == 5:  # Five digits count days.
             return ""
         month = fields[2] or fields[3]
         return f"{fields[1] or fields[4]}-{month_number(month) or month}-1"
 
-    if not len(table) or not first_day("-".join(table.iloc[0]).lower()):
+    if not first_day("-".join(table.iloc[0])):
         return None
-    if len(table.columns) == 2:
-        table = table.assign(**filled_down(table.iloc[:, :1]))
-    cells = ["-".join(row).lower() for row in table.to_numpy()]
-    days = pd.to_datetime(list(map(first_day, cells)), format="%Y-%m-%d", errors="coerce")
-    return None if days.isna().any() else days.rename("time")
+    days = _as_days(_joined(table).map(first_day), "%Y-%m-%d")
+    return None if days.hasnans else _in_sequence(days, table, path)
 
 
 def calendar_columns(names: Sequence[str]) -> set[str]:
@@ -124,25 +127,45 @@ def to_dates(
     table: pd.DataFrame, columns: Sequence[str], path: Location, date_format: str | None = None
 ) -> pd.DatetimeIndex:
     """Convert a date column of `read_table`'s result, or its year, month and day columns, to days. Clock times go."""
-    table = table.assign(**filled_down(table[list(columns[:-1])]))
-    rows = table.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
-    table = table.iloc[np.unique(rows, return_index=True)[1]]  # a long table or a logger repeats each day many times
-    first, *others = (table[column].astype(str).str.strip() for column in columns)
-    if others:
-        first, *others = (part.str.replace(r"[.,]0+$", "", regex=True) for part in (first, *others))
-        first = first + others[0].str.zfill(3) if len(others) == 1 else first.str.cat(others, sep="-")
+    table = table[list(columns)]
+    cells = _joined(table) if len(columns) > 1 else table.iloc[:, 0]
+    codes = pd.factorize(cells, use_na_sentinel=False)[0]  # A long table or a logger repeats each day many times.
+    cells = cells.iloc[np.unique(codes, return_index=True)[1]].astype(str).str.strip()
+    if len(columns) == 2:
+        cells = cells.str.replace(r"^(\d{4})-(\d+)$", lambda parts: parts[1] + parts[2].zfill(3), regex=True)
     column = "column '" + "', '".join(columns) + "'"
     if date_format:
-        days = _as_stated(first, date_format, path, column)
-    elif (days := pd.to_datetime(first, format="%Y-%m-%d", errors="coerce")).isna().any():
-        days = _parse_spellings(first, path, column)
-    return pd.DatetimeIndex(days.to_numpy()[rows], name="time")
+        days = _as_stated(cells, date_format, path, column)
+    elif any(map(_YEAR_LAST.fullmatch, cells[:1])) or (days := _as_days(cells, "%Y-%m-%d")).hasnans:
+        days = _parse_spellings(cells, path, column)
+    return _in_sequence(days.iloc[codes], table, path)
+
+
+def _joined(table: pd.DataFrame) -> pd.Series:
+    """Join the parts of each date with dashes. An empty year or month is the one above, and 2001.0 is 2001."""
+    parts = [*(filled_down(cells) for _, cells in table.iloc[:, :-1].items()), table.iloc[:, -1]]
+    codes, spellings = pd.MultiIndex.from_arrays(parts).factorize()
+    joined = ["-".join(re.sub(r"[.,]0+$", "", str(part).strip()) for part in spelling) for spelling in spellings]
+    return pd.Series(np.array(joined, object)[codes], table.index, object)
+
+
+def _in_sequence(days: pd.Series, table: pd.DataFrame, path: Location) -> pd.DatetimeIndex:
+    """Refuse an empty year or month where the count starts again, because there it cannot be the one above."""
+    index = pd.DatetimeIndex(days, name="time")
+    is_empty = (table.to_numpy()[:, :-1] == "").any(axis=1)
+    starts_again = is_empty[1:] & (index[1:] < index[:-1])
+    if starts_again.any() and not (index.is_monotonic_decreasing and len(index) > 2):
+        problem = "The year or the month is empty, and with the one above, this date would be earlier than the last."
+        raise InputError(
+            problem, path, f"line {table.index[1 + starts_again.argmax()]}", "Write the year and the month in this row."
+        )
+    return index
 
 
 def _as_stated(cells: pd.Series, date_format: str, path: Location, column: str) -> pd.Series:
     """A two-digit year is the latest that is not in the future."""
     try:
-        days = pd.to_datetime(cells, format=date_format, errors="coerce").dt.normalize()
+        days = _as_days(cells, date_format).dt.normalize()
     except (ValueError, re.error) as error:
         raise InputError(f"'{date_format}' is no date format.", path, column, "Write it as in %d/%m/%Y.") from error
     if days.isna().any():
@@ -160,9 +183,7 @@ def _parse_spellings(cells: pd.Series, path: Location, column: str) -> pd.Series
             keys = f'date_format: "%d{mark}%m{mark}{year}"'
             raise LayoutError(f"'{cell}' {problem}", path, f"line {line}, {column}", _WRITE_ISO, keys)
 
-    readings = {cell: _readings(cell) for cell in cells.unique()}
-    both = pd.DataFrame([readings[cell] for cell in cells.to_numpy()], cells.index)
-    day_first, month_first = (pd.to_datetime(both[order], format="%Y-%m-%d", errors="coerce") for order in (0, 1))
+    day_first, month_first = _both_readings(cells)
     unreadable = day_first.isna() & month_first.isna()
     refuse(unreadable & cells.str.fullmatch(r"\d\d?\W\w{1,3}\W\d\d"), "has a two-digit year, which is ambiguous.")
     refuse(unreadable, "is not a date.")
@@ -183,38 +204,33 @@ def _parse_spellings(cells: pd.Series, path: Location, column: str) -> pd.Series
     return days
 
 
-def _without_clock(cell: str) -> str:
+def _both_readings(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Return the days if the day comes before the month, and if it does not. NaT where a cell is no such date."""
+    dashed = cells.map(_dashed).reset_index(drop=True)  # Several dates may be from one line.
+    day_first, month_first = _as_days(dashed, "%d-%m-%Y"), _as_days(dashed, "%m-%d-%Y")
+    others = dashed[day_first.isna() & month_first.isna()]
+    counted = pd.to_numeric(others.where(others.str.fullmatch("[0-9]{5}")))
+    days = pd.to_datetime(counted, unit="D", origin="1899-12-30").dt.as_unit("us")  # as a spreadsheet counts them
+    by_number = _as_days(others, "%Y%j")  # as SWAT writes them. Day 366 of a common year would be the next 1 January.
+    days = days.fillna(by_number.where(by_number.dt.strftime("%Y%j") == others))
+    for date_format in ("%Y-%m-%d", "%Y-%b-%d", "%d-%b-%Y", "%b-%d-%Y"):
+        days = days.fillna(_as_days(others, date_format))
+    return day_first.fillna(days).set_axis(cells.index), month_first.fillna(days).set_axis(cells.index)
+
+
+def _as_days(cells: pd.Series, date_format: str) -> pd.Series:
+    return pd.to_datetime(cells, format=date_format, errors="coerce").dt.as_unit("us")
+
+
+def _dashed(cell: str) -> str:
+    """Drop a date's clock time, put dashes between its fields, and give its month's name in English.
+
+    >>> _dashed("1st Ago. 2001, 6:30 PM"), _dashed("20010801"), _dashed("2001年8月1日")
+    ('1-aug-2001', '2001-08-01', '2001-8-1')
+    """
+    if _YEAR_LAST.fullmatch(cell):  # as most are, at a tenth of the cost
+        return cell.replace("/", "-").replace(".", "-")
     text = _CLOCK.sub("", unicodedata.normalize("NFKC", cell[:60]).strip().lower())
-    return re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
-
-
-def _readings(cell: str) -> tuple[str, str]:
-    """Return a date as year-month-day, if its day comes before its month and if not. Empty where it is no date."""
-    if plain := _YEAR_LAST.fullmatch(cell):  # as most are, at a tenth of the cost
-        return f"{plain[3]}-{plain[2]}-{plain[1]}", f"{plain[3]}-{plain[1]}-{plain[2]}"
-    text = _without_clock(cell)
-    if number := re.fullmatch(r"(\d{8}|\d{7}|\d{5})(?:[.,]\d+)?", text):
-        return (_from_number(number[1]),) * 2
-    fields = _FIELDS.fullmatch(re.sub(r"^(\d\d?)([a-z]{3})(\d{4})$", r"\1 \2 \3", text))
-    if not fields:
-        return "", ""
-    first, second, third = (str(month_number(field) or field) for field in fields.groups())
-    if len(first) == 4:
-        return (f"{first}-{second}-{third}",) * 2
-    if len(third) != 4:
-        return "", ""
-    day_first, month_first = f"{third}-{second}-{first}", f"{third}-{first}-{second}"
-    return month_first if fields[1].isalpha() else day_first, day_first if fields[2].isalpha() else month_first
-
-
-def _from_number(digits: str) -> str:
-    """Read YYYYMMDD, SWAT's YYYYDDD, or a spreadsheet's count of days."""
-    if len(digits) == 8:
-        return f"{digits[:4]}-{digits[4:6]}-{digits[6:]}"
-    if len(digits) == 5:
-        return str(_SPREADSHEET_EPOCH + timedelta(int(digits)))
-    year = int(digits[:4])
-    if not 1000 < year < 9000:
-        return ""
-    day = date(year - 1, 12, 31) + timedelta(int(digits[4:]))
-    return str(day) if day.year == year else ""
+    for pattern, replacement in _RESPELLINGS.items():
+        text = re.sub(pattern, replacement, text)
+    return re.sub(_WORD, lambda word: _MONTHS[number - 1][:3] if (number := month_number(word[0])) else word[0], text)

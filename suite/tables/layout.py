@@ -12,7 +12,8 @@ from pydantic import Field
 from suite.errors import InputError, Location, NeedsSettingError
 from suite.missing import NO_READING, SERIES_CODES, TRACES
 from suite.settings import ONE_OR_MANY, Settings
-from suite.tables.units import FLOW, Quantity
+from suite.tables.names import id_key
+from suite.tables.units import FLOW, RAIN, Quantity
 
 Texts = Annotated[tuple[str, ...], ONE_OR_MANY]
 LineNumber = Annotated[int, Field(ge=1, le=10**8)]
@@ -39,6 +40,10 @@ class Layout(Settings):
     station: str | None = None
     short_rows: bool = False
     only: dict[str, Texts] | None = None
+
+    @property
+    def separator_mark(self) -> str | None:
+        return {"tab": "\t", "space": " "}.get(self.separator or "", self.separator)
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())
@@ -81,6 +86,14 @@ class TableLayout:
         if self.lost is not None:
             missing = dict.fromkeys([*NO_READING, *map(str, SERIES_CODES), *self.missing], self.lost)
         return ({} if self.quantity is FLOW else TRACES) | missing | dict.fromkeys(self.trace, 0.0)
+
+    @cached_property
+    def _id_keys(self) -> set[str]:
+        return set(map(id_key, self.ids))
+
+    def expects(self, heading: str) -> bool:
+        """Tell whether a heading, with or without a unit, names one of the expected stations."""
+        return id_key(heading) in self._id_keys or id_key(RAIN.without_units(heading)) in self._id_keys
 
 
 class LayoutError(InputError):

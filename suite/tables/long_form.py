@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,11 @@ UNITS = ("unit", "units", "unit_of_measure")
 MAX_VALUES = 50_000_000
 
 
-def station_ids(sheet: Sheet, positions: list[int], days: pd.DatetimeIndex) -> pd.Series | None:
+def station_ids(sheet: Sheet, names: list[str], days: pd.DatetimeIndex) -> pd.Series | None:
     """Return the column that says which station a row is for, if the table has one."""
-    names = {sheet.names[position]: position for position in positions}
     if len(names) < 2 or not (name := find_column(names, *STATION, *PERHAPS_STATION)):
         return None
-    ids = sheet.cells([names[name]])[name]
+    ids = sheet.column(name)
     codes, spellings = pd.factorize(ids)
     same, labels = pd.factorize(spellings.str.casefold())
     days_repeat = len(days) > 1.1 * days.nunique()
@@ -66,7 +66,7 @@ def value_column(sheet: Sheet, names: list[str], layout: TableLayout) -> str:
     found = named_as_values(names, wanted, quantity)
     if not found and not wanted and len(found := names) > 1:
         cells = sheet.cells([sheet.names.index(name) for name in names])
-        found = [name for name in names if (cells[name] != "").any() and not holds_words(cells[name].to_numpy())]
+        found = [name for name in names if (cells[name] != "").any() and not holds_words(cells[name])]
     if len(found) == 1:
         return found[0]
     problem = f"There is no column '{wanted}'." if wanted else "It is not clear which column has the values."
@@ -114,20 +114,28 @@ def ids_by_place(places: pd.DataFrame | None, lines: pd.Index, path: Path) -> pd
     return pd.Series(path.name.removesuffix(".gz").rsplit(".", 1)[0], lines, object, "id")
 
 
-def joined(parts: Sequence[pd.DataFrame], path: Path) -> pd.DataFrame:
-    """Join the tables of several files, which may share stations and days if they agree."""
-    by_station: dict[str, list[pd.Series]] = {}
-    for part in parts:
-        for name, values in part.items():
-            by_station.setdefault(str(name), []).append(values.dropna())
-    check_size(
-        len(by_station), (max(part.index.max() for part in parts) - min(part.index.min() for part in parts)).days, path
-    )
-    series = {}
-    for name, pieces in by_station.items():
-        days = pd.concat(pieces).groupby(level=0)
-        series[name] = days.max()
-        if (differs := days.min() < series[name]).any():
-            problem = f"Station {name} has {differs.idxmax():%Y-%m-%d} twice with different values."
-            raise InputError(problem, path, None, "Keep one file for each station and period.")
-    return pd.DataFrame(series).sort_index().rename_axis("time")
+def places_of(sheet: Sheet) -> pd.DataFrame | None:
+    """Return each row's ``lat``, ``lon`` and perhaps ``elevation``, if the table has them."""
+    aliases = {"lat": LATITUDE, "lon": LONGITUDE, "elevation": ELEVATION}
+    places = {name: sheet.column(*each) for name, each in aliases.items() if find_column(sheet.names, *each)}
+    return pd.DataFrame(places) if "lat" in places and "lon" in places else None
+
+
+def is_last(ids: pd.Series) -> np.ndarray:
+    """Mark each station's last row."""
+    codes, spellings = pd.factorize(ids)
+    return ~pd.Index(pd.factorize(spellings.str.casefold())[0][codes]).duplicated(keep="last")
+
+
+def last_rows(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
+    """Return each station's last row, with its id first."""
+    ids = ids[is_last(ids)]
+    others = [sheet.names.index(name) for name in dict.fromkeys(sheet.names) if name and name != ids.name]
+    table = replace(sheet, rows=sheet.rows[ids.index]).cells(others)
+    table.insert(0, ids.name, ids)
+    return table
+
+
+def bracketed(units: pd.Series | None) -> str:
+    """Return what a column of units holds, as a heading would state it."""
+    return "" if units is None else "".join(f" ({unit})" for unit in units.unique()[:10])

@@ -52,18 +52,21 @@ def to_numbers(
     return pd.DataFrame(numbers[codes].reshape(cells.shape), cells.index, cells.columns)
 
 
-def holds_words(cells: Iterable[str]) -> bool:
+def holds_words(cells: pd.Series) -> bool:
     """Tell a column of remarks or flags, which has words and not one number, from a column of values."""
-    texts = {_plain(cell) for cell in set(cells)}.difference(MISSING_WORDS)
+    texts = set(map(_plain, cells.unique())).difference(MISSING_WORDS)
     numeric = [text for text in texts if re.match(r"[-+(<>]?[.,]?\d", text)]
-    return len(texts) > 2 * len(numeric) and not any(_NUMBER.fullmatch(text.replace(",", ".")) for text in numeric)
+    return len(texts) > 2 * len(numeric) and not any(map(_is_number, numeric))
 
 
 def is_mostly_text(cells: pd.Series) -> bool:
     """Tell whether more of a column's cells hold text than a number, gaps aside."""
     counts = cells.value_counts().rename(_plain).drop(list(MISSING_WORDS), errors="ignore")
-    is_number = np.array([bool(_NUMBER.fullmatch(text.replace(",", "."))) for text in counts.index], bool)
-    return bool(counts[~is_number].sum() > counts[is_number].sum())
+    return bool(counts.sum() > 2 * sum(count for text, count in counts.items() if _is_number(text)))
+
+
+def _is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text.replace(",", ".")))
 
 
 def _plain(cell: object) -> str:
@@ -76,8 +79,8 @@ def _plain(cell: object) -> str:
 
 def _decimal_marks(texts: list[str], separator: str | None) -> set[str]:
     """Return the decimal marks. Spreadsheets write semicolons where that is the comma, but users do so too."""
-    marks = _proven_marks(texts)
     marked = [text for text in texts if ("," in text or "." in text) and text not in MISSING_WORDS]
+    marks = _proven_marks(marked)
     if separator != ";" or not all(map(_EITHER_WAY.fullmatch, marked)):
         return marks
     if any(map(_HUNDREDS.fullmatch, texts)):  # 1.234 or 1,234 beside 987
@@ -85,11 +88,10 @@ def _decimal_marks(texts: list[str], separator: str | None) -> set[str]:
     return marks or ({","} if all("," in text for text in marked) else set())
 
 
-def _proven_marks(texts: list[str]) -> set[str]:
+def _proven_marks(marked: list[str]) -> set[str]:
     """Return the marks that some cell proves to be decimal. Without a comma anywhere, that is the point."""
-    if not any("," in text for text in texts):
+    if not any("," in text for text in marked):
         return {"."}
-    marked = [text for text in texts if ("," in text or "." in text) and text not in MISSING_WORDS]
     doubtful = {text[-4] for text in marked if _EITHER_WAY.fullmatch(text)}
     if len(doubtful) == 2 and not any("," in text and "." in text for text in marked):
         return doubtful  # 2,650 beside 22.053: someone typed both marks

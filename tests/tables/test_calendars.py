@@ -97,3 +97,16 @@ def test_a_point_between_semicolons_may_group_thousands(tmp_path):
         read_series(saved(tmp_path, text))
     for proof, value in (("98,5", 1234), ("98.5", 1.234)):
         assert read_series(saved(tmp_path, f"{text}2001-01-15;{proof}\n"))["q"].to_list() == [987, value, 98.5]
+
+
+@pytest.mark.parametrize(
+    "text", ["year,month,day,q\n2001,1,30,1\n,,31,2\n,,1,3\n", "year,month,q\n2001,11,1\n,12,2\n,1,3\n"]
+)
+def test_an_empty_year_or_month_is_not_the_one_above_where_the_count_starts_again(tmp_path, text):
+    with pytest.raises(InputError, match="line 4: The year or the month is empty"):
+        read_dated(saved(tmp_path, text), TableLayout(FLOW, months=True))
+
+
+def test_merged_cells_may_run_backwards(tmp_path):
+    path = saved(tmp_path, "year,month,day,q\n2001,2,2,3\n,,1,2\n,1,31,1\n")
+    assert read_series(path)["q"].to_dict() == dict(zip(pd.date_range("2001-01-31", periods=3), [1, 2, 3], strict=True))

@@ -112,12 +112,12 @@ def test_doubtful_records_are_refused(tmp_path, text, message):
 
 
 @given(st.lists(st.sampled_from(["1,2", '"3",4', "", ",", "x,5", '6,"a\nb"', '7,"c,d"', "a,b", "8"]), max_size=30))
-def test_the_size_of_blocks_changes_nothing(tmp_path_factory, rows):
+def test_the_number_of_rows_parsed_at_once_changes_nothing(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "blocks.csv"
     path.write_text("\n".join(["a,b", "0,0", *rows, "Total,9"]))
     whole = read_table(path, ["a", "b"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sheet, "BLOCK_CHARACTERS", 4)
+        patch.setattr(sheet, "CELLS_AT_ONCE", 4)
         pd.testing.assert_frame_equal(read_table(path, ["a", "b"]), whole)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from suite.decoding import read_text
 from suite.errors import InputError
 
 MAX_FILE_BYTES = 100_000_000
@@ -61,14 +62,7 @@ class Lines:
     """A file's lines without their comments, to be taken in order."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise InputError(f"The file is larger than {MAX_FILE_BYTES // 10**6} MB.", path, None, "Shorten it.")
-            text = path.read_text("utf-8-sig", errors="replace")  # comments come in any code page
-        except OSError as error:
-            raise InputError(f"The file cannot be read: {error.strerror}.", path, None, "Check the path.") from error
-        if "\0" in text:
-            raise InputError("The file is not plain text.", path, None, "Save it as UTF-8 or ANSI.")
+        text = read_text(path, MAX_FILE_BYTES)
         self.path, self._taken = path, 0
         self._lines = [
             Line(path, number, words, line)

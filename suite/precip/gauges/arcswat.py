@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from suite.decoding import read_text
 from suite.errors import InputError
 from suite.missing import SERIES_CODES
 from suite.tables import to_dates, to_numbers
 from suite.tables.layout import TableLayout
 from suite.tables.long_form import check_size
-from suite.tables.text import read_text
 
 
 def station_files(names: pd.Series, index: Path) -> list[Path]:

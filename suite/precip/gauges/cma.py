@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from suite.decoding import read_text
 from suite.errors import InputError
+from suite.precip.gauges.joining import joined
 from suite.tables.long_form import check_size, widen
-from suite.tables.text import read_text
 
 TRACE_CODES = (32700, 999990)
 _MISSING_CODES = (32744, 32766, 999998, 999999)
@@ -54,21 +55,13 @@ def read_cma(files: Sequence[Path], wanted: Collection[str] | None) -> tuple[pd.
         places.append(rows.assign(time=dates).sort_values("time").drop_duplicates("id", keep="last"))
         days, ids = days + len(parts[-1]), ids | set(parts[-1])
         check_size(len(ids), days, path.parent)
-    readings = pd.concat(parts)
-    if readings.index.has_duplicates:
-        low, high = readings.groupby(level=0).min(), readings.groupby(level=0).max()
-        if len(conflicts := np.argwhere(low < high)):
-            day, station = low.index[conflicts[0, 0]], low.columns[conflicts[0, 1]]
-            names = [path.name for path, part in zip(files, parts, strict=True) if day in part.index]
-            problem = f"Station {station} has {day:%Y-%m-%d} twice with different values, in {' and '.join(names)}."
-            raise InputError(problem, files[0].parent, None, "Keep one file for each month.")
-        readings = low
+    readings = joined(parts, files)
     last = pd.concat(places).sort_values("time").drop_duplicates("id", keep="last").set_index("id").sort_index()
     stations = last[["lat", "lon"]] // 100 + last[["lat", "lon"]] % 100 / 60  # 5258 is 52° 58'
     height = last["elevation"].where(
         last["elevation"] < 0.9 * _ESTIMATED_ELEVATION, last["elevation"] - _ESTIMATED_ELEVATION
     )
-    return readings.sort_index()[stations.index], stations.assign(elevation=height / 10)
+    return readings[stations.index], stations.assign(elevation=height / 10)
 
 
 def _rows(path: Path, wanted: Collection[str] | None) -> tuple[pd.DataFrame, pd.DatetimeIndex]:

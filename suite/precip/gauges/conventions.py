@@ -9,15 +9,12 @@ import pandas as pd
 from suite.errors import InputError, NeedsSettingError
 from suite.wording import listed
 
-LEAST_DISTINCT_READINGS = 4
-"""Fewer different depths show no pattern, so they are held to `FEW_DEPTHS_MM`."""
+LEAST_HEAVY_MM, MANY_WET_DAYS = 6.0, 100
+"""Of so many wet days, the wettest seldom has less than this many mm, or as many inches."""
 
-MOST_MEAN_MM, LEAST_HEAVY_MM = 30.0, 6.0
-"""In mm, wet days seldom have a mean above the first, or a 99th percentile below the second."""
-
-FEW_DEPTHS_MM = 100.0, 1.0
+WET_DAY_MM = 1.0
 MOST_METRES = 0.3
-_SAMPLE = 500_000
+_SAMPLE = 200_000
 _CODES, _BELOW_CODES = (99.99, 999, 999.9), 3000
 LEAST_GAPS, GAPS_A_READING, MOST_WET_SHARE = 20, 0.1, 0.7
 FEW_ZEROS = 0.25
@@ -25,20 +22,17 @@ FEW_ZEROS = 0.25
 
 
 def check_scale(values: np.ndarray, path: Path) -> None:
-    """Refuse readings without a stated unit that look like inches, metres or tenths of a mm, however few they are."""
+    """Refuse readings without a stated unit that could be inches, metres or tenths of a mm, however few they are."""
     wet = _wet(values[:: 1 + values.size // _SAMPLE])
     check_not_metres(wet, path)
-    distinct = pd.unique(wet)
-    if not len(distinct):
+    if not len(wet):
         return
-    few = len(distinct) < LEAST_DISTINCT_READINGS
-    most_mean, least_heavy = FEW_DEPTHS_MM if few else (MOST_MEAN_MM, LEAST_HEAVY_MM)
-    heavy = wet.max() if few else np.quantile(wet, 0.99, method="lower")
-    whole, tenths, hundredths = ((distinct.round(digits) == distinct).all() for digits in range(3))
-    if whole and wet.mean() > most_mean:
+    is_whole, heavy = not (wet % 1).any(), np.quantile(wet, 1 - 1 / MANY_WET_DAYS, method="higher")
+    # Tenths are ruled out if they would leave a long record without heavy rain, or a short one without a wet day.
+    if is_whole and heavy / 10 >= (LEAST_HEAVY_MM if len(wet) >= MANY_WET_DAYS else WET_DAY_MM):
         raise _in_doubt("whole numbers", "0.1 mm", wet, path)
-    if hundredths and not tenths and heavy < least_heavy:
-        raise _in_doubt("in hundredths", "in", wet, path)
+    if not is_whole and heavy < LEAST_HEAVY_MM:
+        raise _in_doubt(f"nearly all under {LEAST_HEAVY_MM:g}", "in", wet, path)
 
 
 def check_not_metres(values: np.ndarray, path: Path) -> None:

@@ -8,18 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from suite.decoding import read_text
 from suite.errors import InputError
 from suite.geo.files import holds_data, is_table
+from suite.missing import RECORD_DAY_MM
 from suite.precip.gauges import arcswat, cma, conventions
+from suite.precip.gauges.joining import joined
 from suite.precip.gauges.settings import GaugeSource
 from suite.precip.gauges.stations import position_columns, read_stations, station_table
 from suite.tables import find_column, read_table
-from suite.tables.daily import DatedTable, read_dated
+from suite.tables.daily import read_dated
+from suite.tables.dated import DatedTable
 from suite.tables.dates import date_columns, month_columns
 from suite.tables.layout import UNSTATED, TableLayout
-from suite.tables.long_form import joined
 from suite.tables.names import id_key
-from suite.tables.text import head_lines, read_text
+from suite.tables.text import head_lines
 from suite.tables.units import RAIN
 from suite.tables.workbook import is_workbook
 from suite.wording import listed
@@ -157,7 +160,7 @@ def _of_tables(tables: list[DatedTable], source: GaugeSource, ids: pd.Index) -> 
         mm = mm.mask(coded.to_numpy(), -np.inf) if source.dry_blanks else mm
         parts.append(mm if table.named or len(ids) > 1 or len(tables) > 1 else mm.set_axis(ids, axis=1))
     path = source.precipitation
-    readings = _matched(parts[0] if len(parts) == 1 else joined(parts, path), ids, source)
+    readings = _matched(parts[0] if len(parts) == 1 else joined(parts, [table.path for table in tables]), ids, source)
     if source.dry_blanks is None:
         conventions.check_dry_days(readings, path)
     if not source.dry_blanks:
@@ -187,7 +190,7 @@ def _in_mm(series: DatedTable, stated: str | None, ids: pd.Index) -> pd.DataFram
             logging.getLogger(__name__).warning(message, series.path.name, names, factor)
     values = table.to_numpy()
     mm = values if (factors == 1).all() else (values * factors).round(_DIGITS)
-    if np.isin(values, cma.TRACE_CODES).any():
+    if np.isin(values[values > RECORD_DAY_MM], cma.TRACE_CODES).any():
         if not stated and (factors == 1).all() and not np.nan_to_num(values % 1).any():
             problem = "The table has CMA's codes and only whole numbers, so it may be in tenths of a millimetre."
             raise InputError(problem, series.path, None, "Set 'units' under 'gauges' to '0.1 mm' or 'mm'.")

@@ -14,7 +14,8 @@ from suite.periods import Period, span
 from suite.precip.gauges.settings import Codes, Verdict
 from suite.precip.quality import Finding, finding_on_days
 from suite.settings import ONE_OR_MANY, Settings, UserPath
-from suite.tables.daily import DatedTable, read_dated
+from suite.tables.daily import read_dated
+from suite.tables.dated import DatedTable
 from suite.tables.day_end import DayEnd
 from suite.tables.layout import UNSTATED, Layout, TableLayout
 from suite.tables.long_form import named_as_values

@@ -5,11 +5,21 @@ and give it a row in docs/reference/agency-files.md.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 from suite.errors import InputError
+from suite.tables import long_form
+from suite.tables.columns import decoded
+from suite.tables.dated import DatedTable
+from suite.tables.dates import to_dates, to_months
 from suite.tables.formats import data_sets, noaa, rivers
 from suite.tables.formats.document import Document, Records
+from suite.tables.layout import TableLayout
+from suite.tables.numbers import to_numbers
 from suite.tables.units import FLOW, RAIN, Quantity
 
 
@@ -44,8 +54,8 @@ FORMATS = (
 )
 
 
-def read_known(document: Document) -> Records | None:
-    """Return a file's records, if it is in a known format. A study that states its header has it read as any table."""
+def read_known(document: Document) -> DatedTable | None:
+    """Return a file's series, if it is in a known format. A study that states its header has it read as any table."""
     layout = document.layout
     if layout.quantity not in (FLOW, RAIN) or layout.stated.header_line or layout.stated.names:
         return None
@@ -54,5 +64,27 @@ def read_known(document: Document) -> Records | None:
             if layout.quantity not in holds:
                 problem = f"This is a file of {name}, which holds no {layout.quantity.names[0]}."
                 raise InputError(problem, document.path, None, "Name another file.")
-            return records
+            return _as_table(records, document.path, layout)
     return None
+
+
+def _as_table(records: Records, path: Path, layout: TableLayout) -> DatedTable:
+    lines, name = records.values.index, str(records.values.name)
+    if lines.empty:
+        raise InputError("The file has no rows of data.", path, None, "Download it again.")
+    months = to_months(records.dates, path) if records.monthly else None
+    date_format = layout.stated.date_format or records.date_format
+    days = to_dates(records.dates, list(records.dates), path, date_format) if months is None else months
+    cells = records.values.to_frame()
+    cells.attrs = records.values.attrs | {"decimal": layout.stated.decimal or records.decimal}
+    codes = replace(layout, missing=layout.missing + records.missing, trace=layout.trace + records.zero).codes
+    numbers = decoded(to_numbers(cells, [name], path, (), codes), codes)[name].to_numpy()
+    if records.stations is None:
+        ids = long_form.ids_by_place(records.places, lines, path)
+    else:
+        ids = pd.Series(records.stations, lines, object)
+    values = long_form.widen(numbers, ids, days, path)
+    stations = pd.concat([ids.rename("id"), records.places], axis=1)[long_form.is_last(ids)]
+    units = dict.fromkeys(values, records.unit and f"({records.unit})")
+    named = records.stations is not None or len(stations) > 1
+    return DatedTable(path, values, units, "", months is not None, stations, name, known_format=True, named=named)

@@ -5,22 +5,27 @@ import re
 import pandas as pd
 
 from suite.errors import InputError
-from suite.tables.dates import calendar_columns, date_columns
-from suite.tables.formats.document import Document, Records, column, columns, dates_of, places_of
+from suite.tables.dates import date_columns
+from suite.tables.formats.document import Document, Records, columns, dates_of
 from suite.tables.layout import Layout
-from suite.tables.long_form import PERHAPS_STATION, STATION, measurement_columns, named_as_values
+from suite.tables.long_form import PERHAPS_STATION, STATION, named_as_values, places_of
 from suite.tables.names import find_column
 from suite.tables.sheet import Sheet, parse_sheet
-from suite.tables.units import RAIN
+from suite.tables.units import FLOW, RAIN
 
 _POWER_RAIN = ("PRECTOTCORR", "PRECTOT", "IMERG_PRECTOT")
 _ERA5_RAIN = ("total_precipitation_sum", "total_precipitation", "total_precipitation_hourly")
+_RAIN_BANDS = ("pr", "ppt", "mean", "first", *RAIN.names)
+"""``mean`` and ``first`` are what a reducer calls its result, whatever the band was."""
 _RATE_BANDS = ("precipitationCal", "precipitationUncal", "hourlyPrecipRate", "hourlyPrecipRateGC")
 """Those of IMERG and GSMaP, in mm/h."""
 _CAMELS_FLOW = {
     **dict.fromkeys(("discharge_vol", "discharge_vol_obs", "streamflow_m3s"), "m3/s"),
     **dict.fromkeys(("discharge_spec", "discharge_spec_obs", "streamflow_mm"), "mm/d"),
 }
+_DAILY_IMAGE = r"(?:\d_)*(?:19|20)\d{6}(?:_\w+)?"
+_CARAVAN_WEATHER = r"total_precipitation_sum|potential_evaporation_sum|temperature_2m_m|_layer_1_mean|_equivalent_mean"
+_CARAVAN_ID = r"\b(?:camels[a-z]{0,3}|hysets|lamah[a-z]{0,3}|grdc|il)_[a-z]*\d"
 _NUMBER = r"(-?[\d.]+)"
 
 
@@ -30,7 +35,7 @@ def power(file: Document) -> Records | None:
         return None
     if find_column(sheet.names, "HR"):
         raise InputError("This file of NASA POWER is hourly.", file.path, "header", "Download the daily values.")
-    values, places = columns(sheet, file.value_column(sheet.names, *_POWER_RAIN)).iloc[:, 0], places_of(sheet)
+    values, places = sheet.column(file.value_column(sheet.names, *_POWER_RAIN)), places_of(sheet)
     if places is None and (point := file.find(rf"latitude\W+?{_NUMBER}\W+longitude\W+?{_NUMBER}")):
         height = file.find(rf"region = {_NUMBER} meters")
         places = pd.DataFrame(
@@ -44,10 +49,10 @@ def cfsr(file: Document) -> Records | None:
     """The CSV files of Global Weather Data for SWAT, whose dates have the month first."""
     if not (sheet := file.sheet("Date", "Longitude", "Latitude", "Max Temperature", "Precipitation")):
         return None
-    dates, values = columns(sheet, "Date"), columns(sheet, file.value_column(sheet.names, "Precipitation")).iloc[:, 0]
+    dates, values = columns(sheet, "Date"), sheet.column(file.value_column(sheet.names, "Precipitation"))
     as_published = dates["Date"].str.fullmatch(r"(?:[1-9]|1[0-2])/[1-9]\d?/\d{4}").all()
     date_format = "%m/%d/%Y" if as_published else None
-    return Records(dates, values, "mm", column(sheet, *STATION), places_of(sheet), date_format=date_format)
+    return Records(dates, values, "mm", sheet.optional_column(*STATION), places_of(sheet), date_format=date_format)
 
 
 def earth_engine(file: Document) -> Records | None:
@@ -56,62 +61,69 @@ def earth_engine(file: Document) -> Records | None:
         return None
     if bands := [name for name in sheet.names if re.match(r"(?:19|20)\d{6}_", name)]:
         return _earth_engine_bands(file, sheet, bands)
-    index = columns(sheet, "system:index").iloc[:, 0]
+    index = sheet.column("system:index")
     in_index = index.str.extract(r"^(?:\w+?_)??(?P<date>(?:19|20)\d{6})(?:T\d+)?(?:_(?P<feature>\w+))?$").fillna("")
     if date_columns(sheet.names):
         dates = dates_of(sheet)
     else:
-        starts = column(sheet, "system:time_start", "imageId")
+        starts = sheet.optional_column("system:time_start", "imageId")
         dates = in_index[["date"]] if starts is None else starts.to_frame()
     dates = dates.replace(r"^(\d{8})(?:T\d+|_\w+)$", r"\1", regex=True).map(_from_milliseconds)
 
-    own = ["system:index", ".geo", "system:time_start", "imageId", *calendar_columns(sheet.names), *dates]
-    names = measurement_columns([name for name in sheet.names if name and not find_column([name], *own)])
-    usual = [name for name in names if re.match(r"total_precipitation|precipitationCal|(?:mean|first)$", name)]
-    found = named_as_values(names, None, RAIN) or usual or names
-    name = file.chosen_column(sheet.names) or (found[0] if len(found) == 1 else None)
-    if name is None:
-        raise file.ask_for_column("It is not clear which column has the values.", names)
-
-    places, stations = _points(sheet), column(sheet, *STATION, *PERHAPS_STATION)
+    name = _rain_band(file, sheet.names)
+    places, stations = _points(sheet), sheet.optional_column(*STATION, *PERHAPS_STATION)
     if stations is not None and stations.is_unique and len(stations) > 1 and dates.iloc[:, 0].nunique() > 1:
         stations = None  # It names the images.
     if stations is None and places is None and in_index["feature"].nunique() > 1:
         stations = in_index["feature"]
-    values = columns(sheet, name)[name]
-    return Records(dates, values, _band_unit(values), stations, places)
+    values = sheet.column(name)
+    images = sheet.column("imageId", "system:index")
+    return Records(dates, values, _band_unit(values, images), stations, places)
 
 
 def earth_engine_region(file: Document) -> Records | None:
     """The table of ``getRegion``: a row for each image and pixel, timed in milliseconds, then the bands."""
     if not file.find(r"[,;\t]\d{11,13}\b") or not (sheet := file.sheet("id", "longitude", "latitude", "time")):
         return None
-    name = file.value_column(sheet.names, *RAIN.names, *_ERA5_RAIN, *_RATE_BANDS)
-    values = columns(sheet, name)[name]
-    return Records(columns(sheet, "time").map(_from_milliseconds), values, _band_unit(values), None, places_of(sheet))
+    dates, values = columns(sheet, "time").map(_from_milliseconds), sheet.column(_rain_band(file, sheet.names))
+    return Records(dates, values, _band_unit(values, sheet.column("id")), None, places_of(sheet))
 
 
 def _earth_engine_bands(file: Document, sheet: Sheet, bands: list[str]) -> Records:
     """After ``toBands``, a row is a feature, and a column is named for a day and a band."""
     names = list(dict.fromkeys(band[9:] for band in bands))
-    name = file.value_column(names, *(names if len(names) == 1 else RAIN.names))
+    name = _rain_band(file, names)
     cells = sheet.cells([at for at, band in enumerate(sheet.names) if band[:8].isdigit() and band[9:] == name]).stack()
     lines, places = cells.index.get_level_values(0), _points(sheet)
     dates = pd.DataFrame({"date": cells.index.get_level_values(1).str[:8]}, lines)
-    stations = columns(sheet, find_column(sheet.names, *STATION, *PERHAPS_STATION) or "system:index").iloc[:, 0]
+    stations = sheet.column(find_column(sheet.names, *STATION, *PERHAPS_STATION) or "system:index")
     places = None if places is None else places.loc[lines]
     values = cells.set_axis(lines).rename(name)
-    return Records(dates, values, _band_unit(values), stations[lines], places)
+    return Records(dates, values, _band_unit(values, dates["date"]), stations[lines], places)
 
 
-def _band_unit(values: pd.Series) -> str | None:
-    """Return ERA5's unit, or else the name, which may hold one. None where a script may or may not have converted
-    the band, as it keeps its name."""
+def _rain_band(file: Document, names: list[str]) -> str:
+    """Return the band that the study names, or else the only one that is named as rain is."""
+    known = (*_RAIN_BANDS, *_RATE_BANDS, *_ERA5_RAIN)
+    found = [name for name in names if find_column([name, RAIN.without_units(name)], *known)]
+    found = named_as_values(found, None, RAIN) or found
+    if name := file.chosen_column(names) or (found[0] if len(found) == 1 else None):
+        return name
+    raise file.ask_for_column("It is not clear which column has the precipitation.", names)
+
+
+def _band_unit(values: pd.Series, images: pd.Series) -> str | None:
+    """Return ERA5's unit, or else the name, which may hold one. None where the table cannot show the unit.
+
+    A band keeps its name when a script converts it. And ``precipitation`` is a day's mm in the collections whose images
+    are named by their day, such as CHIRPS, but mm an hour in IMERG and TRMM.
+    """
     name = str(values.name)
     if name in _ERA5_RAIN:
         depths = pd.to_numeric(values.str.replace(",", "."), errors="coerce")
         return None if (depths >= 1).any() else "m of water"
-    return None if name in _RATE_BANDS else name
+    is_depth = name not in _RATE_BANDS and images.str.fullmatch(_DAILY_IMAGE).all()
+    return name if is_depth or RAIN.units_in(name) else None
 
 
 def _from_milliseconds(cell: str) -> str:
@@ -121,7 +133,7 @@ def _from_milliseconds(cell: str) -> str:
 
 def _points(sheet: Sheet) -> pd.DataFrame | None:
     pattern = r'"Point","coordinates":\[(?P<lon>[^,]+),(?P<lat>[^,\]]+)'
-    if (shapes := column(sheet, ".geo")) is None:
+    if (shapes := sheet.optional_column(".geo")) is None:
         return places_of(sheet)
     points = shapes.str.replace(" ", "").str.extract(pattern).astype(object)
     return points if points.notna().all(axis=None) else places_of(sheet)
@@ -145,12 +157,17 @@ def camels(file: Document) -> Records | None:
     usual = _CAMELS_FLOW if file.wants_flow else ("precipitation", "precipitation_mean", "prcp")
     name = file.value_column(sheet.names, *usual)
     unit = _CAMELS_FLOW.get(find_column(_CAMELS_FLOW, name) or "") if file.wants_flow else "mm"
-    return Records(dates_of(sheet), columns(sheet, name)[name], unit, column(sheet, *STATION))
+    return Records(dates_of(sheet), sheet.column(name), unit, sheet.optional_column(*STATION))
 
 
 def caravan(file: Document) -> Records | None:
-    """Caravan gives flow, like rain, in mm a day."""
-    if not (sheet := file.sheet("date", "streamflow", "total_precipitation_sum")):
+    """Caravan gives flow, like rain, in mm a day. Cut down to its flow, only a basin's id shows where it is from."""
+    is_whole = file.find(_CARAVAN_WEATHER)
+    has_id = file.wants_flow and re.search(_CARAVAN_ID, f"{file.path.stem} {file.head}", re.IGNORECASE)
+    if not (is_whole or has_id) or not (sheet := file.sheet("date", "streamflow")):
         return None
     name = file.value_column(sheet.names, "streamflow" if file.wants_flow else "total_precipitation_sum")
-    return Records(dates_of(sheet), columns(sheet, name)[name], "mm/d")
+    unit = "mm/d" if is_whole else None
+    return Records(
+        dates_of(sheet), sheet.column(name), name if FLOW.units_in(name) else unit, sheet.optional_column(*STATION)
+    )

@@ -13,7 +13,6 @@ from suite.errors import InputError, NeedsSettingError
 from suite.tables.columns import without_remarks
 from suite.tables.dates import date_columns
 from suite.tables.layout import TableLayout
-from suite.tables.long_form import ELEVATION, LATITUDE, LONGITUDE
 from suite.tables.names import find_column
 from suite.tables.sheet import Sheet, parse_sheet
 from suite.tables.text import CELL, head_lines, split_rows
@@ -83,7 +82,7 @@ class Document:
 
     def rows(self, separator: str) -> Iterable[tuple[int, list[str]]]:
         """Yield the line number and the cells of each row, for a format without one header above all its rows."""
-        for line, row in split_rows(self.text.split("\n")[: self.layout.stated.last_line], 1, separator, self.path):
+        for line, row in split_rows(self.text, separator).loc[: self.layout.stated.last_line].items():
             yield line, [cell.strip() for cell in row.split(CELL)]
 
     def frame(self, rows: Iterable[tuple[int, Sequence[str]]], names: Sequence[str]) -> pd.DataFrame:
@@ -131,17 +130,5 @@ def columns(sheet: Sheet, *names: str) -> pd.DataFrame:
     return sheet.cells([sheet.position(name) for name in names]).set_axis(list(names), axis=1)
 
 
-def column(sheet: Sheet, *names: str) -> pd.Series | None:
-    """Return the column that bears the earliest of these names, if there is one."""
-    name = find_column(sheet.names, *names)
-    return None if name is None else columns(sheet, name)[name]
-
-
 def dates_of(sheet: Sheet) -> pd.DataFrame:
     return columns(sheet, *date_columns(sheet.names) or ["date"])
-
-
-def places_of(sheet: Sheet) -> pd.DataFrame | None:
-    found = {"lat": column(sheet, *LATITUDE), "lon": column(sheet, *LONGITUDE), "elevation": column(sheet, *ELEVATION)}
-    places = pd.DataFrame({name: cells for name, cells in found.items() if cells is not None})
-    return places if "lat" in places and "lon" in places else None

@@ -6,7 +6,8 @@ from calendar import monthrange
 import pandas as pd
 
 from suite.errors import InputError
-from suite.tables.formats.document import GAP, Document, Records, column, columns, places_of
+from suite.tables.formats.document import GAP, Document, Records, columns
+from suite.tables.long_form import places_of
 from suite.tables.names import find_column
 
 _GHCN_ID = r"[A-Z]{2}[A-Z\d][A-Z\d_-]{8}"
@@ -51,7 +52,7 @@ def ghcn_csv(file: Document) -> Records | None:
     table = columns(sheet, find_column(sheet.names, "STATION") or "ID", "DATE", name).set_axis(
         ["id", "date", name], axis=1
     )
-    attributes = column(sheet, f"{name}_ATTRIBUTES")
+    attributes = sheet.optional_column(f"{name}_ATTRIBUTES")
     flags = (pd.Series("", table.index) if attributes is None else attributes).str.extract(r"^(\w?),?(\w?)")
     order = [find_column(sheet.names, each) for each in ("STATION", "DATE", "LATITUDE", "LONGITUDE", "ELEVATION")]
     is_station_file = sheet.names[:5] == order and attributes is not None
@@ -77,7 +78,7 @@ def gsod_csv(file: Document) -> Records | None:
     own = file.find(r"\b(?:FRSHTT|SNDP|DEWP|TEMP_ATTRIBUTES)\b")
     if not (own or file.find(r'^"?\d{11}"?[,;\t]')) or not (sheet := file.sheet("STATION", "DATE", "PRCP")):
         return None
-    table, flags = columns(sheet, "STATION", "DATE", "PRCP"), column(sheet, "PRCP_ATTRIBUTES")
+    table, flags = columns(sheet, "STATION", "DATE", "PRCP"), sheet.optional_column("PRCP_ATTRIBUTES")
     values = table["PRCP"] if flags is None else _reported(file, table["PRCP"], flags)
     unit = "in" if own or flags is not None else None
     return Records(table[["DATE"]], values, unit, table["STATION"], places_of(sheet), ("99.99",))

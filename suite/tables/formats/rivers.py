@@ -1,13 +1,14 @@
 """The files of river agencies: GRDC, the USGS, Canada's HYDAT, the UK's NRFA and Brazil's Hidroweb."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from suite.errors import InputError
 from suite.tables.dates import looks_like_date, month_number, to_dates
-from suite.tables.formats.document import GAP, Document, Records, column, columns, dates_of
+from suite.tables.formats.document import GAP, Document, Records, columns, dates_of
 from suite.tables.names import find_column, id_key
 from suite.tables.numbers import BLANKS
 from suite.tables.sheet import announce_dropped
@@ -28,14 +29,14 @@ def grdc(file: Document) -> Records | None:
     monthly = bool(file.find(r"MEAN MONTHLY DISCHARGE")) or file.path.suffix.lower() == ".mon"
     chosen = file.chosen_column(sheet.names)
     if chosen or not find_column(sheet.names, "Calculated"):
-        values = columns(sheet, chosen or "Value").iloc[:, 0]
+        values = sheet.column(chosen or "Value")
     else:
         original, calculated, flags = (cells for _, cells in columns(sheet, "Original", "Calculated", "Flag").items())
         if monthly:  # The flag is the percentage of days that the calculated mean rests on.
             values = original.mask(original.str.startswith("-999") & (flags.map(id_key) == "100"), calculated)
         else:
             values = calculated.mask(calculated.str.startswith("-999"), original)
-    if not monthly and (marks := column(sheet, "Flag")) is not None:
+    if not monthly and (marks := sheet.optional_column("Flag")) is not None:
         values = file.without_flagged(values, marks.str.fullmatch(r"99([.,]0*)?"), "the provider advises against them")
     return Records(dates, values, "m3/s", station[1] if station else None)
 
@@ -82,7 +83,7 @@ def usgs_renamed(file: Document) -> Records | None:
     if not (sheet := file.sheet("agency_cd", "site_no")) or not find_column(sheet.names, *names):
         return None
     name = file.value_column(sheet.names, *names)
-    values, sites = columns(sheet, name)[name], column(sheet, "site_no")
+    values, sites = sheet.column(name), sheet.optional_column("site_no")
     unit = name if (FLOW if file.wants_flow else RAIN).units_in(name) else None
     return Records(dates_of(sheet), values, unit, sites, None, _USGS_GAPS, _USGS_ZEROS)
 
@@ -97,19 +98,19 @@ def hydat(file: Document) -> Records | None:
     if not (sheet := file.sheet("ID", "PARAM") or file.sheet("ID", "Parameter/Paramètre")):
         return None
     parameter = find_column(sheet.names, "PARAM", "Parameter/Paramètre") or ""
-    kinds = columns(sheet, parameter)[parameter].map(id_key)
+    kinds = sheet.column(parameter).map(id_key)
     if not (flows := kinds.isin(["1", "6", "47"]) | kinds.str.startswith("discharge")).any():
         raise InputError("The file has no discharge, only water levels.", file.path, None, "Download the flow.")
-    sheet = sheet.with_rows([row for row, is_flow in zip(sheet.rows(), flows, strict=True) if is_flow])
-    ids = columns(sheet, "ID")["ID"]
+    sheet = replace(sheet, rows=sheet.rows[flows])
+    ids = sheet.column("ID")
     if months := [name for name in sheet.names if month_number(name)]:
         cells = columns(sheet, *months).set_axis([str(month_number(name)) for name in months], axis=1).stack()
         cells = cells[~cells.isin(BLANKS)]
-        lines, days = cells.index.get_level_values(0), column(sheet, "DD")
+        lines, days = cells.index.get_level_values(0), sheet.optional_column("DD")
         dates = columns(sheet, "Year").loc[lines].assign(month=cells.index.get_level_values(1))
         dates = dates if days is None else dates.assign(DD=days[lines].to_numpy())
         return Records(dates, cells.set_axis(lines).rename("Value"), "m3/s", ids[lines], monthly=days is None)
-    values = columns(sheet, file.value_column(sheet.names, "Value", "Flow", "Value/Valeur")).iloc[:, 0]
+    values = sheet.column(file.value_column(sheet.names, "Value", "Flow", "Value/Valeur"))
     if find_column(sheet.names, "MM--YYYY"):
         return Records(columns(sheet, "MM--YYYY"), values, "m3/s", ids, monthly=True)
     return Records(dates_of(sheet), values, "m3/s", ids)
@@ -125,7 +126,7 @@ def nrfa(file: Document) -> Records | None:
     described = ("file", "database", "station", "datatype", "data")
     rows = [(line, cells) for line, cells in file.rows(mark[1]) if cells[0].lower() not in described]
     dated = {line: cells for line, cells in rows if re.match(r"\d", cells[0]) or looks_like_date(cells[0])}
-    announce_dropped([(line, CELL.join(cells)) for line, cells in rows if line not in dated], file.path)
+    announce_dropped(pd.Series({line: CELL.join(cells) for line, cells in rows if line not in dated}), file.path)
     table = file.frame(dated.items(), ["date", "value"])
     station = file.find(rf'^"?station{GAP}id{GAP}(\w+)')
     monthly = bool(file.find(rf'^"?dataType{GAP}period{GAP}month'))
@@ -146,7 +147,7 @@ def hidroweb(file: Document) -> Records | None:
     # The day is always the first, so a spreadsheet that swaps day and month does no harm.
     firsts = rows["month"].str.replace(r"^(?:0?1/(\d\d?)|(\d\d?)(?:/0?1)?)/(\d{4}).*", r"\3-\1\2-01", regex=True)
     rows["month"] = to_dates(firsts.to_frame("Data"), ["Data"], file.path).to_period("M")
-    if (is_mean := column(sheet, "MediaDiaria")) is not None:  # A daily mean outranks a reading at one hour.
+    if (is_mean := sheet.optional_column("MediaDiaria")) is not None:  # A daily mean outranks a reading at one hour.
         rows["level"] += is_mean
     rows = rows[rows["level"] == rows.groupby(["id", "month"])["level"].transform("max")]
     exists = np.arange(31) < rows["month"].dt.days_in_month.to_numpy()[:, None]

@@ -50,7 +50,7 @@ def run(project, swat, sets=None, **options):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 600  # Only a test that fails waits so long.
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -192,14 +192,16 @@ def test_a_stopped_command_leaves_nothing_behind_and_goes_on(project, swat, tmp_
     assert "Fortran runtime error" in caplog.text and f"{ALPHA} = 0.2" in caplog.text
 
 
-def test_a_run_that_timed_out_is_tried_again_after_a_restart(project, swat, tmp_path):
+def test_a_run_that_timed_out_is_tried_again_after_a_restart(project, swat, tmp_path, monkeypatch):
     def statuses():
-        with closing(open_simulator(project, "executable", swat.path, 1, None, 3)) as engine:
+        with closing(open_simulator(project, "executable", swat.path, 1)) as engine:
             blocks = resumable(lambda sets: engine.simulate(None, sets), tmp_path)(alphas(0.1, 0.2))
             return collect(blocks, alphas(0.1, 0.2).index)["status"].to_numpy().tolist()
 
     swat.misbehave({"0.1": "hang"})
-    assert statuses()[0].startswith("SWAT was stopped")
+    with monkeypatch.context() as patch:
+        patch.setattr("suite.hydro.running.executable.GRACE_SECONDS", 1)
+        assert statuses()[0].startswith("SWAT was stopped")
     swat.misbehave({})
     assert statuses() == ["ok", "ok"]
 

@@ -141,6 +141,12 @@ def test_inches_and_tenths_are_not_taken_for_mm(read, units, factor, digits):
         np.testing.assert_array_equal(read(files | {"g.csv": table.to_csv()}).unscreened, table.mask(table == 999))
 
 
+@pytest.mark.parametrize(("units", "factor", "digits"), [("in", 1 / 25.4, 1), ("0.1 mm", 10 / 4, 0)])
+def test_coarse_inches_and_tenths_of_light_rain_are_not_taken_for_mm(read, units, factor, digits):
+    with pytest.raises(InputError, match=f"may not be mm.*'{units}'"):
+        read({"g.csv": (rainy_years() * factor).round(digits).to_csv(), "s.csv": STATIONS})
+
+
 @pytest.mark.parametrize("form", ["", "-", "long"])
 def test_blanks_that_may_be_dry_days_are_not_taken_for_gaps(read, form):
     mm = rainy_years()

@@ -383,12 +383,40 @@ def test_any_run_of_nines_and_a_fill_value_are_asked_about(flow, code):
     assert flow(text, missing=[code]) == days(1.5)
 
 
-@pytest.mark.parametrize(("depths", "unit"), [((0, 0.12, 0.35), "in"), ((0, 120, 355), "0.1 mm")])
+@pytest.mark.parametrize(
+    ("depths", "unit"),
+    [((0, 0.12, 0.35), "in"), ((0.1, 0, 1.2), "in"), ((0, 120, 355), "0.1 mm"), ((3, 5, 12, 25), "0.1 mm")],
+)
 def test_two_wet_days_are_enough_to_doubt_the_unit(rain, depths, unit):
     with pytest.raises(InputError, match=f"may not be mm.*'{unit}'"):
         rain("date,a\n" + rows("2004-03-0{day},{value}", *depths), ["a"])
 
 
 def test_remarks_beside_the_gauges_may_hold_a_number(rain, caplog):
-    text = "date,a,remark\n" + rows("2004-03-0{day},1.5,{value}", "ok", "late", 12)
-    assert rain(text, ["a"]) == {"a": days(1.5, 1.5, 1.5)} and "remark" in caplog.text
+    text = "date,a,remark\n" + rows("2004-03-0{day},7.5,{value}", "ok", "late", 12)
+    assert rain(text, ["a"]) == {"a": days(7.5, 7.5, 7.5)} and "remark" in caplog.text
+
+
+def test_caravans_flow_is_a_depth_without_its_rain_too(flow):
+    with pytest.raises(InputError, match="area_km2"):
+        flow("date,temperature_2m_mean,streamflow\n2004-03-01,5,1\n")
+    text = "gauge_id,date,streamflow\ncamelsgb_12001,2004-03-01,1\n"
+    with pytest.raises(InputError, match="'units'"):
+        flow(text)
+    assert flow(text, units="mm/d", area_km2=172.8) == days(2)
+    assert flow("date,streamflow\n2004-03-01,1\n") == days(1)
+
+
+@pytest.mark.parametrize("image", ["2004030{day}000000", "{day}", "3B42_2004030{day}_00_7"])
+def test_earth_engines_precipitation_may_be_a_rate_unless_its_images_are_days(rain, image):
+    text = "system:index,date,precipitation\n" + rows(image + ",2004-03-0{day},{value}", 0.4, 7.5)
+    with pytest.raises(InputError, match="'units'"):
+        rain(text, ["a"])
+    assert rain(text, ["a"], units="mm") == {"a": days(0.4, 7.5)}
+
+
+@pytest.mark.parametrize("text", ["system:index,LST,.geo\n20040301,7.5,\n", "system:index,20040301_LST\na,7.5\n"])
+def test_a_lone_band_is_not_taken_for_rain(rain, text):
+    with pytest.raises(InputError, match=r"which column has the precipitation.*LST"):
+        rain(text, ["a"])
+    assert rain(text, ["a"], value_column="LST") == {"a": days(7.5)}
