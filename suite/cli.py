@@ -1,5 +1,6 @@
 """The command line: arguments, progress bars and exit status. All the work is done by the functions of ``suite``."""
 
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -237,7 +238,12 @@ def main() -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["PROJ_NETWORK"] = "OFF"  # conda turns it on, and PROJ would then download the grids of datums.
-    app(prog_name="swatsuite")
+    # The libraries make very many lasting objects. Searching them for garbage takes a quarter of a short command.
+    gc.set_threshold(50_000)
+    try:
+        app(prog_name="swatsuite")
+    finally:
+        gc.freeze()
 
 
 def _tell_answer(folder: Path) -> None:
