@@ -1,6 +1,7 @@
 """The open rasters, and all that every download shares: resuming, retries, the manifest and the checks."""
 
 import hashlib
+import itertools
 import json
 
 import geopandas
@@ -158,17 +159,19 @@ def test_worldcover_and_soilgrids_come_back_on_the_dems_grid(server, tmp_path):
     mosaic = f"""<VRTDataset rasterXSize="400" rasterYSize="400"><SRS>{HOMOLOSINE}</SRS>
         <GeoTransform>{", ".join(map(str, place.to_gdal()))}</GeoTransform>
         <VRTRasterBand dataType="Int16" band="1"><NoDataValue>-32768</NoDataValue><ComplexSource>
-        <SourceFilename relativeToVRT="1">./tiles/tile.tif</SourceFilename><SourceBand>1</SourceBand>
+        <SourceFilename relativeToVRT="1">./LAYER/tile.tif</SourceFilename><SourceBand>1</SourceBand>
         <SourceProperties RasterXSize="400" RasterYSize="400" DataType="Int16" BlockXSize="256" BlockYSize="256"/>
         <SrcRect xOff="0" yOff="0" xSize="400" ySize="400"/><DstRect xOff="0" yOff="0" xSize="400" ySize="400"/>
         </ComplexSource></VRTRasterBand></VRTDataset>"""
-    for name in STORED_A_UNIT:
-        server.files[f"/{name}/tiles/tile.tif"] = cloud_optimised(np.full((400, 400), 215, "int16"), place, HOMOLOSINE)
-        server.files |= {f"/{name}/{name}_{top}-{bottom}cm_mean.vrt": mosaic.encode() for top, bottom in LAYERS_CM}
-    server.fault = lambda request: (500, b"", {}) if request.path == "/soc/tiles/tile.tif" else None
-    with pytest.raises(
-        OSError, match=r"soc/tiles/tile\.tif answered 500"
-    ):  # A tile that fails must not pass for land without data.
+    # Each layer has its own tiles, as at ISRIC. If two threads read one address, one clears GDAL's cache for the
+    # other, and rasterio then asks again while it holds the interpreter, which this server needs in order to answer.
+    tile = cloud_optimised(np.full((400, 400), 215, "int16"), place, HOMOLOSINE)
+    for name, (top, bottom) in itertools.product(STORED_A_UNIT, LAYERS_CM):
+        layer = f"{name}_{top}-{bottom}cm_mean"
+        server.files[f"/{name}/{layer}/tile.tif"] = tile
+        server.files[f"/{name}/{layer}.vrt"] = mosaic.replace("LAYER", layer).encode()
+    server.fault = lambda request: (500, b"", {}) if request.path == "/soc/soc_0-5cm_mean/tile.tif" else None
+    with pytest.raises(OSError, match=r"tile\.tif answered 500"):  # It must not pass for land without data.
         fetch_data("soilgrids", dem, tmp_path / "soil")
     server.fault = lambda _: None
     files = list(fetch_data("soilgrids", dem, tmp_path / "soil").glob("*_mean.tif"))

@@ -40,10 +40,7 @@ def hydrologic_group(least_conductivity_mm_h: float) -> str:
 
 
 def erodibility(sand: float, silt: float, clay: float, carbon: float) -> float:
-    """Return USLE K by Williams' equation (SWAT theoretical documentation 2009, 4:1.1.5 to 4:1.1.9).
-
-    That text prints 0.256 for sand. Williams' own coefficient, in EPIC, is 0.0256.
-    """
+    """Return USLE K by Williams' equation, as the EPIC model has it."""
     fines = 1 - sand / 100
     coarse_sand = 0.2 + 0.3 * exp(-0.0256 * sand * (1 - silt / 100))
     organic = 1 - 0.25 * carbon / (carbon + exp(3.72 - 2.95 * carbon))
