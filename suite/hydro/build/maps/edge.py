@@ -1,13 +1,14 @@
 """Judge a basin that reaches the edge of its DEM: does the divide only touch it, or does a river come in?
 
 Nothing beyond the edge is known, so these are signs and not proof. Lengths are shares of the basin's side, the square
-root of its area.
+root of its area. benchmarks/dem_edges.py counts how often the signs are right.
 """
 
 import logging
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from suite.errors import InputError
@@ -15,49 +16,43 @@ from suite.hydro.build.maps.drainage import Drainage
 from suite.hydro.build.maps.outlets import AREA_NOTED, RiverPoint
 
 NEAR_OUTLET = 0.15
-LONGEST_STRAIGHT_DIVIDE = 0.3
-LONGEST_IN_TIGHT_BOX = 0.45
-"""A DEM that was cut to the basin's bounding box must touch the divide on all four sides."""
+NEAR_INLET = 0.5
+SHORTEST_CUT = 0.3
+LONGEST_STRAIGHT_DIVIDE = 0.7
+"""Only a DEM that was cut to the basin, or to its bounding box, has a reason to follow the divide so far."""
 
 WIDEST_GAP = 0.3
 """Where the edge cuts a basin, some slopes along it drain outwards, and leave gaps."""
 
-VALLEY_WIDTH = 0.2
-CLIPPED_SHARE = 0.6
-"""With this share of its divide at the edge, the DEM was clipped to the basin.
+INSET = 0.05
+WIDTH_KEPT = 0.8
+"""A basin narrows towards a divide that touches the edge. At a cut it keeps this share of its width at `INSET`."""
 
-Only a stronger sign counts then, because its passes look like valleys, and its ridges can run along a row."""
+VALLEY_WIDTH = 0.2
+VALLEY_DEPTH = 0.05
+"""This share of the basin's relief keeps the unevenness of flat land from counting as a valley."""
 
 _MOST_SAMPLES = 2000
 
 log = logging.getLogger(__name__)
 
 
-def check_edge(drainage: Drainage, inside: np.ndarray, outlet: RiverPoint, refuse: bool) -> np.ndarray:
-    """Return the basin's cells at the edge of the data. A stated area that fits shows that nothing is missing."""
-    has_data = ~np.isnan(drainage.elevation_m)
-    at_edge = _rim(has_data)
-    edge, columns = np.flatnonzero(at_edge), inside.shape[1]
+def check_edge(drainage: Drainage, inside: np.ndarray, points: list[RiverPoint], refuse: bool) -> np.ndarray:
+    """Return the basin's cells at the edge of the data. The outlet is the first of the points.
+
+    A stated area that fits shows that nothing is missing, and an inlet near the edge that the user knows of the river.
+    """
+    outlet, edge = points[0], np.flatnonzero(_rim(~np.isnan(drainage.elevation_m)))
     side = np.sqrt(np.count_nonzero(inside))
     touching = edge[inside.ravel()[edge]]
-    places = np.column_stack(np.divmod(touching, columns))
-    touching = touching[np.hypot(*(places - divmod(outlet.cell, columns)).T) > NEAR_OUTLET * side]
+    touching = touching[_distances(touching, [outlet.cell], inside.shape)[:, 0] > NEAR_OUTLET * side]
     if not len(touching):
         return touching
-    entry, clipped = None, len(touching) >= CLIPPED_SHARE * np.count_nonzero(_rim(inside))
-    if not clipped:
-        entry = _valley(
-            drainage, touching, edge, outlet.cell, side, np.max(drainage.elevation_m, where=inside, initial=0)
-        )
-    straight = _longest_straight(touching, inside.shape, 0 if clipped else WIDEST_GAP * side)
-    if clipped:
-        longest = 2 * LONGEST_STRAIGHT_DIVIDE
-    else:
-        longest = LONGEST_IN_TIGHT_BOX if _spans(inside, has_data) else LONGEST_STRAIGHT_DIVIDE
-    if entry is None and len(straight) > longest * side:
-        entry = straight[drainage.elevation_m.ravel()[straight].argmin()]
-    confirmed = outlet.stated_km2 and abs(outlet.drained_km2 / outlet.stated_km2 - 1) <= AREA_NOTED
-    if entry is None or confirmed:
+    inlets = [point.cell for point in points if point.role == "inlet"]
+    is_confirmed = outlet.stated_km2 and abs(outlet.drained_km2 / outlet.stated_km2 - 1) <= AREA_NOTED
+    has_inlet = (_distances(touching, inlets, inside.shape) < NEAR_INLET * side).any()
+    entry = None if is_confirmed or has_inlet else _entry(drainage, inside, touching, edge, outlet.cell)
+    if entry is None:
         length_km = len(touching) * drainage.cell_km2**0.5
         log.warning("The divide touches the DEM's edge over %.2f km, so some of the basin may lie beyond.", length_km)
         return touching
@@ -73,13 +68,47 @@ def check_edge(drainage: Drainage, inside: np.ndarray, outlet: RiverPoint, refus
     return touching
 
 
+def _entry(drainage: Drainage, inside: np.ndarray, touching: np.ndarray, edge: np.ndarray, outlet: int) -> int | None:
+    """Return the cell at which a river seems to enter, if the edge shows a sign of cutting the basin."""
+    side = np.sqrt(np.count_nonzero(inside))
+    is_clipped = _follows_a_divide(drainage, edge)
+    straight = _longest_straight(touching, inside.shape, 0 if is_clipped else WIDEST_GAP * side)
+    is_fitted = is_clipped or _spans(inside, ~np.isnan(drainage.elevation_m), max(2 * INSET * side, 2))
+    if len(straight) > (LONGEST_STRAIGHT_DIVIDE if is_fitted else SHORTEST_CUT) * side:
+        return int(straight[drainage.elevation_m.ravel()[straight].argmin()])
+    if is_clipped:
+        return None
+    cell, depth_m = _deepest_valley(drainage, touching, edge, outlet, side)
+    relief_m = np.max(drainage.elevation_m, where=inside, initial=-np.inf) - drainage.elevation_m.ravel()[outlet]
+    keeps_width = len(touching) > max(SHORTEST_CUT * side, WIDTH_KEPT * _width_at_inset(inside, edge, side))
+    return cell if keeps_width or depth_m > VALLEY_DEPTH * relief_m else None
+
+
+def _follows_a_divide(drainage: Drainage, edge: np.ndarray) -> bool:
+    """Tell whether the DEM was clipped to a basin: nearly all of it drains one way, or little water meets its edge.
+
+    Any basin on such an edge keeps its width, and the passes of the divide cannot be told from valleys.
+    """
+    drained = drainage.drained_cells.ravel()
+    drains_one_way = drained.max() >= 0.85 * np.count_nonzero(~np.isnan(drainage.elevation_m))
+    return bool(drains_one_way or np.mean(drained[edge] > 3.5) < 0.2)
+
+
+def _spans(inside: np.ndarray, has_data: np.ndarray, margin: float) -> bool:
+    """Tell whether the basin reaches all but so many of the DEM's rows, and of its columns."""
+    return all(has_data.any(axis).sum() - inside.any(axis).sum() <= margin for axis in (0, 1))
+
+
 def _rim(area: np.ndarray) -> np.ndarray:
     return area & ~ndimage.minimum_filter(area, 3)
 
 
-def _spans(inside: np.ndarray, has_data: np.ndarray) -> bool:
-    """Tell whether the basin reaches all but two of the DEM's rows, and of its columns."""
-    return all(has_data.any(axis).sum() - inside.any(axis).sum() <= 2 for axis in (0, 1))
+def _places(cells: np.ndarray | list[int], shape: tuple[int, ...]) -> np.ndarray:
+    return np.column_stack(np.divmod(cells, shape[1]))
+
+
+def _distances(cells: np.ndarray, others: np.ndarray | list[int], shape: tuple[int, ...]) -> np.ndarray:
+    return cdist(_places(cells, shape), _places(others, shape))
 
 
 def _longest_straight(cells: np.ndarray, shape: tuple[int, ...], widest_gap: float) -> np.ndarray:
@@ -93,20 +122,25 @@ def _longest_straight(cells: np.ndarray, shape: tuple[int, ...], widest_gap: flo
     return max(groups, key=len)
 
 
-def _valley(
-    drainage: Drainage, touching: np.ndarray, edge: np.ndarray, outlet: int, side: float, top_m: float
-) -> int | None:
-    """Return a cell from which the edge rises on both sides by more than its water falls over the same distance."""
+def _width_at_inset(inside: np.ndarray, edge: np.ndarray, side: float) -> int:
+    """Return over how many cells the basin meets a line that runs `INSET` inside the edge. A large one is sampled."""
+    step, inset = int(side // 200) + 1, max(INSET * side, 2.5)
+    samples = step * np.argwhere(inside[::step, ::step])
+    distances = KDTree(_places(edge, inside.shape)).query(samples, distance_upper_bound=inset)[0]
+    return step * int(np.count_nonzero((distances > inset - step) & (distances <= inset)))
+
+
+def _deepest_valley(
+    drainage: Drainage, touching: np.ndarray, edge: np.ndarray, outlet: int, side: float
+) -> tuple[int, float]:
+    """Return a cell, and by how much more the edge rises on both sides than its water falls over that distance [m]."""
     elevation_m, reach = drainage.elevation_m.ravel(), max(int(VALLEY_WIDTH * side), 4)
     cells, others = (each[:: len(each) // _MOST_SAMPLES + 1] for each in (touching, edge))
-    places = [np.column_stack(np.divmod(each, drainage.grid.shape[1])) for each in (cells, others)]
-    near = cdist(*places) <= reach
+    near = _distances(cells, others, drainage.grid.shape) <= reach
     below, level_m = cells, elevation_m[cells]
     for _ in range(reach):
         below = np.where(below == outlet, below, drainage.network.idxs_ds[below])
         level_m = np.maximum(level_m, elevation_m[below])  # Water rises to pass what lies in its way.
-    depth_m = (near @ elevation_m[others] - near.sum(axis=1) * level_m) / np.maximum(near.sum(axis=1), 1)
-    # A fiftieth of the basin's relief keeps the unevenness of flat land from counting as a valley.
-    excess_m = depth_m - (level_m - elevation_m[below]) - (top_m - elevation_m[outlet]) / 50
-    excess_m[below == outlet] = 0
-    return int(cells[excess_m.argmax()]) if excess_m.max() > 0 else None
+    rise_m = (near @ elevation_m[others] - near.sum(axis=1) * level_m) / np.maximum(near.sum(axis=1), 1)
+    excess_m = np.where(below == outlet, -np.inf, rise_m - (level_m - elevation_m[below]))
+    return int(cells[excess_m.argmax()]), float(excess_m.max())

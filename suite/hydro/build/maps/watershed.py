@@ -70,7 +70,7 @@ def delineate(maps: Maps, progress: Progress = silent) -> Watershed:
         slice(max(part.start - margin, 0), min(part.stop + margin, count))
         for part, count in zip((rows, columns), numbers.shape, strict=True)
     )
-    edge = check_edge(drainage, numbers > 0, points[0], maps.beyond_edge == "refuse")
+    edge = check_edge(drainage, numbers > 0, points, maps.beyond_edge == "refuse")
     if voids := np.count_nonzero(numbers.ravel()[drainage.voids]):
         log.warning("The DEM has no data in %s cells of the basin. They are taken as level.", f"{voids:,}")
     grid, elevation_m = drainage.grid.part(rows, columns), drainage.elevation_m[rows, columns].copy()
