@@ -100,24 +100,27 @@ def _across_basins(table: pd.DataFrame) -> Iterator[Statement]:
     counts = leading["scenario"].value_counts()
     if not basins:
         yield Statement("No basin has scores of two scenarios, so there is no ranking.")
-    elif everywhere := list(counts.index[counts == basins]):
+    elif everywhere := [_label(ranked, str(name)) for name in counts.index[counts == basins]]:
         where = f"all {basins} basins" if basins > 1 else "the only basin with a ranking"
-        yield Statement(
-            f"No scenario is significantly ahead of {joined(everywhere, last='or')} for {merit}, in {where}."
-        )
+        yield Statement(f"In {where}, {joined(everywhere, last='or')} gives {merit}, or is not significantly behind.")
     else:
         yield Statement(f"No one scenario gives {merit} in all {basins} basins.")
     alone = leading.drop_duplicates("basin", keep=False)["scenario"].value_counts()
     for name, rows in ranked.groupby("scenario", sort=False):
-        clear = int(alone.get(name, 0))
-        parts = {"the clear best": clear, "level with the best": counts.get(name, 0) - clear}
-        parts["significantly behind"] = len(rows) - counts.get(name, 0)
-        told = joined(f"{words} in {count}" for words, count in parts.items() if count)
-        yield Statement(f"{name} is ranked in {counted(len(rows), 'basin')}. It is {told}.")
-        for label, some in rows[rows["label"] != name].groupby("label"):
-            yield Statement(f"In {joined(some['basin'])}, it is {label}.")
+        clear, level = int(alone.get(name, 0)), int(counts.get(name, 0))
+        parts = {"clearly the best": clear, "level with the best": level - clear, "clearly behind": len(rows) - level}
+        told = joined(f"{words} in {counted(count, 'basin')}" for words, count in parts.items() if count)
+        yield Statement(f"{_label(ranked, str(name))} is {told}.")
         if rows["source"].nunique() > 1:
             yield Statement(f"The name {name} does not mean the same source in every basin. See the table.", "doubt")
     left_out = table.loc[~table["basin"].isin(ranked["basin"]), "basin"].unique()
     if basins and len(left_out):
         yield Statement(f"These counts leave out {joined(left_out)}, with synthetic data or no ranking.", "unchecked")
+
+
+def _label(table: pd.DataFrame, name: str) -> str:
+    """Name a scenario of several basins. A merge may have gained from the satellite in some of them only."""
+    labels = table.loc[table["scenario"] == name, "label"]
+    if labels.nunique() == 1:
+        return labels.iloc[0]
+    return f"{name} (no gain from the satellite in {counted(int((labels != name).sum()), 'basin')})"

@@ -34,9 +34,9 @@ def test_the_command_writes_one_table_and_one_page(basins, tmp_path):
     assert table["place"].tolist() == ["best", "behind", "not significantly behind", "best"]
     assert table["rain_place"].dropna().tolist() == ["best", "behind"]
     page = (tmp_path / "all/report.html").read_text("utf-8")
-    assert "No scenario is significantly ahead of A for the best flow, in all 2 basins." in page
-    assert "A is ranked in 2 basins. It is the clear best in 1 and level with the best in 1." in page
-    assert "B is ranked in 2 basins. It is level with the best in 1 and significantly behind in 1." in page
+    assert "In all 2 basins, A gives the best flow, or is not significantly behind." in page
+    assert "A is clearly the best in 1 basin and level with the best in 1 basin." in page
+    assert "B is level with the best in 1 basin and clearly behind in 1 basin." in page
     assert "<b>south" not in page and "&lt;b&gt;south" in page
 
 
@@ -44,7 +44,7 @@ def test_a_synthetic_basin_is_labelled_and_counts_for_nothing(basins, tmp_path):
     edit_study(basins[0], synthetic=True)
     assert suite.summarize_basins(basins, tmp_path / "all")["synthetic"].tolist() == [True, True, False, False]
     page = (tmp_path / "all/report.html").read_text("utf-8")
-    assert "north (synthetic)" in page and "These counts leave out north" in page and "the clear best" not in page
+    assert "(Synthetic) north" in page and "These counts leave out north" in page and "clearly the best" not in page
 
 
 def test_studies_of_one_name_stay_apart_and_nothing_is_overwritten(basins, tmp_path):
