@@ -13,17 +13,19 @@ from suite.hydro.swat2012.txtinout.network import Code
 
 _STEPS = {0: "M", 1: "D", 2: "Y"}
 _WIDTH = 12
-_SAVED_ROW = re.compile(r" *(\d{4}) +(\d+) +0 +(\S+)")  # year, day, no step within the day, and m³/s
+_SAVED_ROW = re.compile(r" *(\d{4}) +(\d+) +0+ +(\S+)")  # year, day, no step within the day, and m³/s
 
 
 def read_earlier_run(project: Swat2012Data) -> EarlierRun | None:
-    """Read output.rch, or else the outlet's hydrograph that a ``saveconc`` command has written, such as watout.dat."""
+    """Read output.rch or the outlet's saved hydrograph, such as watout.dat, whichever has more values."""
+    saved = _read_saved(project)
     try:
-        return _read_reaches(project) or _read_saved(project)
+        printed = _read_reaches(project)
     except InputError:
-        if saved := _read_saved(project):
+        if saved:
             return saved
         raise
+    return max(filter(None, (printed, saved)), key=lambda run: len(run.flow), default=None)
 
 
 def _read_saved(project: Swat2012Data) -> EarlierRun | None:
