@@ -171,6 +171,12 @@ class Options(Draw):
             rows = [f"{self.between(low, high):8.3f}" * 10 for low, high in ((0, 2), (0, 2), (2, 6), (1, 4), (0.2, 1))]
             self.copy.lines[f"s{subbasin}.sno"] = ["Synthetic", *rows]
 
+    def degradation(self):
+        self.put("bsn", 0, IDEG=1)
+        self.put("cio", 0, I_SUBW=self.whole(0, 1))
+        for reach in range(len(self.project.reaches)):
+            self.put("rte", reach, CH_COV1=self.one_of(0, 0.002, 0.05), CH_WDR=self.one_of(0, 8, 20))
+
     def further_parameters(self, project):
         """Draw values for the weather, the operations and the other parameters that `Draw.parameters` leaves."""
         names = {
@@ -230,9 +236,13 @@ def varied_basin(seed, folder, options=None, revision=None):
     return project, values | draw.further_parameters(project)
 
 
-def sub_daily_basin(seed, folder):
-    """Return two years of a random basin with Green-Ampt runoff, its days' rain in bursts, and Muskingum routing."""
-    draw = Options(seed, read_project(_plain_basin(seed, folder), (664, 670, 681, 688, 692)[seed % 5]))
+def sub_daily_basin(seed, folder, plain=True):
+    """Return two years of a random basin with Green-Ampt runoff, its days' rain in bursts, and Muskingum routing.
+
+    Unless it is plain, it can have variable storage, bands, ponds, reservoirs, cracks, potholes and wet paving.
+    """
+    revisions = (664, 670, 681, 688, 692) if plain else REVISIONS[1:]
+    draw = Options(seed, read_project(_two_years(seed, folder, plain), revisions[seed % len(revisions)]))
     project, minutes = draw.project, draw.one_of(15, 30, 60)
     draw.put("cio", 0, IDT=minutes)
     draw.put("bsn", 0, IEVENT=1, IUH=draw.whole(1, 2), UHALPHA=draw.between(1, 4), BFLO_DIST=draw.one_of(0, 0.5))
@@ -243,19 +253,26 @@ def sub_daily_basin(seed, folder):
         bursts = rain * draw.random.dirichlet(np.full(1440 // minutes, 0.05))
         steps = [f"{day:%Y%j}{at * minutes // 60:02}:{at * minutes % 60:02}{mm:6.2f}" for at, mm in enumerate(bursts)]
         rows += steps if rain else [f"{day:%Y%j}       0.0"]
-    draw.copy.lines[file.path.name] = [*file.lines[:3], "Elev", *rows]
+    draw.copy.lines[file.path.name] = [*file.lines[:3], "Elev" if plain else f"{'Elev':13}{600:5}", *rows]
+    if not plain:
+        by_storage = project.behaviours.steps_are_routed_by_stored_volume and draw.chance(0.7)
+        draw.put("bsn", 0, IABSTR=draw.one_of(1, 5), IRTE=0 if by_storage else 1)
+        for option in [option for option in (draw.cracks, draw.potholes) if draw.chance(0.3)]:
+            option()
     for name, lines in draw.copy.lines.items():
         write_lines(project.folder, name, lines)
     return read_project(project.folder, project.revision)
 
 
-def _plain_basin(seed, folder):
+def _two_years(seed, folder, plain):
     """Write a random basin without what a sub-daily run refuses."""
     basin = Draw(seed).basin(folder)
     basin["period"] = ["2002-01-01", "2003-12-31"]
     basin["inputs"]["IRTE"] = 1
     basin["weather"]["generate"] = [name for name in basin["weather"]["generate"] if name != "precipitation"]
-    for subbasin in basin["subbasins"].values():
+    for reservoir in (each["reservoir"] for each in basin["subbasins"].values() if "reservoir" in each):
+        reservoir["IRESCO"] = min(reservoir["IRESCO"], 2)
+    for subbasin in basin["subbasins"].values() if plain else ():
         subbasin.pop("reservoir", None)
         subbasin["inputs"] = {
             name: value for name, value in subbasin["inputs"].items() if name[:3] not in ("ELE", "PND", "SNO")

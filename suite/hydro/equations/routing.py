@@ -1,7 +1,5 @@
 """Flow through a reach: Manning's equation, variable storage and Muskingum."""
 
-import numpy as np
-
 from suite.hydro.lanes import Lanes, equation, minimum, where
 
 RADIUS_EXPONENT = 0.6666
@@ -24,15 +22,17 @@ def manual_storage_coefficient(length_km: Lanes, velocity: Lanes) -> Lanes:
     return minimum(48 * velocity / (length_km / 1.8 + 24 * velocity), 1.0)
 
 
+@equation
 def muskingum_weights(
-    storage_hours: Lanes, inflow_weight: Lanes, step_hours: float = 0
+    storage_hours: Lanes, inflow_weight: Lanes, step_hours: float
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Return the step [h], by default a stable one, and the weights of its inflow and the last inflow and outflow.
+    """Return the step [h], for 0 a stable one, and the weights of its inflow and the last inflow and outflow.
 
     The arguments are Muskingum's K and X. SWAT: rtmusk.
     """
     longest, shortest = 2 * storage_hours * (1 - inflow_weight), 2 * storage_hours * inflow_weight
-    hours = step_hours or np.select([longest >= 24, longest >= 12, longest >= 6], [24, 12, 6], 1)
+    stable = where(longest >= 24, 24.0, where(longest >= 12, 12.0, where(longest >= 6, 6.0, 1.0)))
+    hours = where(step_hours > 0, step_hours, stable)
     total = longest + hours
     return hours, (hours - shortest) / total, (hours + shortest) / total, (longest - hours) / total
 

@@ -10,6 +10,8 @@ PUBLISHED = (622, 627, 637, 664, 670, 681, 683, 684, 688, 689, 692)
 """The revisions whose source is public. Any other is taken as the nearest of these."""
 LAST = 699
 _EDITIONS = ("2000", "2005", "2009")
+_SWAT2009 = 528
+"""Its last revision. It is run as the first of `PUBLISHED`, but for the one difference that every basin shows."""
 
 
 def _in(first: int, last: int) -> Any:
@@ -43,6 +45,7 @@ class Behaviours:
     calcium_before_acidity: bool = _until(664)
     water_table_has_first_formula: bool = _until(622)
     drains_inherit_in_first_subbasin_only: bool = _until(637)
+    deep_aquifer_gives_no_flow: bool = _until(_SWAT2009)
     # Plants and management
     has_no_monsoon_operations: bool = _until(688)
     monsoon_ratio_is_plain: bool = _until(689)
@@ -76,7 +79,12 @@ class Behaviours:
     transfer_keeps_undelivered_water: bool = _until(670)
     transfer_delivers_from_drained_reach: bool = _until(683)
     # Sub-daily runs
-    has_first_sub_daily_routines: bool = _until(637)
+    has_first_sub_daily_routines: bool = _until(627)
+    paving_is_wetted_once_a_subbasin: bool = _until(681)
+    low_impact_file_has_no_names: bool = _until(681)
+    steps_are_routed_by_stored_volume: bool = _until(664)
+    gauge_elevations_follow_the_time: bool = _until(683)
+    steps_lose_tile_flow: bool = _until(637)
     runoff_needs_a_tenth: bool = _until(681)
     dry_step_repeats_evaporation: bool = _until(670)
     unit_hydrograph_lasts_two_days: bool = _until(664)
@@ -114,6 +122,6 @@ def followed(revision: str) -> str | None:
 
 def behaviours_of(revision: str) -> Behaviours:
     """Look a revision up in the table."""
-    number = int(followed(revision) or LAST)
-    nearest = min(PUBLISHED, key=lambda published: abs(published - number))
+    number = _SWAT2009 if revision in _EDITIONS else int(revision)
+    nearest = min((_SWAT2009, *PUBLISHED), key=lambda published: abs(published - number))
     return Behaviours(**{each.name: nearest in each.metadata["revisions"] for each in fields(Behaviours)})

@@ -13,10 +13,10 @@ CASES = {
     ),
     "a day's travel time passes half of the water": (lambda: storage_coefficient(86.4, 1.0), approx(0.5)),
     "Muskingum at K of 30 hours and X of 0.2": (
-        lambda: muskingum_weights(30.0, 0.2),
+        lambda: muskingum_weights(30.0, 0.2, 0),
         approx((24, 1 / 6, 1 / 2, 1 / 3)),
     ),
-    "a quick reach takes shorter steps": (lambda: muskingum_weights(5.0, 0.2)[0], approx(6)),
+    "a quick reach takes shorter steps": (lambda: muskingum_weights(5.0, 0.2, 0)[0], approx(6)),
     "outflow and storage bear a loss in proportion": (lambda: share_loss(10.0, 60.0, 40.0), approx((54, 36))),
 }
 

@@ -100,6 +100,20 @@ def test_a_saved_hydrograph_of_the_outlet_is_a_stored_flow_too(copy, demo):
     assert choose(copy.read()).project.revision == "664"
 
 
+def test_a_daily_hydrograph_of_swat2009_is_preferred_to_yearly_means(copy, demo):
+    lines = copy.lines("fig.fig")
+    outlet = [command.output for command in demo.commands if command.code == 2][-1]
+    copy.write("fig.fig", [*lines[:-1], f"saveconc      14{outlet:6}     1     0", "          watout.dat", lines[-1]])
+    copy.write("watout.dat", [""] * 6 + [f" {day.year}{day.day_of_year:5}   00  0.682E+01" for day in demo.days])
+    copy.put("file.cio", 59, 2)
+    years = range(demo.period[0].year + demo.warm_up_years, demo.period[1].year + 1)
+    rows = [f"REACH{demo.outlet:5}        0 {year}  0.1000E+03  0.7000E+01" for year in years]
+    copy.write("output.rch", ["       RCH      GIS   MON     AREAkm2 FLOW_OUTcms", *rows])
+    assert copy.read().earlier_run().flow.tolist() == [6.82] * len(demo.days)
+    (copy.folder / "watout.dat").unlink()
+    assert copy.read().earlier_run().flow.tolist() == [7] * len(years)
+
+
 def test_swat2009_is_run_as_the_oldest_revision_and_checked_against_its_stored_flow(copy, demo, caplog):
     store_flow(copy, HEADINGS["481"], flow_of(demo.with_revision(622)) / 1.1)
     assert simulate_project(copy.folder).attrs["revision"] == "622"

@@ -73,8 +73,13 @@ class Swat2012Kernel:
             return "SOL_Z leaves a soil or a layer without thickness"
         block = set_up_block(values, tables, weather, reaches, balance)
         size = np.minimum(values["rte", "CH_W2"], values["rte", "CH_D"]).min(axis=0)
-        faults = [
+        faults = [  # the first is a view, which the run fills in
+            (block.model["rests_on_rounding"][0], "a rounding error decides whether SWAT's emptied aquifer is endless"),
             (np.broadcast_to(size <= 0, LANES), "a channel has no width or no depth"),
             (block.lost_a_curve, "a plant's leaf or nutrient curve cannot pass through its points"),
         ]
-        return ReadyBlock(block, self.project.hrus.assign(area_km2=block.hrus["hectares"] / 100), lambda: faults)
+        return ReadyBlock(
+            block,
+            self.project.hrus.assign(area_km2=block.hrus["hectares"] / 100),
+            lambda: [(lanes != 0, why) for lanes, why in faults],
+        )

@@ -10,8 +10,10 @@ from suite.hydro.swat2012.engine.management.transfers import receive_transfer, t
 from suite.hydro.swat2012.engine.model import Model, Step, Stretch
 from suite.hydro.swat2012.engine.processes.atmosphere import prepare_day
 from suite.hydro.swat2012.engine.processes.channel import route
+from suite.hydro.swat2012.engine.processes.channel_shape import degrade, shape_reach
 from suite.hydro.swat2012.engine.processes.impoundments import pass_reservoir
-from suite.hydro.swat2012.engine.sub_daily import reach_ground, route_by_steps, yield_by_steps
+from suite.hydro.swat2012.engine.sub_daily import reach_ground, route_by_steps, start_steps, yield_by_steps
+from suite.hydro.swat2012.engine.sub_daily_impoundments import pass_reservoir_by_steps
 from suite.hydro.swat2012.txtinout.network import Code
 
 COMPILED_PACKAGES = (
@@ -32,6 +34,8 @@ def run_subbasin(model: Model, step: Step, stretch: Stretch) -> None:
     for day in range(stretch.days):
         prepare_day(model, subbasin, model.days[day], stretch.first + day)
         step.outflow[day] = subbasin.pet[day] = subbasin.rain[day] = subbasin.wetness[day] = 0.0
+    if model.steps_a_day:
+        start_steps(model, subbasin, model.days[0])
     for hru in subbasin.hrus:
         cubic_metres_a_mm = 10 * subbasin.hectares * hru.share / subbasin.land_share
         for day in range(stretch.days):
@@ -45,7 +49,9 @@ def run_subbasin(model: Model, step: Step, stretch: Stretch) -> None:
                 step.outflow[day] += water_yield * cubic_metres_a_mm
             subbasin.pet[day] += hru.share * pet
             subbasin.rain[day] += hru.share * today.rain
-            if model.revision.reservoir_target_follows_soil:
+            if model.steps_a_day:
+                model.last_pet = pet
+            if model.revision.reservoir_target_follows_soil or model.steps_a_day:
                 subbasin.wetness[day] += hru.share * hru.soil_water / subbasin.field_capacity
     if model.steps_a_day:
         yield_by_steps(model, subbasin, step.outflow)
@@ -64,6 +70,8 @@ def run_reach(model: Model, step: Step, stretch: Stretch) -> None:
             outflow, seepage = route(
                 model, reach, step.entering_share * step.inflow[day], subbasin.pet[day], index == 0
             )
+        if reach.degrades:
+            degrade(model, reach, outflow)
         if model.is_irrigated:  # only wells notice what the deep aquifer holds
             for hru in subbasin.hrus:
                 hru.aquifer.deep_storage += seepage * model.deep_seepage_share / (10 * subbasin.hectares)
@@ -82,14 +90,20 @@ def run_reservoir(model: Model, step: Step, stretch: Stretch) -> None:
     for day in range(stretch.days):
         index = stretch.first + day
         receive_transfer(model, step, day)
+        model.last_pet = subbasin.pet[day]
         if index < reservoir.first_day:
-            step.outflow[day] = step.inflow[day]
+            if not model.steps_a_day:  # there SWAT loses the water
+                step.outflow[day] = step.inflow[day]
             continue
         irrigate_from_reservoir(step, reservoir)
         month, recorded = reservoir.months[model.dates[index].month], step.record[index] if len(step.record) else 0.0
-        step.outflow[day], seepage = pass_reservoir(
-            reservoir, month, step.inflow[day], subbasin.rain[day], subbasin.pet[day], subbasin.wetness[day], recorded
-        )
+        if model.steps_a_day:
+            seepage = pass_reservoir_by_steps(step, reservoir, month, recorded)
+        else:
+            rain, pet, wetness = subbasin.rain[day], subbasin.pet[day], subbasin.wetness[day]
+            step.outflow[day], seepage = pass_reservoir(
+                reservoir, month, step.inflow[day], rain, pet, wetness, recorded
+            )
         if any_lane(seepage > 0):
             for hru in subbasin.hrus:
                 hru.aquifer.above_threshold += seepage / (10 * subbasin.hectares)
@@ -101,6 +115,8 @@ def run_block(model: Model) -> None:
     for subbasin in model.subbasins:
         for hru in subbasin.hrus:
             start_hru(model, subbasin, hru)
+    for reach in model.reaches:
+        shape_reach(model, reach)
     for stretch in model.stretches:
         if model.stop:
             return

@@ -25,6 +25,7 @@ from suite.hydro.swat2012.engine.processes.tiles import connect_drains, drain_ti
 from suite.hydro.swat2012.engine.processes.uptake import deepen_roots, transpire
 from suite.hydro.swat2012.engine.state import Day, Hru, Subbasin
 from suite.hydro.swat2012.engine.sub_daily import reach_ground, run_off_by_steps
+from suite.hydro.swat2012.engine.sub_daily_impoundments import pass_pond_by_steps
 
 
 @rare_process
@@ -73,7 +74,7 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
     rain, melt = receive_precipitation(model, subbasin, hru, day)
     water = rain + melt
     cracks = open_cracks(hru) if model.has_cracks else spread(0.0)
-    generated, surface_flow = run_off(model, subbasin, hru, water, cracks)
+    generated, surface_flow = run_off(model, subbasin, hru, water, cracks, pet)
     sediment, tributary_loss = storm(model, subbasin, hru, day, rain, water, generated, surface_flow)
     surface_flow -= tributary_loss
 
@@ -95,7 +96,8 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
     )
     water_yield = maximum(quick_flow + tile_flow + baseflow + aquifer.deep_flow, 0.0)
     if model.steps_a_day:
-        subbasin.slow_flow += hru.share / subbasin.land_share * (lateral_flow + tile_flow + aquifer.baseflow)
+        drained = spread(0.0) if model.revision.steps_lose_tile_flow else tile_flow
+        subbasin.slow_flow += hru.share / subbasin.land_share * (lateral_flow + drained + aquifer.baseflow)
 
     if len(model.balance):
         balance, share = model.balance[day.index], hru.basin_share
@@ -144,12 +146,12 @@ def receive_precipitation(model: Model, subbasin: Subbasin, hru: Hru, day: Day) 
 
 
 @process
-def run_off(model: Model, subbasin: Subbasin, hru: Hru, water: Lanes, cracks: Lanes) -> tuple[Lanes, Lanes]:
+def run_off(model: Model, subbasin: Subbasin, hru: Hru, water: Lanes, cracks: Lanes, pet: Lanes) -> tuple[Lanes, Lanes]:
     """Return the runoff generated today, and the runoff of this and earlier days that reaches the channel."""
     generated = surface_flow = spread(0.0)
     if model.steps_a_day:
-        generated, surface_flow = run_off_by_steps(model, subbasin, hru, water)
-        generated *= hru.runoff_kept
+        generated, surface_flow = run_off_by_steps(model, subbasin, hru, water, cracks, pet)
+        generated = maximum(hru.runoff_kept * generated - cracks, 0.0)
     elif any_lane(water > 0):
         generated = maximum(hru.runoff_kept * runoff.surface_runoff(model, hru, water) - cracks, 0.0)
     if hru.is_irrigated:
@@ -287,7 +289,9 @@ def impound_and_withdraw(
         quick_flow = quick_flow * (1 - hru.wetland.drained_share) + released
         lateral_flow *= 1 - hru.wetland.drained_share
     surface_flow = quick_flow - lateral_flow
-    if subbasin.has_ponds:
+    if subbasin.has_ponds and model.steps_a_day:
+        pass_pond_by_steps(model, subbasin, hru, pet, month.ponds_may_fill)
+    elif subbasin.has_ponds:
         released = pass_pond(hru, quick_flow, day.rain, pet, month.ponds_may_fill)
         quick_flow = quick_flow * (1 - hru.pond.drained_share) + released
         surface_flow *= 1 - hru.pond.drained_share

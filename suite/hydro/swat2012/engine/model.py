@@ -20,9 +20,13 @@ class Reach(Struct):
     bankfull_flow: Lanes  # m³/s
     bank_length: Lanes  # both banks, for each m of depth
     resistance: Lanes  # Manning's n over the root of the slope
+    roughness: Lanes  # Manning's n
+    slope: Lanes
+    water_depth: Lanes  # today's
+    greatest_depth: Lanes  # to which it can degrade
     length: Lanes
     conductivity: Lanes  # mm/h
-    bank_revap: Lanes  # m³ for each mm of PET
+    bank_revap: Lanes  # m³ for each mm of PET and m of width
     bank_response: Lanes
     steps_a_day: Lanes  # Muskingum
     inflow_weight: Lanes
@@ -32,6 +36,9 @@ class Reach(Struct):
     past_outflow: Lanes
     first_outflow: Lanes  # of a sub-daily run
     outflow: Lanes  # today's
+    erodibility: float  # CH_COV1
+    width_to_depth: float
+    degrades: bool
     is_canal: bool
     subbasin: Link[Subbasin]
 
@@ -143,6 +150,12 @@ class Model(Struct):
     phosphorus_distribution: Lanes
     reach_evaporation: Lanes
     deep_seepage_share: Lanes
+    bankfull_time_weight: Lanes  # Muskingum
+    low_flow_time_weight: Lanes
+    muskingum_x: Lanes
+    paved_room: Lanes  # mm that paved ground can still hold in a sub-daily run; SWAT has one store for the basin
+    last_pet: Lanes  # of the HRU, reach or reservoir that ran last
+    rests_on_rounding: Mask  # see `irrigate_on_land`
     last_curve_number: Lanes  # that any HRU's operation gave, and the day on which it did
     last_curve_number_day: Lanes
     last_leaf_area: Lanes  # that any HRU's planting gave a transplant
@@ -161,8 +174,10 @@ class Model(Struct):
     retention_method: int
     steps_a_day: int  # 0 in a daily run
     step_water: Span[Lanes]  # what reaches the ground of the HRU that ran last
+    step_release: Span[Lanes]  # the runoff that leaves its unpaved ground
     step_evaporation: Span[Lanes]  # of the reach that last flowed at that time of day
     slow_flow_following_rain: float
+    greatest_paved_room: float
     muskingum: bool
     has_cracks: bool
     tracks_water_table: bool

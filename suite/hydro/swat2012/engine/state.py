@@ -338,7 +338,7 @@ class Impoundment(Struct):
     area_coefficient: Lanes
     area_exponent: Lanes
     evaporation_share: Lanes
-    seepage: Lanes  # mm a day
+    seepage: Lanes  # mm a day, or a step where it is balanced in steps
     release_days: Lanes
 
 
@@ -538,6 +538,7 @@ class Subbasin(Struct):
     weather: Span[WeatherDay]
     slow_flow: Lanes  # in a sub-daily run: today's lateral, tile and shallow groundwater flow
     step_rain: Span[float]  # its gauge's, for every step of the run
+    todays_rain: Span[Lanes]  # by step, after every change
     step_runoff: Span[Lanes]  # today's
     unit_hydrograph: Span[Lanes]
     arriving_runoff: Span[Lanes]  # in today's steps and later ones

@@ -1,34 +1,73 @@
-"""What a sub-daily run (IEVENT 1) does step by step: Green-Ampt runoff, its delay, and Muskingum routing.
+"""What a sub-daily run (IEVENT 1) does step by step: Green-Ampt runoff, its delay, and routing.
 
 The soil, the plants and the aquifers still advance once a day.
 """
 
 from suite.hydro.equations.curves import drain_store
 from suite.hydro.equations.infiltration import effective_conductivity, ponded_infiltration
-from suite.hydro.equations.routing import RADIUS_EXPONENT
-from suite.hydro.lanes import Lanes, Span, any_lane, maximum, minimum, power, rare_process, spread, sqrt, where
+from suite.hydro.equations.routing import RADIUS_EXPONENT, manual_storage_coefficient
+from suite.hydro.lanes import (
+    Lanes,
+    Mask,
+    Span,
+    any_lane,
+    maximum,
+    minimum,
+    power,
+    process,
+    rare_process,
+    spread,
+    sqrt,
+    where,
+)
 from suite.hydro.swat2012.engine.model import Model, Reach, Step
 from suite.hydro.swat2012.engine.processes.channel import pass_banks
 from suite.hydro.swat2012.engine.processes.runoff import todays_retention
 from suite.hydro.swat2012.engine.state import Day, Hru, Subbasin
 
 
+@process
+def wet_or_dry_paving(model: Model, wet: Mask, rain: Lanes, pet: Lanes) -> None:
+    """Fill the store on paved ground with a step's rain, or let it dry."""
+    dried = minimum(model.paved_room + pet / model.steps_a_day, model.greatest_paved_room)
+    model.paved_room = where(wet, maximum(model.paved_room - rain, 0.0), dried)
+
+
+@rare_process
+def start_steps(model: Model, subbasin: Subbasin, day: Day) -> None:
+    """Set each step's rain. The elevation bands' extra rain goes to the steps in proportion."""
+    steps = model.steps_a_day
+    gauge_rain = day.weather.rain * subbasin.months[day.date.month].rain_factor
+    factor, extra = where(gauge_rain > 0, gauge_rain / day.weather.reading, 0.0), spread(0.0)
+    for band in subbasin.bands:
+        extra += where(gauge_rain >= 0.01, band.share * band.extra_rain / gauge_rain, 0.0)
+    for step in range(steps):
+        rain = factor * subbasin.step_rain[day.index * steps + step]
+        rain = subbasin.todays_rain[step] = where(rain > 0.0100001, maximum(rain * (1 + extra), 0.0), rain)
+        if model.revision.paving_is_wetted_once_a_subbasin:
+            wet_or_dry_paving(model, rain > 0.017 * 1440 / steps, rain, model.last_pet)
+
+
 @rare_process
 def reach_ground(model: Model, subbasin: Subbasin, day: Day, caught: Lanes, liquid: Lanes, melt: Lanes) -> None:
     """Set each step's water. SWAT takes the canopy's catch off the steps twice, but not off the day's rain."""
     steps, again = model.steps_a_day, maximum(caught, 0.0)
-    factor = where(day.rain > 0, day.rain / day.weather.reading, 0.0)
     for step in range(steps):
-        rain = factor * subbasin.step_rain[day.index * steps + step]
+        rain = subbasin.todays_rain[step]
         first = minimum(rain, caught)
         second = minimum(rain - first, again) if step < steps - 1 else spread(0.0)
         caught, again = caught - first, again - second
-        model.step_water[step] = (rain - first - second) * liquid + melt / steps
+        if subbasin.banded:  # the snowfall is taken off every step alike
+            model.step_water[step] = maximum(rain - first - second + (melt - day.rain * (1 - liquid)) / steps, 0.0)
+        else:
+            model.step_water[step] = (rain - first - second) * liquid + melt / steps
 
 
 @rare_process
-def run_off_by_steps(model: Model, subbasin: Subbasin, hru: Hru, water: Lanes) -> tuple[Lanes, Lanes]:
-    """Return the day's runoff as generated and as it leaves the HRU [mm], and add each step's to the subbasin's."""
+def run_off_by_steps(
+    model: Model, subbasin: Subbasin, hru: Hru, water: Lanes, cracks: Lanes, pet: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Return the day's runoff before the cracks and as it leaves the HRU [mm]. Add each step's to the subbasin's."""
     front, hours, paved = hru.front, 24 / model.steps_a_day, hru.connected_impervious
     computed = (water > 0.1) | (not model.revision.runoff_needs_a_tenth)
     conductivity = effective_conductivity(front.conductivity, 25400 / (todays_retention(model, hru) + 254))
@@ -55,10 +94,16 @@ def run_off_by_steps(model: Model, subbasin: Subbasin, hru: Hru, water: Lanes) -
             runoff = where(ponded, maximum(rain - after - excess, 0.0), 0.0) * (1 - paved)
         infiltrated, excess = after, where(ponded, rain - after, maximum(excess, 0.0))
         capacity = conductivity * (suction / (infiltrated + 1e-6) + 1)
-        hru.runoff_store, released = drain_store(hru.runoff_store + runoff, hru.runoff_response)
-        subbasin.step_runoff[step] += hru.share * (released + paved * falling)
-        generated += runoff + paved * falling
-        leaving += released + paved * falling
+        from_paving = paved * maximum(falling - model.paved_room, 0.0)
+        if not model.revision.paving_is_wetted_once_a_subbasin:
+            wet_or_dry_paving(model, falling > 0, falling, pet)
+        swallowed = minimum(runoff, cracks)
+        cracks -= swallowed
+        hru.runoff_store, released = drain_store(hru.runoff_store + runoff - swallowed, hru.runoff_response)
+        model.step_release[step] = released
+        subbasin.step_runoff[step] += hru.share * (released + from_paving)
+        generated += runoff + from_paving
+        leaving += released + from_paving
     front.soaked = (computed & (rain > 12)) | (~computed & front.soaked)
     return generated, leaving
 
@@ -99,27 +144,31 @@ def filled_section(reach: Reach, area: Lanes) -> tuple[Lanes, Lanes]:
 def route_by_steps(model: Model, step: Step, reach: Reach, index: int) -> tuple[Lanes, Lanes]:
     """Pass each step's inflow through the reach. Return the day's outflow, before withdrawals, and seepage [m³]."""
     steps, pet = model.steps_a_day, reach.subbasin.pet[0]
+    model.last_pet = pet
     outflow = seepage = spread(0.0)
     for at in range(steps):
         inflow = step.entering_share * step.inflow[at]
-        leaving = reach.inflow_weight * inflow + reach.past_inflow_weight * reach.past_inflow
-        leaving += reach.first_outflow if index == 0 and at == 0 else reach.past_outflow_weight * reach.past_outflow
-        leaving = maximum(leaving, 0.0)
-        reach.past_inflow, reach.past_outflow = inflow, leaving
         area = (inflow + reach.storage) / (1000 * reach.length)
         perimeter, width = filled_section(reach, area)
         velocity = power(area / perimeter, RADIUS_EXPONENT) / reach.resistance
         # SWAT lets each step lose water for the travel time, up to an hour, however long the step is.
-        hours = where(velocity * area > 1e-4, minimum(reach.length / (3.6 * velocity), 1.0), 0.0)
+        hours = minimum(reach.length / (3.6 * velocity), 1.0)
+        if model.muskingum:
+            leaving = reach.inflow_weight * inflow + reach.past_inflow_weight * reach.past_inflow
+            leaving += reach.first_outflow if index == 0 and at == 0 else reach.past_outflow_weight * reach.past_outflow
+            leaving, hours = maximum(leaving, 0.0), where(velocity * area > 1e-4, hours, 0.0)
+            reach.past_inflow, reach.past_outflow = inflow, leaving
+        else:  # the storage coefficient of an hour, too
+            leaving = (inflow + reach.storage) * manual_storage_coefficient(24 * reach.length, velocity)
         seeped = minimum(reach.conductivity * reach.length * perimeter * hours, leaving)
         evaporated = minimum(model.reach_evaporation * pet / steps * reach.length * width * hours, leaving - seeped)
         stored = reach.storage + inflow - leaving
-        if model.revision.dry_step_repeats_evaporation:
+        if model.muskingum and model.revision.dry_step_repeats_evaporation:
             stored -= where(leaving > seeped, 0.0, model.step_evaporation[at])
             model.step_evaporation[at] = where(leaving > seeped, evaporated, model.step_evaporation[at])
         leaving = maximum(leaving - seeped - evaporated + minimum(stored, 0.0), 0.0)
         reach.storage = maximum(stored, 0.0)
-        if at == steps - 1:
+        if model.muskingum and at == steps - 1:
             released = where(reach.storage < 10, reach.storage, 0.0)
             leaving, reach.storage = leaving + released, reach.storage - released
         step.outflow[at] = leaving

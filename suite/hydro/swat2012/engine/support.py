@@ -26,16 +26,17 @@ _REMEDY = (
     "Switch it off, or name a SWAT2012 executable: with --executable, with 'executable' under 'swat' in a study, "
     "or in SWAT2012_EXECUTABLE."
 )
-_REFUSED_COMMANDS = (Code.RECHOUR, Code.APEX, Code.AUTOCAL, Code.ROUTEUNIT, Code.ROUTELS)
+_REFUSED_COMMANDS = (Code.RECHOUR, Code.APEX, Code.ROUTEUNIT, Code.ROUTELS)
 _STORMWATER_FILES = slice(50, 59, 2)
 """The lines of a .pnd file that name its detention ponds, filters and the like."""
+_LOW_IMPACT_SWITCHES = (0, 17, 44, 56)
+"""The rows of values that turn on green roofs, rain gardens, cisterns and porous pavements."""
 _WIDEST_SPACING = 28
 _SWITCHES = (
     ("bsn", "IEVENT", (0, 1), "this kind of sub-daily run"),
     ("bsn", "IPET", (0, 1, 2, 3), "this PET method"),
     ("bsn", "ICN", (0, 1, 2), "this curve number method"),
     ("bsn", "IRTE", (0, 1), "this routing method"),
-    ("bsn", "IDEG", (0,), "channel degradation"),
     ("bsn", "CSWAT", (0,), "the C-FARM or Century carbon model"),
     ("bsn", "SOL_P_MODEL", (0, 1), "this phosphorus model"),
     ("bsn", "IATMODEP", (0, 1), "daily atmospheric deposition"),
@@ -59,8 +60,8 @@ def check_support(project: Swat2012Data) -> None:
 
 def check_brought_in(project: Swat2012Data, names: set[str]) -> None:
     """Raise an InputError for what matters only with the tile drains or potholes that these parameters can bring."""
-    if project.steps_a_day and (lacking := names & {"PND_FR", "POT_FR", "PRECIPITATION"}):
-        raise InputError(_lacks(f"changes of {min(lacking)} in a sub-daily run"), project.folder, None, _REMEDY)
+    if project.steps_a_day and "PRECIPITATION" in names:
+        raise InputError(_lacks("changes of PRECIPITATION in a sub-daily run"), project.folder, None, _REMEDY)
     everywhere = np.ones(len(project.hru_lines), bool)
     drains = _drains(project, everywhere & bool(names & {"DDRAIN", "DDRAIN_BSN"}))
     if fault := next(chain(drains, _potholes(project, everywhere & ("POT_FR" in names))), None):
@@ -137,14 +138,15 @@ def _sub_daily(project: Swat2012Data) -> Iterator[InputError]:
     yield from _where(project, "bsn", "IEVENT", old, f"the sub-daily runs of revision {project.revision}")
     for kind, name, active, what in (
         ("cio", "PCPSIM", inputs["cio"]["PCPSIM"] != 1, "generated rain"),
-        ("bsn", "IRTE", bsn["IRTE"] == 0, "variable storage routing"),
-        ("bsn", "ICRK", bsn["ICRK"] == 1, "crack flow"),
-        ("bsn", "IABSTR", (bsn["IABSTR"] > 0) & (inputs["mgt"]["IURBAN"] > 0).any(), "storage on paved ground"),
-        ("sub", "SUB_ELEV", project.banded, "elevation bands"),
-        ("pnd", "PND_FR", inputs["pnd"]["PND_FR"] > 1e-6, "ponds"),
-        ("hru", "POT_FR", inputs["hru"]["POT_FR"] > 0, "potholes"),
+        (
+            "bsn",
+            "IRTE",
+            (bsn["IRTE"] == 0) & (not project.behaviours.steps_are_routed_by_stored_volume),
+            "variable storage routing",
+        ),
+        ("bsn", "IDEG", bsn["IDEG"] == 1, "channel degradation"),
         ("rte", "ICANAL", inputs["rte"]["ICANAL"] == 1, "canals"),
-        ("res", "IRESCO", np.ones(len(inputs["res"])), "reservoirs"),
+        ("res", "IRESCO", inputs["res"]["IRESCO"] > 3, "this release rule"),
     ):
         yield from _where(project, kind, name, active, f"{what} in a sub-daily run")
     if any(command.transfer for command in project.commands) or any(
@@ -154,11 +156,23 @@ def _sub_daily(project: Swat2012Data) -> Iterator[InputError]:
             "bsn", 0, _lacks("transfers or irrigation from reaches in a sub-daily run"), _REMEDY, "IEVENT"
         )
     for ponds in filter(project.files.find, inputs["pnd"].files):
-        for name in filter(project.files.find, map(str.strip, project.files.lines(ponds)[_STORMWATER_FILES])):
-            lines = read_lines(project.folder / str(project.files.find(name)))
-            switches = [line.partition("|")[0] for line in lines if "ONOFF" in line.upper()]
-            if not switches or any(re.match(r"[\s\d,]*1", switch) for switch in switches):
-                yield project.files.fault(name, None, _lacks("urban stormwater practices"), _REMEDY)
+        names = [name.strip() for name in project.files.lines(ponds)[_STORMWATER_FILES]]
+        for position, name in enumerate(names):
+            if found := project.files.find(name):
+                lines = read_lines(project.folder / found)
+                if _has_stormwater_practice(project, lines, is_low_impact=position == 4):
+                    yield project.files.fault(name, None, _lacks("urban stormwater practices"), _REMEDY)
+
+
+def _has_stormwater_practice(project: Swat2012Data, lines: list[str], is_low_impact: bool) -> bool:
+    if is_low_impact:  # its labels are often a line out of place, and SWAT goes by position
+        rows = [line for line in lines[2:] if line.strip()][
+            0 if project.behaviours.low_impact_file_has_no_names else 1 :
+        ]
+        switches = [row for position, row in enumerate(rows) if position in _LOW_IMPACT_SWITCHES]
+    else:
+        switches = [line for line in lines if "ONOFF" in line.upper()]
+    return not switches or any(re.match(r"[\s\d,]*1", switch.partition("|")[0]) for switch in switches)
 
 
 def _drains(project: Swat2012Data, drained: Array) -> Iterator[InputError]:

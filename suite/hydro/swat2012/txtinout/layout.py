@@ -74,7 +74,8 @@ LAYOUTS = {
         _integers(NBYR=8, IYR=9, IDAF=10, IDAL=11, IGEN=13, PCPSIM=14, IDT=15,
                   IDIST=16, NRGAGE=18, NRTOT=19, NRGFIL=20,
                   TMPSIM=21, NTGAGE=22, NTTOT=23, NTGFIL=24, SLRSIM=25, NSTOT=26, RHSIM=27, NHTOT=28, WNDSIM=29,
-                  NWTOT=30, FCSTYR=31, FCSTDAY=32, ISPROJ=55, ICLB=56, IPRINT=59, NYSKIP=60, ILOG=61, ICALEN=85)
+                  NWTOT=30, FCSTYR=31, FCSTDAY=32, ISPROJ=55, ICLB=56, IPRINT=59, NYSKIP=60, ILOG=61,
+                  I_SUBW=77, ICALEN=85)
         | _reals(REXP=17)
         | _names(FIGFILE=7, SLRFILE=42, RHFILE=43, WNDFILE=44, FCSTFILE=45, BSNFILE=47, PLANTDB=49, TILLDB=50,
                  FERTDB=52, URBANDB=53, ATMOFILE=73)
@@ -139,8 +140,9 @@ LAYOUTS = {
     "sep": FileLayout(_integers(ISEP_TYP=2, ISEP_OPT=4), 0, _literal(1)),
     "sdr": FileLayout(_reals(RE=2, SDRAIN=3, DRAIN_CO=4, LATKSATF=6, SSTMAXD=7), 0, _literal(1)),
     "rte": FileLayout(
-        _reals(CH_W2=2, CH_D=3, CH_S2=4, CH_L2=5, CH_N2=6, CH_K2=7, ALPHA_BNK=11, CH_SIDE=15) | _integers(ICANAL=12),
-        8, _literal(1, after=21),
+        _reals(CH_W2=2, CH_D=3, CH_S2=4, CH_L2=5, CH_N2=6, CH_K2=7, CH_COV1=8, CH_WDR=10, ALPHA_BNK=11, CH_SIDE=15)
+        | _integers(ICANAL=12, CH_EQN=25),
+        8, _literal(1, 22, 23, 24, after=25),
     ),
     "pnd": FileLayout(
         _reals(PND_FR=3, PND_PSA=4, PND_PVOL=5, PND_ESA=6, PND_EVOL=7, PND_VOL=8, PND_K=11, WET_FR=29, WET_NSA=30,

@@ -109,9 +109,9 @@ class WeatherFile:
             first = pd.Timestamp(year, 1, 1) + pd.Timedelta(days=day - 1)
         return first, first + pd.Timedelta(days=len(self._stamps) - 1)
 
-    def elevations(self) -> NDArray[np.float64]:
-        """Return the gauges' elevations [m] from the header."""
-        columns = repeated(self.gauges, self.form.width * self.form.values, 0, skip=_DATE_WIDTH)
+    def elevations(self, skip: int = _DATE_WIDTH) -> NDArray[np.float64]:
+        """Return the gauges' elevations [m] from the header, where they follow so many characters."""
+        columns = repeated(self.gauges, self.form.width * self.form.values, 0, skip=skip)
         try:
             return np.array(fixed_row(self.lines[self.form.header - 1], columns))
         except ValueError:

@@ -61,7 +61,9 @@ class BasinWeather:
             return forcing_elevations(project)
         if variable not in project.weather or not project.banded.any():
             return project.inputs["wgn"]["WELEV"]
-        listed = np.concatenate([file.elevations() for file in project.weather[variable]])
+        files, skip = project.weather[variable], 12 if project.behaviours.gauge_elevations_follow_the_time else 13
+        by_steps = variable == "rain" and project.steps_a_day
+        listed = np.concatenate([file.elevations(skip) if by_steps else file.elevations() for file in files])
         return listed[project.inputs["sub"][GAUGE_INPUTS[variable]] - 1]
 
     @cached_property

@@ -13,16 +13,21 @@ import pytest
 from suite.hydro import collect, open_simulator
 from tests.hydro.swat2012.engine.test_random_basins import assert_agrees
 from tests.support.executable import agreement, real_flows
+from tests.support.random_basins import random_basin
 from tests.support.random_options import sub_daily_basin, varied_basin
 
 RECORDED = Path(__file__).parent / "reference" / "synthetic_outlet_flow_by_revision.csv"
-SEEDS = [*range(10), *range(100, 142)]
-"""The first ten are sub-daily."""
+UNDECIDED = 126
+SEEDS = [*range(5), *range(10, 24), *(seed for seed in range(100, 142) if seed != UNDECIDED), 300, 302, 308]
+"""Those below 100 are sub-daily, and from 300 the channels degrade."""
 EVERY_THIRD_DAY = slice(None, None, 3)
 
 
 def case(seed, folder):
-    project, values = (sub_daily_basin(seed, folder), {}) if seed < 10 else varied_basin(seed, folder)
+    if seed < 100:
+        project, values = sub_daily_basin(seed, folder, plain=seed < 10), {}
+    else:
+        project, values = varied_basin(seed, folder, ["degradation"] if seed >= 300 else None)
     return project, values if seed % 2 else {}, f"seed_{seed}_rev{project.revision}"
 
 
@@ -39,6 +44,19 @@ def test_the_outlet_agrees_with_the_real_revision(seed, tmp_path):
 def test_another_revision_would_not_pass(tmp_path):
     project, values, column = case(100, tmp_path)
     assert agreement(outlet_flow(project.with_revision(692), values), pd.read_csv(RECORDED)[column].dropna())[0] < 0.995
+
+
+def test_a_run_whose_irrigation_rests_on_a_rounding_error_fails_and_says_so(tmp_path):
+    """For the second basin, two GNU builds of revision 692 differ by 11% of volume."""
+    (second := tmp_path / "second").mkdir()
+    for project in (case(UNDECIDED, tmp_path)[0], random_basin(131, second)[0]):
+        run = collect(open_simulator(project).simulate())
+        assert "rounding error" in run.status.item() and run.flow.isnull().all()
+
+
+def test_swat2009_has_no_flow_from_the_deep_aquifer(demo):
+    runs = (collect(open_simulator(demo.with_revision(each)).simulate(balance=True)) for each in (2009, 528, 591))
+    assert [run.balance.sel(term="deep_aquifer_flow").any().item() for run in runs] == [False, False, True]
 
 
 if __name__ == "__main__":

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 from suite.errors import InputError
-from suite.hydro import collect, open_simulator
+from suite.hydro import collect, open_simulator, read_project
+from tests.support.random_options import sub_daily_basin
 
 
 @pytest.mark.parametrize(
     ("file", "line", "text", "named"),
     [
         ("basins.bsn", 18, 2, "IEVENT = 2.*sub-daily"),
-        ("basins.bsn", 62, 1, "IDEG = 1.*channel degradation"),
         ("basins.bsn", 103, 2, "CSWAT = 2.*carbon"),
         ("basins.bsn", 127, 2, "IATMODEP = 2.*daily atmospheric"),
         ("file.cio", 55, 2, "ISPROJ = 2"),
@@ -68,6 +68,28 @@ def test_a_structure_passes_its_water_on(copy, demo):
     copy.write("fig.fig", lines)
     with pytest.raises(InputError, match="Hydrograph 99 is used before any command makes it"):
         copy.read()
+
+
+def test_the_autocalibration_command_of_swat2005_is_ignored(copy, demo):
+    lines = copy.lines("fig.fig")
+    last = max(at for at, line in enumerate(lines) if line.startswith("finish"))
+    copy.write(
+        "fig.fig", [*lines[:last], "autocal       16    11     1     0", "          measured.dat", *lines[last:]]
+    )
+    np.testing.assert_array_equal(*(collect(open_simulator(each).simulate()).flow for each in (copy.read(), demo)))
+
+
+@pytest.mark.parametrize(("revision", "line"), [(670, 3), (670, 20), (692, 4), (692, 60)])
+def test_a_low_impact_file_is_refused_only_if_a_practice_is_on(tmp_path, revision, line):
+    folder = sub_daily_basin(0, tmp_path).folder
+    ponds = (folder / "000010000.pnd").read_text().splitlines()
+    (folder / "000010000.pnd").write_text("\n".join([*(ponds + ["0"] * 49)[:49], *["Title", ""] * 4, "Title", "a.lid"]))
+    lines = ["Title", "Title", *["0"] * 70]
+    (folder / "a.lid").write_text("\n".join([*lines[:line], "1 | Month", *lines[line + 1 :]]))
+    open_simulator(read_project(folder, revision))
+    (folder / "a.lid").write_text("\n".join([*lines[: line - 1], "0 1", *lines[line:]]))
+    with pytest.raises(InputError, match="stormwater"):
+        open_simulator(read_project(folder, revision))
 
 
 def test_a_subbasin_that_drains_nowhere_is_a_fault(copy, demo):

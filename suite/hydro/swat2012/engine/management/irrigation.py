@@ -7,6 +7,7 @@ from suite.hydro.swat2012.engine.state import Hru, Irrigation
 
 REACH, RESERVOIR, SHALLOW_AQUIFER, DEEP_AQUIFER, OUTSIDE = 1, 2, 3, 4, 5
 ON_PLANT_STRESS, ON_SOIL_DEFICIT, ALWAYS = 1, 2, 3
+_TRACE_MM = 1e-20
 
 
 @process
@@ -40,7 +41,12 @@ def scheduled_depth(hru: Hru) -> Lanes:
 
 @rare_process
 def irrigate_on_land(model: Model, hru: Hru, due: Mask, automatic: bool) -> None:
-    """Water from an aquifer or from outside, and lower the aquifers of the source's subbasin in proportion."""
+    """Water from an aquifer or from outside, and lower the aquifers of the source's subbasin in proportion.
+
+    Scheduled irrigation that empties a deep aquifer leaves SWAT either nothing or a trace, as rounding has it. If
+    automatic irrigation then finds a trace, wells without an efficiency become NaN. Such a run is marked, since
+    two builds of one revision can differ by a tenth of its volume.
+    """
     irrigation = hru.irrigation
     source, revision = irrigation.source, model.revision
     while any_lane(due):
@@ -60,7 +66,11 @@ def irrigate_on_land(model: Model, hru: Hru, due: Mask, automatic: bool) -> None
             available += 10 * model.hrus[number - 1].hectares * stored(model.hrus[number - 1], source)
         # An aquifer that has become NaN sets no limit.
         depth = minimum(hru.field_capacity, where(source == OUTSIDE, 1e30, available / (10 * hru.hectares)))
-        now &= depth > 0
+        traced = now & (source == DEEP_AQUIFER) & (depth > 0) & (depth < 1e-10)
+        if automatic and any_lane(traced):
+            for well in wells:
+                model.rests_on_rounding |= traced & (well.irrigation.automatic.efficiency == 0)
+        now &= (depth > 0) & ~traced
         depth = minimum(depth, irrigation.automatic.depth if automatic else scheduled_depth(hru))
         as_automatic = (irrigation.threshold > 0) | automatic
         runoff_share = where(as_automatic, irrigation.automatic.runoff_share, irrigation.scheduled.runoff_share)
@@ -81,6 +91,9 @@ def irrigate_on_land(model: Model, hru: Hru, due: Mask, automatic: bool) -> None
                     taken /= where(own, well.irrigation.automatic.efficiency, irrigation.automatic.efficiency)
                 shallow, deep = pumping & (source == SHALLOW_AQUIFER), pumping & (source == DEEP_AQUIFER)
                 pump(well.aquifer, where(shallow, taken, 0.0), where(deep, taken, 0.0))
+                if not automatic:
+                    emptied = deep & (share > 0.99999) & (taken > 0)
+                    well.aquifer.deep_storage = where(emptied, _TRACE_MM, well.aquifer.deep_storage)
 
 
 @process

@@ -89,6 +89,7 @@ def route(model: Model, reach: Reach, inflow: Lanes, pet: Lanes, first_day: bool
         seepage = where(wet, seeped if daily else seepage + seeped, seepage)
         # If the day's last step is dry, SWAT forgets the earlier ones' outflow.
         outflow = where(wet, passed, where(active, 0.0, outflow))
+        reach.water_depth = depth
         reach.storage = where(wet, storage, where(active, 0.0, reach.storage))
         reach.past_inflow = where(wet, inflow, where(active, 0.0, reach.past_inflow))
         reach.past_outflow = where(wet, leaving, where(active, 0.0, reach.past_outflow))
@@ -104,6 +105,7 @@ def route(model: Model, reach: Reach, inflow: Lanes, pet: Lanes, first_day: bool
 @process
 def pass_banks(model: Model, reach: Reach, seepage: Lanes, pet: Lanes) -> Lanes:
     """Store the day's seepage in the banks, and return what they give back to the reach [m³]."""
-    banks = maximum(reach.bank_storage + seepage * (1 - model.deep_seepage_share) - reach.bank_revap * pet, 0.0)
+    revap = reach.bank_revap * reach.bankfull_width * pet
+    banks = maximum(reach.bank_storage + seepage * (1 - model.deep_seepage_share) - revap, 0.0)
     reach.bank_storage = banks * (1 - reach.bank_response)
     return banks * reach.bank_response

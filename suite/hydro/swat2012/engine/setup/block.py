@@ -52,7 +52,7 @@ def set_up_tables(project: Swat2012Data) -> BasinTables:
     records, seen, shares = {}, dict.fromkeys(Code, 0), []
     hydrographs: dict[int, int] = {}
     for at, command in enumerate(project.commands):
-        if command.code in (Code.SAVE, Code.SAVECONC):
+        if command.code in (Code.SAVE, Code.SAVECONC, Code.AUTOCAL):
             continue
         if at in project.records:
             records[len(rows)] = project.records[at].read(project.days).astype("f4")
@@ -129,6 +129,7 @@ def set_up_block(
         "transferred": allocate(Lanes, tables.transfers["destination"].max(initial=-1) + 1),
         "plants": tables.crops.plants,
         "step_evaporation": allocate(Lanes, project.steps_a_day),
+        "step_release": allocate(Lanes, project.steps_a_day),
         "step_water": allocate(Lanes, project.steps_a_day),
         "days": today,
         "balance": allocate(Balance, days if keep_balance else 0),
@@ -149,6 +150,9 @@ def _set_up_basin(values: Values, tables: BasinTables) -> Array:
     model, bsn, old = allocate(Model, 1), values.project.inputs["bsn"], values.project.behaviours
     fill(model["revision"], **vars(old))
     shape_1, shape_2 = s_curve_shape(values.positive("bsn", "SNO50COV", 0.5), 0.5, 0.95, 0.95)
+    full, low = values["bsn", "MSK_CO1"], values["bsn", "MSK_CO2"]
+    # In a sub-daily run SWAT does not scale the two weights to a sum of 1.
+    unset, total = (full <= 0) & (low <= 0), 1 if values.project.steps_a_day else full + low
     fill(
         model,
         full_snow_cover=values.positive("bsn", "SNOCOVMX", 1),
@@ -162,6 +166,11 @@ def _set_up_basin(values: Values, tables: BasinTables) -> Array:
         phosphorus_distribution=values.positive("bsn", "P_UPDIS", 20),
         reach_evaporation=values.positive("bsn", "EVRCH", 0.6),
         deep_seepage_share=values["bsn", "TRNSRCH"],
+        bankfull_time_weight=np.where(unset, 0.75, full / total),
+        low_flow_time_weight=np.where(unset, 0.25, low / total),
+        muskingum_x=values.positive("bsn", "MSK_X", 0.2),
+        paved_room=bsn.one("IABSTR"),
+        greatest_paved_room=bsn["IABSTR"],
         last_roughness_day=-1,
         shading_leaf_area=values.positive("bsn", "EVLAI", 3),
         co2_rise=0 if old.has_no_co2_trend else bsn["CO2_X"],

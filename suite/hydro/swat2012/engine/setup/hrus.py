@@ -169,7 +169,9 @@ def _set_up_aquifers(values: Values, aquifers: Array) -> None:
         recharge_response=response(1 / np.maximum(values["gw", "GW_DELAY"], 0.1)),
         deep_share=values["gw", "RCHRG_DP"],
         baseflow_response=response(values["gw", "ALPHA_BF"]),
-        deep_response=response(values["gw", "ALPHA_BF_D"]),
+        deep_response=0
+        if values.project.behaviours.deep_aquifer_gives_no_flow
+        else response(values["gw", "ALPHA_BF_D"]),
         deep_storage=values.positive("gw", "DEEPST", 1000),
     )
 

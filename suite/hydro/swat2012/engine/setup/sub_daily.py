@@ -25,7 +25,8 @@ def set_up_steps_of_day(values: Values, step_rain: Array, subbasins: Array) -> t
     shape = bsn.one("UHALPHA") if bsn.one("IUH") == 2 else None
     shares = unit_hydrograph(base, 1440 // steps, shape, 3 * steps).transpose(1, 0, 2)
 
-    lengths = {"unit_hydrograph": shares.shape[1], "step_runoff": steps, "arriving_runoff": steps + shares.shape[1]}
+    lengths = {"unit_hydrograph": shares.shape[1], "arriving_runoff": steps + shares.shape[1]}
+    lengths |= {"todays_rain": steps, "step_runoff": steps}
     parts = {name: allocate(Lanes, count * length) for name, length in lengths.items()}
     parts["unit_hydrograph"][:] = shares.reshape(count * shares.shape[1], -1)
     for name, length in lengths.items():

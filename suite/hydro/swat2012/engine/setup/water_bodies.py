@@ -5,7 +5,6 @@ import pandas as pd
 
 from suite.hydro.equations.curves import response
 from suite.hydro.equations.impoundments import area_exponent
-from suite.hydro.equations.routing import manning_flow, muskingum_weights
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swat2012.engine.model import Reach, Reservoir, ReservoirMonth
 from suite.hydro.swat2012.engine.processes.impoundments import PRINCIPAL_TARGET
@@ -32,7 +31,7 @@ def outside_flood_season(first_month: Array, last_month: Array) -> Array:
 
 def set_up_impoundments(values: Values, hrus: Array, share: Array) -> None:
     """Give each HRU its share of its subbasin's ponds and wetlands."""
-    subbasin = values.project.hru_subbasin
+    subbasin, steps = values.project.hru_subbasin, values.project.steps_a_day
     for name, x, normal, full in (("pond", "PND", "P", "E"), ("wetland", "WET", "N", "MX")):
         if not (values["pnd", f"{x}_FR"] > 0).any():
             continue
@@ -49,7 +48,9 @@ def set_up_impoundments(values: Values, hrus: Array, share: Array) -> None:
         exponent = np.fmin(exponent, _STEEPEST_AREA_CURVE)
         # Unlike a reservoir's, the whole ratio is raised to the power.
         coefficient = np.where(from_full, full_ha / full_m3, normal_ha / normal_m3) ** exponent
-        least_share = 0.01 if name == "pond" and values.project.behaviours.small_ponds_are_ignored else 1e-6
+        by_steps = name == "pond" and steps > 0
+        ignores_small = by_steps or (name == "pond" and values.project.behaviours.small_ponds_are_ignored)
+        least_share = 0.01 if ignores_small else 1e-6
         exists = (values["pnd", f"{x}_FR"] > least_share) & (given[0] + given[1] > 0)
         shared = {"volume": volume, "normal_volume": normal_m3, "full_volume": full_m3}
         fill(hrus[name], **{field: np.where(exists, value, 0)[subbasin] * share for field, value in shared.items()})
@@ -58,66 +59,45 @@ def set_up_impoundments(values: Values, hrus: Array, share: Array) -> None:
             drained_share=np.where(exists, np.minimum(values["pnd", f"{x}_FR"], 1), 0)[subbasin],
             area_coefficient=np.where(exists, coefficient, 0)[subbasin],
             area_exponent=exponent[subbasin],
-            evaporation_share=values.positive("pnd", f"{x}EVCOEFF", 0.6)[subbasin],
-            seepage=24 * values["pnd", f"{x}_K"][subbasin],
+            evaporation_share=0.6 if by_steps else values.positive("pnd", f"{x}EVCOEFF", 0.6)[subbasin],
+            seepage=24 / (steps if by_steps else 1) * values["pnd", f"{x}_K"][subbasin],
             release_days=days[subbasin],
         )
 
 
 def set_up_reaches(values: Values, subbasins: Array) -> Array:
-    """Return the reaches."""
-    project = values.project
+    """Return the reaches. `shape_reach` derives the rest of them."""
+    project, rte = values.project, values.project.inputs["rte"]
     own = pd.Index(project.numbers(Code.SUBBASIN)).get_indexer(project.numbers(Code.ROUTE))
-    width, depth, side = values["rte", "CH_W2"], values["rte", "CH_D"], values.positive("rte", "CH_SIDE", 2)
-    length = values.positive("rte", "CH_L2", 0.001)
-    resistance = np.clip(values["rte", "CH_N2"], 0.01, 0.7) / np.sqrt(values.positive("rte", "CH_S2", 1e-4))
-    # A section too narrow for its banks is refitted, but only for its bankfull area and Muskingum's travel time.
-    fits = width > 2 * depth * side
-    bottom, fitted_side = np.where(fits, width - 2 * depth * side, width / 2), np.where(fits, side, width / (4 * depth))
-    area, banks = (bottom + fitted_side * depth) * depth, 2 * np.hypot(1, side)
-    perimeter = bottom + banks * depth
-
+    depth, side = values["rte", "CH_D"], values.positive("rte", "CH_SIDE", 2)
+    length, slope = values.positive("rte", "CH_L2", 0.001), values.positive("rte", "CH_S2", 1e-4)
     hru_counts = project.inputs["sub"]["HRUTOT"]
     last_hru, first_hru = np.cumsum(hru_counts)[own] - 1, (np.cumsum(hru_counts) - hru_counts)[own]
+    # SWAT takes a reach for a headwater if its inflow's hydrograph has its number, and routes no sediment there.
+    headwater = np.array([each.number == each.inflow for each in project.commands if each.code == Code.ROUTE])
+    cover = np.where(rte["CH_EQN"] > 0, np.minimum(positive(rte["CH_COV1"], 1), 25), np.clip(rte["CH_COV1"], 0, 1))
     reaches = allocate(Reach, len(own))
     fill(
         reaches,
         depth_steps=1,
-        bottom_width=bottom,
         side_slope=side,
-        bankfull_width=width,
+        bankfull_width=values["rte", "CH_W2"],
         bankfull_depth=depth,
-        bankfull_area=area,
-        bankfull_perimeter=perimeter,
-        bankfull_flow=manning_flow(area, area / perimeter, resistance),
-        bank_length=banks,
-        resistance=resistance,
+        bank_length=2 * np.hypot(1, side),
+        roughness=np.clip(values["rte", "CH_N2"], 0.01, 0.7),
+        slope=slope,
         length=length,
         conductivity=values["rte", "CH_K2"],
-        bank_revap=values["gw", "GW_REVAP"][last_hru] * length * width,
+        bank_revap=values["gw", "GW_REVAP"][last_hru] * length,
         bank_response=response(values.positive("rte", "ALPHA_BNK", values["gw", "ALPHA_BF"][first_hru])),
         steps_a_day=1,
-        is_canal=project.inputs["rte"]["ICANAL"] == 1,
+        degrades=(project.inputs["bsn"]["IDEG"] == 1) & (~headwater | (project.inputs["cio"]["I_SUBW"] != 0)),
+        greatest_depth=depth + 1000 * length * slope,
+        erodibility=cover,
+        width_to_depth=positive(rte["CH_WDR"], 3.5),
+        is_canal=rte["ICANAL"] == 1,
         subbasin=addresses(subbasins, own),
     )
-    if project.inputs["bsn"].one("IRTE") == 1:
-
-        def wave_hours(depth: Array) -> Array:
-            radius = (bottom + fitted_side * depth) * depth / (bottom + 2 * depth * np.hypot(1, fitted_side))
-            return length / 3.6 / (5 / 3 * manning_flow(1, radius, resistance))
-
-        full, low = values["bsn", "MSK_CO1"], values["bsn", "MSK_CO2"]
-        weight = np.where((full <= 0) & (low <= 0), 0.75, full / (full + low))
-        storage_hours = weight * wave_hours(depth) + (1 - weight) * wave_hours(0.1 * depth)
-        step_hours, x = 24 / (project.steps_a_day or np.inf), values.positive("bsn", "MSK_X", 0.2)
-        if step_hours:  # there SWAT does not scale the two weights to a sum of 1, and starts with a surge
-            storage_hours = storage_hours * np.where((full <= 0) & (low <= 0), 1, full + low)
-            radius = area / (bottom + 2 * depth * np.hypot(1, fitted_side))
-            surge = manning_flow(area, radius, resistance) * length * step_hours
-            reaches["first_outflow"] = surge / (2 * storage_hours * (1 - x) + step_hours)
-        hours, *weights = muskingum_weights(storage_hours, x, step_hours)
-        reaches["steps_a_day"] = 24 / hours
-        reaches["inflow_weight"], reaches["past_inflow_weight"], reaches["past_outflow_weight"] = weights
     return reaches
 
 
@@ -148,8 +128,8 @@ def set_up_reservoirs(values: Values, subbasins: Array) -> tuple[Array, Array]:
         principal_area=principal_ha,
         area_coefficient=np.where(from_full, emergency_ha / emergency**exponent, principal_ha / principal**exponent),
         area_exponent=exponent,
-        evaporation_share=values.positive("res", "EVRSV", 0.6),
-        seepage=24 * values["res", "RES_K"],
+        evaporation_share=0.6 if project.steps_a_day else values.positive("res", "EVRSV", 0.6),
+        seepage=24 / (project.steps_a_day or 1) * values["res", "RES_K"],
         spillway_release=86400 * values["res", "RES_RR"],
         least_target_release=np.where(by_principal, values["res", "OFLOWMN_FPS"] * principal, 0),
         release_days=days,
@@ -175,7 +155,7 @@ def set_up_reservoirs(values: Values, subbasins: Array) -> tuple[Array, Array]:
     fill(
         months.reshape(-1, 12),
         target=target,
-        target_follows_soil=old.reservoir_target_follows_soil
+        target_follows_soil=(old.reservoir_target_follows_soil or project.steps_a_day > 0)
         & ~may_fill
         & ~by_principal[:, None]
         & (values["res", "STARG"] <= 0),
