@@ -115,7 +115,7 @@ def test_a_daily_hydrograph_of_swat2009_is_preferred_to_yearly_means(copy, demo)
 
 
 def test_swat2009_is_run_as_the_oldest_revision_and_checked_against_its_stored_flow(copy, demo, caplog):
-    store_flow(copy, HEADINGS["481"], flow_of(demo.with_revision(622)) / 1.1)
+    store_flow(copy, HEADINGS["481"], flow_of(demo.with_revision(481)) / 1.1)
     assert simulate_project(copy.folder).attrs["revision"] == "622"
     assert "revision 481 as 622" in caplog.text and "+10.0% volume" in caplog.text
 
