@@ -18,10 +18,11 @@ _NO_DATA, _UNDECIDED = -1, -2
 _STEPS_A_METRE = 1024
 
 
-def fill_depressions(elevation_m: np.ndarray) -> np.ndarray:
-    """Return the elevations with each depression filled to the level at which it spills."""
+def fill_depressions(elevation_m: np.ndarray, one_outlet: bool = False) -> np.ndarray:
+    """Return the elevations with each depression filled until it spills over the edge, or at its lowest cell only."""
     # Sums of multiples of 1/1024 are exact in float32, so a filled depression is exactly level.
-    return pyflwdir.fill_depressions(np.rint(elevation_m * _STEPS_A_METRE) / _STEPS_A_METRE, nodata=np.nan)[0]
+    rounded_m = np.rint(elevation_m * _STEPS_A_METRE) / _STEPS_A_METRE
+    return pyflwdir.fill_depressions(rounded_m, "min" if one_outlet else "edge", nodata=np.nan)[0]
 
 
 def flow_network(filled_m: np.ndarray, widths_m: np.ndarray, heights_m: np.ndarray) -> pyflwdir.FlwdirRaster:

@@ -35,6 +35,12 @@ class MapGrid:
         place = self.transform
         return (y - place.f) / place.e - 0.5, (x - place.c) / place.a - 0.5
 
+    def distances_m(self, x: float, y: float, cells: np.ndarray) -> np.ndarray:
+        """Return how far a point is from nearby cells, which are named by their positions in the flattened grid."""
+        (row, column), (rows, columns) = self.cell_at(x, y), np.divmod(cells, self.shape[1])
+        widths_m, heights_m = self.cell_sizes_m
+        return np.hypot(heights_m[rows] * (rows - row), widths_m[rows] * (columns - column))
+
     def in_degrees(self, x: np.ndarray | float, y: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         """Return longitudes, from -180 to 180, and latitudes."""
         longitudes, latitudes = pyproj.Transformer.from_crs(self.crs, 4326, always_xy=True).transform(x, y)

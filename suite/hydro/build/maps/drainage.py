@@ -1,5 +1,6 @@
 """How a whole DEM drains, before any outlet is chosen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,9 @@ from suite.geo.map_grid import MapGrid
 from suite.geo.polygons import read_layer
 from suite.hydro.build.maps.settings import BurnedStreams, Maps
 from suite.progress import Progress
+
+Enclosure = Callable[[MapGrid, np.ndarray], np.ndarray]
+"""Cuts a surface to a known basin, whose outlet is then its lowest cell."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Drainage:
         return np.hypot(widths_m[rows] * (columns != next_columns), heights_m[rows] * (rows != next_rows))
 
 
-def find_drainage(maps: Maps, progress: Progress) -> Drainage:
+def find_drainage(maps: Maps, progress: Progress, enclose: Enclosure | None = None) -> Drainage:
     """Read the DEM, burn in the streams, and route the water."""
     label = "Routing water over the DEM"
     progress(label, 0, 3)
@@ -61,14 +65,15 @@ def find_drainage(maps: Maps, progress: Progress) -> Drainage:
     # Left empty, a void would swallow its river. Made low, it fills as a lake.
     elevation_m.ravel()[voids] = np.nanmin(elevation_m)
     progress(label, 1, 3)
-    filled_m = fill_depressions(_burned(elevation_m, grid, maps.streams) if maps.streams else elevation_m)
+    filled_m = _burned(elevation_m, grid, maps.streams) if maps.streams else elevation_m
+    filled_m = fill_depressions(enclose(grid, filled_m), one_outlet=True) if enclose else fill_depressions(filled_m)
     elevation_m.ravel()[voids] = np.maximum(filled_m, elevation_m).ravel()[voids]
     progress(label, 2, 3)
     network = flow_network(filled_m, *grid.cell_sizes_m)
     del filled_m
     areas_km2 = np.multiply(*grid.cell_sizes_m) / 1e6
     cell_km2 = float(np.median(areas_km2))
-    own = np.where(np.isnan(elevation_m), np.float32(0), (areas_km2 / cell_km2).astype(np.float32)[:, None])
+    own = np.where(network.mask.reshape(grid.shape), (areas_km2 / cell_km2).astype(np.float32)[:, None], np.float32(0))
     drainage = Drainage(grid, elevation_m, voids, network, network.accuflux(own), cell_km2)
     progress(label, 3, 3)
     return drainage

@@ -55,6 +55,8 @@ def check_edge(drainage: Drainage, inside: np.ndarray, points: list[RiverPoint],
     if entry is None:
         length_km = len(touching) * drainage.cell_km2**0.5
         log.warning("The divide touches the DEM's edge over %.2f km, so some of the basin may lie beyond.", length_km)
+        if not (is_confirmed or inlets):
+            _note_leak(drainage, edge, outlet)
         return touching
     longitude, latitude = drainage.grid.in_degrees(*drainage.centres(entry))
     problem = f"A river seems to enter from beyond the DEM's edge, near lon {longitude:.4f}, lat {latitude:.4f}."
@@ -66,6 +68,19 @@ def check_edge(drainage: Drainage, inside: np.ndarray, points: list[RiverPoint],
         raise InputError(problem, None, "key 'maps.dem'", remedy)
     log.warning("%s Its water is left out.", problem)
     return touching
+
+
+def _note_leak(drainage: Drainage, edge: np.ndarray, outlet: RiverPoint) -> None:
+    """In a DEM that was clipped to a basin, water leaves over a pass if the cells are too coarse for a gorge."""
+    dem_km2 = np.count_nonzero(~np.isnan(drainage.elevation_m)) * drainage.cell_km2
+    is_at_edge = _distances(edge, [outlet.cell], drainage.grid.shape).min() <= 3
+    if is_at_edge and outlet.drained_km2 < (1 - AREA_NOTED) * dem_km2 and _is_dry(drainage, edge):
+        log.warning(
+            "The DEM seems clipped to a basin of %s km², but only %.0f%% of it drains to the outlet. If all of it"
+            " should, give the basin's 'outline'.",
+            f"{dem_km2:,.0f}",
+            100 * outlet.drained_km2 / dem_km2,
+        )
 
 
 def _entry(drainage: Drainage, inside: np.ndarray, touching: np.ndarray, edge: np.ndarray, outlet: int) -> int | None:
@@ -89,9 +104,13 @@ def _follows_a_divide(drainage: Drainage, edge: np.ndarray) -> bool:
 
     Any basin on such an edge keeps its width, and the passes of the divide cannot be told from valleys.
     """
-    drained = drainage.drained_cells.ravel()
-    drains_one_way = drained.max() >= 0.85 * np.count_nonzero(~np.isnan(drainage.elevation_m))
-    return bool(drains_one_way or np.mean(drained[edge] > 3.5) < 0.2)
+    drains_one_way = drainage.drained_cells.max() >= 0.85 * np.count_nonzero(~np.isnan(drainage.elevation_m))
+    return bool(drains_one_way) or _is_dry(drainage, edge)
+
+
+def _is_dry(drainage: Drainage, edge: np.ndarray) -> bool:
+    """More than three cells drain to about two fifths of an arbitrary edge, and to an eighth of a divide."""
+    return bool(np.mean(drainage.drained_cells.ravel()[edge] > 3.5) < 0.2)
 
 
 def _spans(inside: np.ndarray, has_data: np.ndarray, margin: float) -> bool:

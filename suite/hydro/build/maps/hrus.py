@@ -14,11 +14,11 @@ from suite.hydro.build.library import Library
 from suite.hydro.build.maps.classes import Classes, Legend, read_classes
 from suite.hydro.build.maps.settings import ClassMap, Maps, SoilGrids, SoilMap
 from suite.hydro.build.maps.soilgrids import read_soilgrids
+from suite.hydro.build.maps.thresholds import LEVELS, select_hrus
 from suite.hydro.build.maps.usersoil import read_soil_map
 from suite.hydro.build.maps.watershed import Watershed
 from suite.wording import listed
 
-LEVELS = ["subbasin", "land_use", "soil", "slope_class"]
 NOTED_CHANGE_POINTS = 5
 
 log = logging.getLogger(__name__)
@@ -53,10 +53,7 @@ def divide_land(
         read_soilgrids(soil.soilgrids, watershed) if isinstance(soil, SoilGrids) else read_soil_map(soil, watershed)
     )
     possible = _overlay(watershed, uses, kinds, maps.slope_classes_percent)
-    if maps.dominant_hru:
-        hrus = possible.loc[possible.groupby("subbasin")["area_ha"].idxmax()]
-    else:
-        hrus = apply_thresholds(possible, maps.hru_thresholds_percent, maps.exempt_land_uses)
+    hrus = select_hrus(possible, maps)
     if len(hrus) > MAX_HRUS:
         problem = f"This gives {len(hrus):,} HRUs, more than {MAX_HRUS:,}."
         raise InputError(problem, None, "key 'maps.hru_thresholds_percent'", "Raise them, or use fewer subbasins.")
@@ -93,27 +90,6 @@ def _overlay(watershed: Watershed, uses: Classes, soils: Classes, limits: list[f
     table["area_ha"] = np.bincount(codes, areas_ha[known])
     table["slope"] = np.bincount(codes, (areas_ha * slopes)[known]) / table["area_ha"]
     return table
-
-
-def apply_thresholds(
-    hrus: pd.DataFrame, thresholds_percent: tuple[float, float, float], exempt: tuple[str, ...] = ()
-) -> pd.DataFrame:
-    """Drop small classes as QSWAT does: a land use of its subbasin, a soil of its land use, a slope of its soil.
-
-    The largest class always stays, and those that stay share the dropped area. An exempt land use keeps its own.
-    """
-    for depth, percent in enumerate(thresholds_percent, 1):
-        parents = [hrus[level] for level in LEVELS[:depth]]
-        own_ha = hrus.groupby(LEVELS[: depth + 1])["area_ha"].transform("sum")
-        fixed = hrus["land_use"].isin(exempt if depth == 1 else ())
-        least_ha = np.minimum(
-            hrus["area_ha"].groupby(parents).transform("sum") * percent / 100,
-            own_ha.mask(fixed, 0).groupby(parents).transform("max"),
-        )
-        kept, free_ha = own_ha >= least_ha * (1 - 1e-9), hrus["area_ha"].mask(fixed, 0)
-        growth = free_ha.groupby(parents).transform("sum") / free_ha.where(kept, 0).groupby(parents).transform("sum")
-        hrus = hrus.assign(area_ha=hrus["area_ha"] * growth.mask(fixed, 1))[kept | fixed]
-    return hrus
 
 
 def _filling(hrus: pd.DataFrame, subbasins_ha: pd.Series) -> pd.DataFrame:

@@ -99,6 +99,20 @@ def _coordinates(place: Place, grid: MapGrid) -> tuple[pd.DataFrame, np.ndarray,
     return layer.drop(columns="geometry"), *shapely.get_coordinates(layer.geometry.array).T, layer.crs
 
 
+def at_mouth(points: list[RiverPoint], drainage: Drainage) -> list[RiverPoint]:
+    """Move the nearest outlet to the one cell through which an outline drains. The other points stay as they are."""
+    mouth = int(drainage.drained_cells.argmax())
+    moves_m = {point: float(drainage.grid.distances_m(point.x, point.y, np.array([mouth]))[0]) for point in points}
+    outlet = min((point for point in points if point.role == "outlet"), key=moves_m.__getitem__)
+    moved = replace(outlet, cell=mouth, moved_m=moves_m[outlet], drained_km2=float(drainage.drained_km2(mouth)))
+    if outlet.stated_km2 and (misfit := abs(moved.drained_km2 / outlet.stated_km2 - 1)) > AREA_NOTED:
+        problem = f"The outlet should drain {outlet.stated_km2:,.2f} km², and the outline has {moved.drained_km2:,.2f}."
+        if misfit > AREA_REFUSED:
+            raise InputError(problem, None, "key 'maps'", "Check the area and the outline.")
+        log.warning(problem)
+    return [moved if point is outlet else point for point in points]
+
+
 def snapped(point: RiverPoint, drainage: Drainage, threshold_km2: float, distance_m: float | None) -> RiverPoint:
     """Move a point to the nearest stream, or to the cell nearby that drains its stated area. Doubt is an error."""
     grid = drainage.grid
@@ -142,7 +156,7 @@ def _nearest(point: RiverPoint, streams: pd.DataFrame, reach_m: float, cell_m: f
     if streams.empty or streams["distance_m"].iloc[0] > reach_m:
         further = "" if streams.empty else f" The nearest drains {_described(streams.iloc[0])}."
         problem = f"No stream passes within {reach_m:,.0f} m of the {point.name}.{further}"
-        remedy = "Check the point, raise 'snap_distance_m', or lower 'stream_threshold_ha'."
+        remedy = "Check the point, raise 'snap_distance_m', lower 'stream_threshold_ha', or add mapped 'streams'."
         raise InputError(problem, None, "key 'maps'", remedy)
     nearest = streams.iloc[0]
     # A point that lies on a stream was probably put there with care. Otherwise it is uncertain by its distance.
@@ -168,7 +182,7 @@ def _by_area(point: RiverPoint, cells: pd.DataFrame, reach_m: float) -> pd.Serie
     stated = f"The {point.name} should drain {point.stated_km2:,.2f} km²"
     if not (misfit <= AREA_REFUSED).any():
         best = f" The closest in area drains {_described(cells.loc[misfit.idxmin()])}." if len(cells) else ""
-        remedy = "Check the point and the area, and that the DEM holds the whole basin. On flat land, add 'streams'."
+        remedy = "Check the point, the area and the DEM's extent. On flat land, add 'streams' or an 'outline'."
         raise InputError(f"{stated}, but no cell within {reach_m:,.0f} m does.{best}", None, "key 'maps'", remedy)
     chosen = (misfit / AREA_REFUSED + cells["distance_m"] / reach_m)[misfit <= AREA_REFUSED].idxmin()
     if misfit[chosen] > AREA_NOTED:

@@ -4,13 +4,22 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from suite.geo.crs import Crs
 from suite.hydro.build.description import Name, Percent
 from suite.settings import Settings, UserPath
 
 MAX_BANDS = 10
+_HRU_RULES = ("hru_thresholds_ha", "least_hru_ha", "least_hru_percent", "target_hrus", "dominant_classes")
 
 
 def _as_list(given: Any) -> Any:
@@ -87,6 +96,7 @@ class Maps(Settings):
     gauges: Annotated[list[Place], BeforeValidator(_as_list)] = Field(default=[])
     inlets: Annotated[list[Inlet], BeforeValidator(_as_list)] = Field(default=[])
     streams: BurnedStreams | None = None
+    outline: MapFile | None = None
     stream_threshold_ha: PositiveFloat | None = None
     snap_distance_m: float | None = Field(default=None, gt=0, le=50_000)
     beyond_edge: Literal["refuse", "ignore"] = "refuse"
@@ -94,8 +104,13 @@ class Maps(Settings):
     soil: SoilMap | SoilGrids | None = None
     slope_classes_percent: list[Annotated[float, Field(ge=0.01, lt=1000)]] = Field(default=[], max_length=9)
     hru_thresholds_percent: tuple[Percent, Percent, Percent] = (0, 0, 0)
-    exempt_land_uses: tuple[Name, ...] = ()
+    hru_thresholds_ha: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat] = (0, 0, 0)
+    least_hru_ha: NonNegativeFloat = 0
+    least_hru_percent: Percent = 0
+    target_hrus: PositiveInt | None = None
     dominant_hru: bool = False
+    dominant_classes: bool = False
+    exempt_land_uses: tuple[Name, ...] = ()
     elevation_bands: int | None = Field(default=None, ge=0, le=MAX_BANDS)
 
     @field_validator("soil", mode="wrap")
@@ -117,4 +132,9 @@ class Maps(Settings):
             raise ValueError("The limits in 'slope_classes_percent' must rise")
         if bool(self.land_use) != bool(self.soil):
             raise ValueError("HRUs need both 'land_use' and 'soil'. Add the other, or remove this one")
+        rules = [key for key in _HRU_RULES if getattr(self, key) != Maps.model_fields[key].default]
+        if self.dominant_hru or any(self.hru_thresholds_percent):  # The first of these overrides the second.
+            rules.append("dominant_hru" if self.dominant_hru else "hru_thresholds_percent")
+        if len(rules) > 1:
+            raise ValueError(f"'{rules[0]}' and '{rules[1]}' are two rules for small HRUs. Keep one")
         return self

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import geopandas
 import numpy as np
@@ -16,13 +16,17 @@ from suite.geo.flow_directions import steepest_slopes
 from suite.geo.map_grid import MapGrid
 from suite.hydro.build.maps.drainage import Drainage, find_drainage
 from suite.hydro.build.maps.edge import check_edge
-from suite.hydro.build.maps.outlets import RiverPoint, read_points, snapped
+from suite.hydro.build.maps.outlets import RiverPoint, at_mouth, read_points, snapped
+from suite.hydro.build.maps.outline import enclose
 from suite.hydro.build.maps.settings import Maps
 from suite.progress import Progress, silent
 
 MAX_SUBBASINS = 20_000
 THRESHOLD_SHARE = 0.02
 """Unless the user says otherwise, a stream begins where this share of the basin drains. That gives about 25 reaches."""
+
+FLAT_RELIEF_M, FLAT_RELIEF_M_KM = 100, 2
+"""A basin is flat if its relief is below both: in metres, and in metres for each km of the square root of its area."""
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +64,7 @@ class Watershed:
 
 def delineate(maps: Maps, progress: Progress = silent) -> Watershed:
     """Find the basin of the outlet, and divide it."""
-    drainage = find_drainage(maps, progress)
+    drainage = find_drainage(maps, progress, partial(enclose, maps.outline, maps) if maps.outline else None)
     points, threshold_km2 = _snapped_points(maps, drainage)
     streams, ends = _streams_and_ends(drainage, points, threshold_km2)
     numbers = _basins(drainage, ends, points)
@@ -70,7 +74,7 @@ def delineate(maps: Maps, progress: Progress = silent) -> Watershed:
         slice(max(part.start - margin, 0), min(part.stop + margin, count))
         for part, count in zip((rows, columns), numbers.shape, strict=True)
     )
-    edge = check_edge(drainage, numbers > 0, points, maps.beyond_edge == "refuse")
+    edge = np.empty(0, int) if maps.outline else check_edge(drainage, numbers > 0, points, maps.beyond_edge == "refuse")
     if voids := np.count_nonzero(numbers.ravel()[drainage.voids]):
         log.warning("The DEM has no data in %s cells of the basin. They are taken as level.", f"{voids:,}")
     grid, elevation_m = drainage.grid.part(rows, columns), drainage.elevation_m[rows, columns].copy()
@@ -89,7 +93,19 @@ def delineate(maps: Maps, progress: Progress = silent) -> Watershed:
         drained_km2[below] += drained_km2[number]
     reaches.insert(1, "drained_km2", pd.Series(drained_km2))
     subbasins = geopandas.GeoDataFrame(table, geometry=_outlines(grid, numbers), crs=grid.crs)
+    if not maps.outline:
+        _note_flatness(elevation_m[numbers > 0], table["area_km2"].sum())
     return Watershed(grid, numbers, elevation_m, slopes, subbasins, reaches, marks, divide, 100 * threshold_km2)
+
+
+def _note_flatness(elevations_m: np.ndarray, area_km2: float) -> None:
+    relief_m = np.ptp(np.percentile(elevations_m[:: len(elevations_m) // 100_000 + 1], (5, 95)))
+    if relief_m < min(FLAT_RELIEF_M, FLAT_RELIEF_M_KM * area_km2**0.5):
+        log.warning(
+            "The basin is flat: nine tenths of it lie within %.0f m of height. A DEM alone often misplaces such a"
+            " divide. Give the mapped 'streams', and the basin's 'outline' if it is known.",
+            relief_m,
+        )
 
 
 def _snapped_points(maps: Maps, drainage: Drainage) -> tuple[list[RiverPoint], float]:
@@ -97,7 +113,11 @@ def _snapped_points(maps: Maps, drainage: Drainage) -> tuple[list[RiverPoint], f
     stated_km2 = maps.stream_threshold_ha and maps.stream_threshold_ha / 100
     dem_km2 = drainage.network.nnodes * drainage.cell_km2
     least_km2 = stated_km2 or max(min(1, dem_km2 / 100), 10 * drainage.cell_km2)
-    points = [snapped(point, drainage, least_km2, maps.snap_distance_m) for point in read_points(maps, drainage.grid)]
+    given = read_points(maps, drainage.grid)
+    points = [
+        point if point.drained_km2 else snapped(point, drainage, least_km2, maps.snap_distance_m)
+        for point in (at_mouth(given, drainage) if maps.outline else given)
+    ]
     outlet = max((point for point in points if point.role == "outlet"), key=lambda point: point.drained_km2)
     others = [point for point in points if point.cell != outlet.cell]
     others = [replace(point, role="gauge") if point.role == "outlet" else point for point in others]

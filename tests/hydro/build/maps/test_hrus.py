@@ -2,7 +2,6 @@
 
 import geopandas
 import numpy as np
-import pandas as pd
 import pytest
 import shapely
 
@@ -12,7 +11,7 @@ from suite.hydro.build.library import Library
 from suite.hydro.build.maps import pedotransfer
 from suite.hydro.build.maps.classes import built_in_lookups
 from suite.hydro.build.maps.describe import describe_basin
-from suite.hydro.build.maps.hrus import LEVELS, apply_thresholds, divide_land, shares_percent
+from suite.hydro.build.maps.hrus import LEVELS, divide_land, shares_percent
 from suite.hydro.build.maps.soilgrids import LAYERS_CM
 from suite.hydro.build.maps.watershed import delineate
 from tests.support.maps import NORTH, UTM, WEST, write_raster
@@ -95,14 +94,6 @@ def test_the_dominant_hru_fills_its_subbasin_and_the_change_is_announced(land_of
     _, land = land_of(dominant_hru=True)
     assert land.hrus[["land_use", "area_ha"]].round(6).to_numpy().tolist() == [["AGRL", 29 * 48]]
     assert "FRST from 25% to 0%" in caplog.text
-
-
-def test_thresholds_nest_and_an_exempt_land_use_keeps_its_area():
-    rows = [("CORN", "A", 54), ("CORN", "B", 6), ("PAST", "B", 30), ("FRST", "A", 6), ("URHD", "A", 4)]
-    hrus = pd.DataFrame(rows, columns=["land_use", "soil", "area_ha"]).assign(subbasin=1, slope_class="0-9999")
-    assert apply_thresholds(hrus, (10, 10, 0))["area_ha"].tolist() == pytest.approx([60, 20 / 3, 100 / 3])
-    assert apply_thresholds(hrus, (10, 20, 0), ("URHD",))["area_ha"].tolist() == pytest.approx([64, 32, 4])
-    assert apply_thresholds(hrus, (100, 100, 100))["area_ha"].tolist() == pytest.approx([100])
 
 
 def test_every_built_in_lookup_names_covers_that_exist():

@@ -105,3 +105,68 @@ def test_a_dem_cut_to_the_basins_bounding_box_only_gets_a_warning(watershed_of, 
     watershed = watershed_of(bowl, outlet=point(30, 0))
     assert watershed.subbasins["area_km2"].sum() == pytest.approx(np.count_nonzero(radius < 32) / 100, rel=0.03)
     assert "The divide touches the DEM's edge" in caplog.text
+
+
+@pytest.mark.parametrize("shape", ["oblique", "ragged"])
+def test_a_cut_of_any_shape_through_a_basin_without_a_valley_is_refused(watershed_of, shape):
+    rows, columns = np.indices((41, 60))
+    gentle = valley()
+    gentle[6:35, :50] = (100 + 2 * columns + 0.5 * abs(rows - 20))[6:35, :50]
+    gentle[columns > 30 + (0.5 * (rows - 20) if shape == "oblique" else 2 * np.sin(rows))] = np.nan
+    with pytest.raises(InputError, match="A river seems to enter"):
+        watershed_of(gentle)
+
+
+def test_an_inlet_at_the_edge_accounts_for_the_river(watershed_of, caplog):
+    cut = valley()[:, :30] + 20 * np.arange(30, dtype="float32")  # Its slopes drain past the inlet.
+    with pytest.raises(InputError, match="A river seems to enter"):
+        watershed_of(cut)
+    watershed_of(cut, inlets=point(20, 26), stream_threshold_ha=5)
+    assert "The divide touches" in caplog.text
+
+
+def test_flat_land_gets_a_warning(watershed_of, caplog):
+    watershed_of(valley() / 32)
+    assert "The basin is flat" in caplog.text
+
+
+@pytest.fixture
+def outline_of(tmp_path):
+    def write(last_column):
+        corners = point(5.5, 1.5), point(34.5, last_column + 0.5)
+        geopandas.GeoSeries([shapely.box(*corners[0].values(), *corners[1].values())], crs=UTM).to_file(path)
+        return path
+
+    path = tmp_path / "outline.gpkg"
+    return write
+
+
+def test_all_land_in_an_outline_drains_to_the_outlet_even_past_a_dam(watershed_of, outline_of):
+    dammed = valley()
+    dammed[:, 20] = 500
+    assert watershed_of(dammed).subbasins["area_km2"].sum() < 0.29 * 20
+    watershed = watershed_of(dammed, outline=outline_of(49), outlet=point(22, 1), gauges=point(20, 10))
+    assert watershed.subbasins["area_km2"].sum() == pytest.approx(0.29 * 48)
+    assert watershed.points.geometry[0] == as_shape(20, 2)
+    assert watershed.subbasins["lowest_m"].min() == 101
+
+
+@pytest.mark.parametrize(
+    ("last_column", "outlet", "message"),
+    [
+        (79, point(20, 2), "Of the outline, 26% lies beyond the DEM"),
+        (49, point(60, 25), "The outlet lies 2,600 m from the outline"),
+        (49, point(20, 2, area_km2=30), "should drain 30.00 km², and the outline has 13.92"),
+    ],
+)
+def test_an_outline_that_does_not_fit_is_refused(watershed_of, outline_of, last_column, outlet, message):
+    with pytest.raises(InputError, match=message):
+        watershed_of(outline=outline_of(last_column), outlet=outlet)
+
+
+def test_a_clipped_dem_that_leaks_over_a_pass_gets_a_warning(watershed_of, caplog):
+    rows, columns = np.indices((41, 41))
+    clipped = np.where(np.hypot(rows - 20, columns - 20) > 20.4, np.nan, 100 + columns + 10 * abs(rows - 20))
+    clipped[:, 25] += 300
+    watershed_of(clipped.astype("float32"), outlet=point(20, 0))
+    assert "seems clipped to a basin of 13 km²" in caplog.text
