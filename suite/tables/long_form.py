@@ -35,14 +35,23 @@ def station_ids(sheet: Sheet, names: list[str], days: pd.DatetimeIndex) -> pd.Se
     if len(names) < 2 or not (name := find_column(names, *STATION, *PERHAPS_STATION)):
         return None
     ids = sheet.column(name)
-    codes, spellings = pd.factorize(ids)
-    same, labels = pd.factorize(spellings.str.casefold())
+    numbers, labels = _numbered(ids)
     days_repeat = len(days) > 1.1 * days.nunique()
     if find_column([name], *STATION):
-        in_blocks = np.count_nonzero(np.diff(same[codes])) < len(labels) <= max(1, len(days) / 2)
+        in_blocks = np.count_nonzero(np.diff(numbers)) < len(labels) <= max(1, len(days) / 2)
         return ids if in_blocks or days_repeat else None
     one_id = len(labels) == 1 < len(days) and re.fullmatch(r"\w*[^\W\d]\w*\d", labels[0])
     return ids if one_id or (days_repeat and 1 < len(labels) < len(days)) else None
+
+
+def _numbered(ids: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Return the number of each row's station, and each station's first spelling.
+
+    Letter case does not tell stations apart, nor a closing full stop, nor how a keyboard composes a letter.
+    """
+    codes, spellings = pd.factorize(ids)
+    same, _ = pd.factorize(spellings.str.normalize("NFKC").str.casefold().str.rstrip("."))
+    return same[codes], spellings[np.unique(same, return_index=True)[1]]
 
 
 def measurement_columns(names: Sequence[str]) -> list[str]:
@@ -84,13 +93,11 @@ def check_size(stations: int, days: int, path: Path) -> None:
 
 
 def widen(values: np.ndarray, stations: pd.Series, days: pd.DatetimeIndex, path: Path) -> pd.DataFrame:
-    """Give each station a column. ``stations`` are the rows' ids by line number; their letter case does not matter."""
-    codes, spellings = pd.factorize(stations)
-    if "" in spellings:
+    """Give each station a column. ``stations`` are the rows' ids by line number."""
+    columns, ids = _numbered(stations)
+    if "" in ids:
         line = (stations == "").idxmax()
         raise InputError("The row names no station.", path, f"line {line}", "Give every row its station's id.")
-    same, _ = pd.factorize(spellings.str.casefold())
-    columns, ids = same[codes], spellings[np.unique(same, return_index=True)[1]]
     rows, dates = pd.factorize(days, sort=True)
     check_size(len(ids), len(dates), path)
     table, read = np.full((len(dates), len(ids)), np.nan), ~np.isnan(values)
@@ -121,15 +128,16 @@ def places_of(sheet: Sheet) -> pd.DataFrame | None:
     return pd.DataFrame(places) if "lat" in places and "lon" in places else None
 
 
-def is_last(ids: pd.Series) -> np.ndarray:
-    """Mark each station's last row."""
-    codes, spellings = pd.factorize(ids)
-    return ~pd.Index(pd.factorize(spellings.str.casefold())[0][codes]).duplicated(keep="last")
+def last_ids(ids: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Mark each station's last row, and return those rows' ids as `widen` spells them."""
+    numbers, spellings = _numbered(ids)
+    is_last = ~pd.Index(numbers).duplicated(keep="last")
+    return is_last, pd.Series(spellings[numbers[is_last]], ids.index[is_last], object, ids.name)
 
 
 def last_rows(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
     """Return each station's last row, with its id first."""
-    ids = ids[is_last(ids)]
+    _, ids = last_ids(ids)
     others = [sheet.names.index(name) for name in dict.fromkeys(sheet.names) if name and name != ids.name]
     table = replace(sheet, rows=sheet.rows[ids.index]).cells(others)
     table.insert(0, ids.name, ids)

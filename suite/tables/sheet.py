@@ -150,14 +150,14 @@ def _header(text: str, path: Path, is_header: HeaderTest | None, stated: Layout)
     skipped = (stated.header_line or (stated.first_line if stated.names else None) or 1) - 1
     head = head_lines(text.split("\n", skipped)[-1])
     separators = [stated.separator_mark] if stated.separator_mark else _separators(head)
-    separator, line = _find_header(head, separators, is_header)
     if stated.names:
-        return separator, stated.header_line or 0, list(stated.names)
+        return (separators or [" "])[0], stated.header_line or 0, list(stated.names)
+    separator, line = _find_header(head, separators, is_header)
     if not (rows := cells_by_line(head, separator)):
         raise InputError("The file is empty.", path, None, "Export the table again.")
     line = line if line and not stated.header_line else min(rows)
     names = [name.strip() for name in rows[line]]
-    if looks_like_date(names[0]) or re.fullmatch(r"(?:18|19|20)\d\d(?:\d{3,4})?", names[0]):
+    if looks_like_date(names[0]) or re.fullmatch(r"\d{4}[\d/]*", names[0]):
         keys = f"names: [date, value], first_line: {line}"
         raise LayoutError("The table has no header.", path, f"line {line}", "Add a row of column names above it.", keys)
     return separator, skipped + line, names
@@ -209,7 +209,7 @@ def _first_full_row(rows: dict[int, list[str]], separator: str) -> int | None:
     for line, cells in rows.items():
         usual_width = statistics.median_high(len(below) for at, below in rows.items() if at >= line)
         is_full = len(cells) >= max(2, usual_width) and not cells[0].startswith("#")
-        if is_full and (separator != " " or cells[0].isdigit()):
+        if is_full and (separator != " " or cells[0][:1].isdigit()):
             return line
     return None
 
@@ -244,7 +244,7 @@ def _fitted(rows: pd.Series, width: int, path: Path, short_rows: bool) -> pd.Ser
             return CELL.join(cells[:width])  # a note or a sum, set apart from the table by an empty column
         if count > width:
             remedy = "Name every column. With decimal commas, separate the columns by semicolons."
-            keys = "header_line: NUMBER, names: [A, B], last_line: NUMBER"
+            keys = "names: [A, B], first_line: NUMBER, last_line: NUMBER"
         else:
             remedy = "Leave an empty cell for each missing value."
             keys = "header_line: NUMBER, last_line: NUMBER, short_rows: true"

@@ -28,6 +28,9 @@ def read(tmp_path):
     ("text", "key", "keys"),
     [
         ("2001-02-03,1.5\n2001-02-04,2\n", "names", {"names": ["date", "q"]}),
+        ("8014\t3\t2\t2001\t1.5\n8014\t4\t2\t2001\t2\n", "names", {"names": ["", "day", "month", "year", "q"]}),
+        ("# River\n200102031200 1.5\n200102041200 2\n", "names", {"names": ["date", "q"], "date_format": "%Y%m%d%H%M"}),
+        ("2001-02-03 0:00  1.5\n2001-02-04 0:00  2\n", "names", {"names": ["date", "", "q"]}),
         ("River\n2001 34 1.5\n2001 35 2\n", "names|header_line", {"names": ["year", "doy", "q"], "first_line": 2}),
         ("date,q\n03/02/2001,1.5\n04/02/2001,2\n", "date_format", {"date_format": "%d/%m/%Y"}),
         ("date,q\n02.03.01,1.5\n02.04.01,2\n", "date_format", {"date_format": "%m.%d.%y"}),
@@ -39,7 +42,7 @@ def read(tmp_path):
             {"only": {"variable": "q"}},
         ),
         ("date,q\n2001-02-03,1.5\n2001-02-04,2\n2001,1,2,3\n", "last_line", {"last_line": 3}),
-        ("date,q\nold,new,raw\n2001-02-03,1.5\n2001-02-04,2\n", "header_line", {"header_line": 1, "first_line": 3}),
+        ("date,q\nold,new,raw\n2001-02-03,1.5\n2001-02-04,2\n", "first_line", {"header_line": 1, "first_line": 3}),
         ("date,post,q\n2001-02-03,7,1.5\n2001-02-04,7,2\n2001-02-04,8,5\n", "station", {"station": "post"}),
     ],
 )

@@ -141,9 +141,7 @@ def _own_positions(tables: list[DatedTable], source: GaugeSource) -> pd.DataFram
         if table.stations is None or not position_columns(list(table.stations), source.crs):
             remedy = "Name a table with id, lat and lon as 'stations' under 'gauges'."
             raise InputError("The readings do not say where their stations are.", table.path, None, remedy)
-        positions = station_table(table.stations, table.stations.columns[0], source.crs, table.path)
-        spellings = {name.casefold(): name for name in table.values}
-        parts.append(positions.rename({each: spellings.get(each.casefold(), each) for each in positions.index}))
+        parts.append(station_table(table.stations, table.stations.columns[0], source.crs, table.path))
     stations = pd.concat(parts)
     return stations[~stations.index.str.casefold().duplicated(keep="last")]
 

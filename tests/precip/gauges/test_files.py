@@ -181,9 +181,10 @@ def test_a_doubtful_unit_is_asked_for_in_a_short_record_too(read, values, units)
         read({"g.csv": table, "s.csv": STATIONS})
 
 
-def test_letter_case_does_not_make_a_second_station(read):
-    gauges = read({"g.csv": "station,lat,lon,date,rain\nLAGO,1,2,2001-01-13,1\nLago,1,2,2001-01-14,2\n"})
-    assert gauges.readings.sum().to_dict() == {"LAGO": 3} and list(gauges.stations.index) == ["LAGO"]
+@pytest.mark.parametrize("spelling", ["Río", "RI\u0301O", "ＲÍＯ", "RÍO."])
+def test_another_way_of_typing_an_id_does_not_make_a_second_station(read, spelling):
+    gauges = read({"g.csv": f"station,lat,lon,date,rain\nRÍO,1,2,2001-01-13,1\n{spelling},1,2,2001-01-14,2\n"})
+    assert gauges.readings.sum().to_dict() == {"RÍO": 3} and list(gauges.stations.index) == ["RÍO"]
 
 
 def test_the_positions_show_how_to_read_an_elevation(read):
