@@ -76,7 +76,7 @@ class FinishedRun(Run):
         return list(figures_of(self))
 
     def figure(self, name: str, scenarios: Sequence[str] | None = None) -> "Figure":
-        """Draw one of `figure_names`, with the report's scenarios or those that you list."""
+        """Draw one of `figure_names`, or the same at another gauged reach, with the report's scenarios or yours."""
         from suite.report.figures import figures_of
         from suite.report.style import figure_style
 
@@ -85,7 +85,12 @@ class FinishedRun(Run):
         for scenario in chosen:
             self._choose("scenario", scenario, known)
         with figure_style():
-            figure = self._choose("figure", name, figures_of(self, chosen or None))()
+            figures = figures_of(self, chosen or None)
+            if name not in figures:
+                figures |= {
+                    key: draw for key, draw in figures_of(self, chosen or None, every_reach=True).items() if key == name
+                }
+            figure = self._choose("figure", name, figures)()
             figure.draw_without_rendering()  # ticks are made at the first draw, and take their look from the style
         return figure
 
@@ -102,19 +107,22 @@ def summarize_run(folder: str | PathLike[str]) -> list[str]:
     return open_run(folder).answer
 
 
-def write_figures(folder: Path, part: str, to: Path, progress: Progress = silent) -> None:
+def write_figures(folder: Path, part: str, to: Path, progress: Progress = silent, workers: int | None = None) -> None:
     """Write the figures of the ``flow``, the ``calibration`` or the ``precipitation`` into ``figures/`` of `to`."""
     from suite.report.page import save_figures
 
-    save_figures(open_run(folder), part, to, progress)
+    save_figures(open_run(folder), part, to, progress, workers)
 
 
-def write_report(folder: Path, to: Path, progress: Progress = silent, drawn: Sequence[str] = ()) -> None:
+def write_report(
+    folder: Path, to: Path, progress: Progress = silent, drawn: Sequence[str] = (), workers: int | None = None
+) -> None:
     """Write ``report.html``, ``figures/`` and the page's own tables into `to`, from the results in `folder`.
 
     Args:
         drawn: The parts whose figures `folder` already has from `write_figures`.
+        workers: How many cores to use, by default all.
     """
     from suite.report.page import write_page
 
-    write_page(open_run(folder), to, progress, drawn)
+    write_page(open_run(folder), to, progress, drawn, workers)

@@ -1,7 +1,7 @@
 """What a notebook shows of a run."""
 
-from suite.report.page import page_template
 from suite.report.ranking import rain_ranking, ranking
+from suite.report.rendering import page_template
 from suite.runs.reading import Run
 
 _OF_FLOW = {

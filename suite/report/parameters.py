@@ -3,6 +3,7 @@
 import pandas as pd
 
 from suite.report.words import joined
+from suite.runs.labels import CALIBRATED, OWN
 from suite.runs.reading import Run
 from suite.scores import is_on_bound
 
@@ -45,3 +46,12 @@ def objective_name(run: Run) -> str:
     if isinstance(objective, str):
         return title(objective)
     return "weighted " + joined(f"{title(name)} ({weight:g})" for name, weight in objective.items())
+
+
+def parameters_by_forcing(run: Run) -> pd.DataFrame:
+    """Return each parameter's value in the common set, and in the set that was calibrated on each scenario alone."""
+    sets = run.table_or_empty("sets")
+    if sets.empty or not sets["set"].str.startswith(OWN).any() or "comparison" not in run.provenance["steps"]:
+        return pd.DataFrame()
+    sets = sets[(sets["set"] == CALIBRATED) | sets["set"].str.startswith(OWN)]
+    return sets.set_index("set").T.rename_axis(index="parameter", columns=None).reset_index()

@@ -4,25 +4,24 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import cycle
-from math import ceil
 from string import ascii_lowercase
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib import font_manager, style
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.legend_handler import HandlerTuple
-from matplotlib.ticker import FuncFormatter
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
 INK, GREY, PALE = "#1c2430", "#66707d", "#e3e7ec"
 WIDTH_INCHES = 7.5
 """Two columns of a journal, 190 mm."""
 PNG_DPI = 300
-PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
+TEXT_POINTS, TICK_POINTS = 8, 3
 
+_MARKERS = "osD^vP<X>p*h"
 _PALETTE = (
     *("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9"),  # Okabe and Ito
     *("#332288", "#999933", "#882255", "#44AA99", "#AA4499", "#117733", "#DDCC77", "#CC6677"),  # Paul Tol's muted
@@ -40,6 +39,12 @@ def scenario_colours(scenarios: Sequence[str]) -> dict[str, str]:
     return dict(zip(scenarios, cycle(_PALETTE), strict=False))
 
 
+def scenario_look(scenarios: Sequence[str], name: str, baselines: Sequence[str] = ()) -> dict[str, Any]:
+    """Return a scenario's colour and marker. The marker survives a print in grey, and tells the baselines apart."""
+    place = [*scenarios, *baselines].index(name)
+    return {"color": scenario_colours(scenarios).get(name, GREY), "marker": _MARKERS[place % len(_MARKERS)]}
+
+
 @contextmanager
 def figure_style() -> Iterator[None]:
     """Draw and save inside this, whatever the user's own matplotlib settings."""
@@ -50,7 +55,7 @@ def figure_style() -> Iterator[None]:
     settings: dict[Any, Any] = {
         "font.family": [*latin[:1], "DejaVu Sans", *others[:1], "sans-serif"],
         "font.sans-serif": ["Arial", "Helvetica", "DejaVu Sans"],  # for whoever opens an SVG elsewhere
-        "font.size": 8,
+        "font.size": TEXT_POINTS,
         "text.parse_math": False,
         "text.color": INK,
         "axes.edgecolor": GREY,
@@ -59,11 +64,19 @@ def figure_style() -> Iterator[None]:
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlelocation": "left",
-        "axes.titlesize": 8.5,
+        "axes.titlesize": TEXT_POINTS,
         "axes.titleweight": "bold",
         "axes.titley": 1.0,  # a stated place spares measuring every tick again at each draw
         "axes.titlepad": 4,
         "axes.axisbelow": True,
+        "axes.formatter.useoffset": False,
+        "axes.formatter.limits": (-9, 9),
+        "xtick.major.size": TICK_POINTS,
+        "ytick.major.size": TICK_POINTS,
+        "xtick.major.pad": TICK_POINTS,
+        "ytick.major.pad": TICK_POINTS,
+        "xtick.major.width": 0.6,
+        "ytick.major.width": 0.6,
         "xtick.color": GREY,
         "ytick.color": GREY,
         "xtick.labelcolor": INK,
@@ -76,7 +89,6 @@ def figure_style() -> Iterator[None]:
         "legend.handlelength": 1.6,
         "date.converter": "concise",
         "figure.constrained_layout.use": True,
-        "figure.labelsize": 8,
         "figure.constrained_layout.wspace": 0.04,
         "savefig.dpi": PNG_DPI,
         "svg.fonttype": "none",  # stays editable, and the browser finds a font for any script
@@ -87,72 +99,34 @@ def figure_style() -> Iterator[None]:
         yield
 
 
-def new_figure(
-    synthetic: bool, height_inches: float, count: int = 1, columns: int = 1, fixed_aspect: bool = False, **shared: Any
-) -> tuple[Figure, list[Axes]]:
-    """Start a figure with rows of panels, and leave the rest of the last row empty.
-
-    One of synthetic data says so itself, because figures are copied without their page.
-    """
-    size = WIDTH_INCHES, height_inches + (0.15 if synthetic else 0)
-    figure = Figure(size, layout="compressed" if fixed_aspect else "constrained")
-    if synthetic:
-        figure.supxlabel("Synthetic data", x=0.995, ha="right", color="#9a3412", fontweight="bold")
-    grid = list(figure.subplots(ceil(count / columns), columns, squeeze=False, **shared).ravel())
-    for above, spare in enumerate(grid[count:], count - columns):
-        spare.remove()
-        if above >= 0:
-            grid[above].tick_params(labelbottom=True)
-    return figure, grid[:count]
+def lettered(titles: Iterable[str]) -> list[str]:
+    """Letter the titles of several panels, so that a paper can refer to them."""
+    titles = list(titles)
+    return [f"({letter}) {title}" for letter, title in zip(cycle(ascii_lowercase), titles)] if titles[1:] else titles
 
 
 def add_titles(panels: Sequence[Axes], titles: Iterable[str]) -> None:
-    """Letter the panels, so that a paper can refer to them."""
-    for axes, letter, title in zip(panels, cycle(ascii_lowercase), titles, strict=False):
-        axes.set_title(f"({letter}) {title}" if len(panels) > 1 else title)
+    for axes, title in zip(panels, lettered(titles), strict=False):
+        axes.set_title(title)
 
 
-def add_note(axes: Axes, text: str) -> None:
-    axes.set_title(text, loc="right", fontweight="normal", fontsize=8)
+@cache
+def text_inches(text: str, points: float = TEXT_POINTS, weight: str = "normal") -> float:
+    """Return the width of a text's longest line. Call it inside `figure_style`."""
+    font = FontProperties(size=points, weight=weight)
+    return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n")) / 72
 
 
-def add_legend(figure: Figure, entries: Sequence[tuple[Any, ...]], place: Any = "outside upper right") -> Figure:
-    """List pairs of a name and an artist, and return the figure.
-
-    The texts go in afterwards, because matplotlib drops a label that starts with ``_``.
-    """
-    names, handles = zip(*((label(name), handle) for name, handle in entries), strict=True)
-    fitting = (
-        1 if place.startswith("outside right") else max(1, int(115 / (np.mean([len(name) for name in names]) + 11)))
-    )
-    legend = figure.legend(
-        handles,
-        ["name"] * len(names),
-        loc=place,
-        ncols=min(len(names), fitting),
-        handler_map={tuple: HandlerTuple(None, 0)},
-    )
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(name)
-    return figure
-
-
-def name_rows(axes: Axes, names: Sequence[str]) -> None:
-    """Put one name at each of the heights 0, 1, 2 and so on, from the top."""
-    axes.set_yticks(range(len(names)), [shortened(name) for name in names])
-    axes.set_ylim(len(names) - 0.5, -0.5)
-
-
-def label(name: str, width: int = 34) -> str:
-    """Fold a long name, so that it cannot squeeze the panels away."""
-    return textwrap.fill(name, width, max_lines=3, placeholder="…")
+def folded(text: str, inches: float, weight: str = "normal", most_lines: int = 3) -> str:
+    """Fold a text into lines of some width, so that a long name cannot run into the next panel."""
+    lines = text
+    letters = int(len(text) * inches / max(text_inches(text, weight=weight), 0.01))
+    while text_inches(lines, weight=weight) > inches and letters > 3:
+        lines = textwrap.fill(text, letters, max_lines=most_lines, placeholder="…")
+        letters -= 1
+    return lines
 
 
 def shortened(name: str, width: int = 38) -> str:
     """Keep a long name on one line. Its middle goes, since names that are alike mostly differ at an end."""
     return name if len(name) <= width else f"{name[: width // 2]}…{name[1 - width // 2 :]}"
-
-
-def panel_columns(count: int) -> int:
-    """Choose how many square panels share a row."""
-    return {1: 1, 2: 2, 4: 2}.get(count, 3 if count <= 9 else 4)

@@ -10,8 +10,8 @@ from suite.errors import InputError, Location
 from suite.folders import new_folder
 from suite.report.answer import answer
 from suite.report.methods.rain import source
-from suite.report.page import page_template
 from suite.report.ranking import leaders, leads, rain_ranking, ranking
+from suite.report.rendering import render_page
 from suite.report.words import Statement, joined
 from suite.runs import layout
 from suite.runs.reading import Run
@@ -35,7 +35,8 @@ def summarize_basins(runs: Sequence[Location], to: Location | None = None) -> pd
     basins = _named([runs] if isinstance(runs, str | Path) else runs)
     table = pd.concat([_rows(name, run) for name, run in basins.items()], ignore_index=True)
     if to is not None:
-        page = page_template("summary.html.jinja").render(
+        page = render_page(
+            "summary.html.jinja",
             answer=list(_across_basins(table)),
             evidence=[],
             basins={name: (run, answer(run)) for name, run in basins.items()},

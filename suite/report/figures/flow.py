@@ -1,215 +1,170 @@
-"""Figures of the flow at one reach."""
+"""Figures of the flow at one reach, day by day."""
 
-from math import ceil
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.figure import Figure
+from matplotlib.dates import date2num
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
-from matplotlib.ticker import NullLocator
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
-from suite.report.series import series
-from suite.report.style import (
-    GREY,
-    INK,
-    PALE,
-    PLAIN,
-    add_legend,
-    add_note,
-    add_titles,
-    label,
-    new_figure,
-    scenario_colours,
-)
+from suite.report.drawing.scales import date_axis, log_axis, root_axis, round_ticks
+from suite.report.drawing.sheet import Key, Sheet, panel_columns, remarks, swatch, symbol
+from suite.report.series import Scored, observed_and_simulated, scored_flows, series
+from suite.report.style import GREY, INK, scenario_colours, shortened
 from suite.report.words import digits, number, period_title
 from suite.runs.reading import Run
 
 FLOW_LABELS = {"daily": "Flow (m³/s)", "monthly": "Monthly flow (m³/s)"}
+ROOT = ",\nsquare-root scale"
+OBSERVED = "Observed flow"
+VALIDATION = "#eef1f5"
 FLOODS_A_PERIOD = 3
 FLOOD_STEPS = {"daily": (7, 12), "monthly": (4, 5)}
 """How many days or months to show before and after a peak."""
 CLOSE_UP = pd.Timedelta(days=90)
+RAIN_SHARE = 0.24
+"""How far the wettest day hangs down into its panel."""
 
 
-def hydrographs(run: Run, scenarios: list[str], reach: int) -> Figure:
-    """Observed and simulated flow under each scenario, with that scenario's rain above."""
-    flows, step, colours = series(run, reach).sel(scenario=scenarios), run.step(reach), scenario_colours(run.scenarios)
+def hydrographs(run: Run, scenarios: list[str], reach: int) -> Sheet:
+    """Observed and simulated flow under each scenario, with that scenario's precipitation above."""
+    observed, simulated = observed_and_simulated(run, reach)
+    rain, colours = series(run, reach)["basin_rain"].sel(scenario=scenarios), scenario_colours(run.scenarios)
     scores = run.table_or_empty("runoff", reach=reach).set_index(["scenario", "period"])["nse"]
-    figure, panels = new_figure(
-        run.study["synthetic"],
-        0.5 + max(2.2, min(1.45, 8.6 / len(scenarios)) * len(scenarios)),
-        len(scenarios),
-        sharex=True,
-    )
-    days = flows["time"].to_numpy()
-    top = 1.4 * (np.nanmax([flows["observed"].max(), flows["simulated"].max()]) or 1)
-    simulated: list[Any] = []
-    wettest = max(float(flows["basin_rain"].max()), 1)
-    for axes, name in zip(panels, scenarios, strict=True):
+    sheet, wettest = _stack(run, scenarios), max(float(rain.max()), 1)
+    for axes, name in zip(sheet.panels, scenarios, strict=True):
+        _draw_observed(axes, observed, 0.5)
+        axes.plot(simulated.index.to_numpy(), simulated[name].to_numpy(), c=colours[name], linewidth=0.6, alpha=0.9)
+        _draw_rain(axes, rain.sel(scenario=name).to_series(), wettest)
+        _add_note(axes, "NSE: " + ", ".join(f"{period} {number(score)}" for period, score in scores[name].items()))
+        shade = shade_validation(run, axes)
+    root_axis(sheet.panels[0], np.nanmax([observed.max(), simulated[scenarios].max(axis=None)]) or 1, headroom=1.6)
+    date_axis(sheet.panels[0], *observed.index[[0, -1]])
+    key = [(OBSERVED, symbol(INK)), ("Simulated flow is in colour", None), ("Precipitation", swatch(GREY, 0.8)), *shade]
+    return sheet.finish(_simulated_with(scenarios), key, y_label=FLOW_LABELS[run.step(reach)] + ROOT, right=0.55)
+
+
+def prediction_intervals(run: Run, scenarios: list[str], reach: int) -> Sheet:
+    """Each scenario's 95% prediction interval in the period that judges it."""
+    period, colours = list(scored_flows(run, reach))[-1], scenario_colours(run.scenarios)
+    flows = series(run, reach).sel(time=slice(*run.periods[period]), scenario=scenarios)
+    scores = run.table_or_empty("prediction", reach=reach, period=period).set_index("scenario").dropna()
+    sheet, days, observed = _stack(run, scenarios), flows["time"].to_numpy(), flows["observed"].to_series()
+    for axes, name in zip(sheet.panels, scenarios, strict=True):
         own = flows.sel(scenario=name)
-        key: list[tuple[Any, ...]] = [("Observed", _observed(axes, own["observed"].to_series(), 0.5))]
-        simulated += axes.plot(days, own["simulated"], color=colours[name], linewidth=0.7, alpha=0.9)
-        key.append(("Simulated", tuple(simulated[:4])))
-        axes.set(ylabel=FLOW_LABELS[step], xlim=days[[0, -1]], ylim=(0, top))
-        add_note(axes, "NSE: " + ", ".join(f"{period} {number(score)}" for period, score in scores[name].items()))
-        rain = axes.twinx()
-        width = np.clip(350 / len(days), 0.4, 6)
-        rain.plot(*_spikes(own["basin_rain"].to_series()), color=GREY, linewidth=width, solid_capstyle="butt")
-        rain.set(ylim=(3.5 * wettest, 0), yticks=[0, float(f"{0.8 * wettest:.1g}")])
-        rain.set_ylabel("Rain (mm)", loc="top", color=GREY)
-        rain.tick_params(labelcolor=GREY)
-        if "validation" in run.periods:
-            shade = axes.axvspan(*run.periods["validation"], color=PALE, alpha=0.55, linewidth=0)
-            key.append(("Validation period", shade))
-    add_titles(panels, [label(name, 70) for name in scenarios])
-    return add_legend(figure, key)
-
-
-def duration_curves(run: Run, scenarios: list[str], reach: int) -> Figure:
-    """How often each flow is exceeded in each period, on the observed days only."""
-    periods, colours = _observed_periods(run, reach), scenario_colours(run.scenarios)
-    figure, panels = new_figure(run.study["synthetic"], 3.1, len(periods), len(periods), sharey=True)
-    for axes, flows in zip(panels, periods.values(), strict=True):
-        flows = flows.dropna("time", subset=["observed"])
-        count = flows.sizes["time"]
-        percent = 100 * np.arange(count, 0, -1) / (count + 1)  # Weibull's plotting position
-        key = [("Observed", *axes.plot(percent, np.sort(flows["observed"]), "--", color=INK, linewidth=1.2, zorder=3))]
-        for name, width in _widths(scenarios):
-            ordered = np.sort(flows["simulated"].sel(scenario=name))
-            key.append((name, *axes.plot(percent, ordered, color=colours[name], linewidth=width)))
-        axes.set(xlabel="Time equalled or exceeded (%)", xlim=(0, 100))
-        axes.grid()
-    gauged = np.concatenate([flows["observed"] for flows in periods.values()])
-    if (gauged > 0).any():
-        panels[0].set_yscale("log")
-        # A model's near-nil flows would otherwise take up most of the axis.
-        panels[0].set_ylim(bottom=max(panels[0].get_ylim()[0], gauged[gauged > 0].min() / 10))
-        low, high = panels[0].get_ylim()
-        panels[0].yaxis.set(major_formatter=PLAIN, minor_locator=NullLocator())
-        if high < 100 * low:
-            panels[0].set_yticks(_round_flows(low, high))
-    panels[0].set_ylabel(FLOW_LABELS[run.step(reach)])
-    add_titles(panels, map(period_title, periods))
-    return add_legend(figure, key)
-
-
-def largest_floods(run: Run, scenarios: list[str], reach: int) -> Figure:
-    """All scenarios together, around each period's highest observed flows."""
-    flows, step, colours = series(run, reach), run.step(reach), scenario_colours(run.scenarios)
-    before, after = FLOOD_STEPS[step]
-    peaks = [
-        (period, peak)
-        for period, own in _observed_periods(run, reach).items()
-        for peak in _peaks(run, reach, period, own["observed"].to_series())
+        _draw_band(axes, days, own["interval_lower"].to_numpy(), own["interval_upper"].to_numpy(), colours[name])
+        axes.plot(days, own["simulated"].to_numpy(), color=colours[name], linewidth=0.6)
+        _draw_observed(axes, observed, 0.5)
+        if name in scores.index:
+            coverage, score = scores.loc[name, ["coverage", "interval_score"]]
+            _add_note(axes, f"Coverage {coverage:.0%} in {period}, interval score {digits(score)} m³/s")
+    root_axis(sheet.panels[0], np.nanmax([observed.max(), flows["interval_upper"].max()]) or 1)
+    date_axis(sheet.panels[0], *days[[0, -1]])
+    key = [
+        (OBSERVED, symbol(INK)),
+        ("Simulated flow is in colour", None),
+        ("95% prediction interval", swatch(GREY, 0.3)),
     ]
-    columns = min(len(peaks), FLOODS_A_PERIOD)
-    figure, panels = new_figure(run.study["synthetic"], 0.4 + 2.0 * ceil(len(peaks) / columns), len(peaks), columns)
-    for axes, (_, peak) in zip(panels, peaks, strict=True):
-        at = flows.get_index("time").get_loc(peak)
-        window = flows.isel(time=slice(max(at - before, 0), at + after + 1))
-        steps = np.arange(window.sizes["time"]) - min(at, before)
-        key = [("Observed", *axes.plot(steps, window["observed"], "o-", color=INK, linewidth=0.9, ms=2.2, zorder=3))]
-        for name, width in _widths(scenarios):
-            key.append((name, *axes.plot(steps, window["simulated"].sel(scenario=name), c=colours[name], lw=width)))
-        axes.set(ylim=(0, None), xlim=(-before, after))
-        axes.locator_params(nbins=5, integer=True, steps=(1, 2, 5, 10), axis="x")
-        axes.locator_params(nbins=5, axis="y")
-        axes.grid(axis="y")
-    for axes in panels[::columns]:
-        axes.set_ylabel(FLOW_LABELS[step])
-    for axes in panels[-columns:]:
-        axes.set_xlabel(f"{'Days' if step == 'daily' else 'Months'} from the observed peak")
-    add_titles(panels, [f"{peak:{'%Y-%m-%d' if step == 'daily' else '%Y-%m'}}, {period}" for period, peak in peaks])
-    return add_legend(figure, key)
+    return sheet.finish(_simulated_with(scenarios), key, y_label=FLOW_LABELS[run.step(reach)] + ROOT)
 
 
-def uncertainty_band(run: Run, reach: int) -> Figure:
-    """The 95PPU in each period and in close-up, on a square-root scale that shows low flows beside floods."""
+def uncertainty_band(run: Run, reach: int) -> Sheet:
+    """The 95PPU band in each period and in close-up."""
     colour = scenario_colours(run.scenarios)[run.reference]
     band = series(run, reach)[["observed", "lower", "upper", "best"]].to_pandas()
     factors = run.table_or_empty("uncertainty", reach=reach).set_index("period")
     windows = {period: band[first:last] for period, (first, last) in run.periods.items()}
-    highest = max(days.max(axis=None) for days in windows.values()) or 1
-    gauged = list(_observed_periods(run, reach))
+    highest = np.nanmax([0, *(days.max(axis=None) for days in windows.values())]) or 1
+    gauged = [period for period, days in windows.items() if days["observed"].count()]
     if gauged and run.step(reach) == "daily":
         peak = windows[gauged[-1]]["observed"].idxmax()
         windows[f"around the largest {gauged[-1]} flood"] = windows[gauged[-1]][peak - CLOSE_UP : peak + CLOSE_UP]
-    figure, panels = new_figure(run.study["synthetic"], 0.4 + 1.9 * len(windows), len(windows))
-    for axes, (title, days) in zip(panels, windows.items(), strict=True):
-        width = 0.5 if len(days) > 400 else 0.9
-        area = axes.fill_between(days.index, days["lower"], days["upper"], color=colour, alpha=0.3, linewidth=0)
-        area.set_rasterized(len(days) > 4000)  # unlike a line, an area is never simplified
-        key = [
-            ("95PPU", area),
-            (f"Calibrated, on {run.reference}", *axes.plot(days["best"], color=colour, linewidth=width)),
-            ("Observed", _observed(axes, days["observed"], width)),
-        ]
-        _root_scale(axes, highest, run.step(reach))
+    sheet = Sheet(remarks(run, [run.reference]), 1.35, len(windows), share="y")
+    for axes, (title, days) in zip(sheet.panels, windows.items(), strict=True):
+        width, dates = 0.5 if len(days) > 400 else 0.9, days.index.to_numpy()
+        _draw_band(axes, dates, days["lower"].to_numpy(), days["upper"].to_numpy(), colour)
+        axes.plot(dates, days["best"].to_numpy(), color=colour, linewidth=width)
+        _draw_observed(axes, days["observed"], width)
+        date_axis(axes, *dates[[0, -1]])
         if title in factors.index:
             p_factor, r_factor = (number(factors.loc[title, name]) for name in ("p_factor", "r_factor"))
-            add_note(axes, f"p-factor {p_factor}, r-factor {r_factor}")
-    add_titles(panels, [title.capitalize() for title in windows])
-    return add_legend(figure, key)
+            _add_note(axes, f"p-factor {p_factor}, r-factor {r_factor}")
+    root_axis(sheet.panels[0], highest)
+    key = [(OBSERVED, symbol(INK)), (*_simulated_with([run.reference]), symbol(colour))]
+    key.append(("95PPU band", swatch(colour, 0.3)))
+    return sheet.finish(
+        [title.capitalize() for title in windows], key, y_label=FLOW_LABELS[run.step(reach)] + ROOT, right=0.25
+    )
 
 
-def prediction_intervals(run: Run, scenarios: list[str], reach: int) -> Figure:
-    """Each scenario's 95% prediction interval in the period that judges it, on a square-root scale."""
-    period, colours = list(_observed_periods(run, reach))[-1], scenario_colours(run.scenarios)
-    flows = series(run, reach).sel(time=slice(*run.periods[period]))
-    scores = run.table_or_empty("prediction", reach=reach, period=period).set_index("scenario").dropna()
-    height = 0.5 + max(2.2, min(1.7, 8.6 / len(scenarios)) * len(scenarios))
-    figure, panels = new_figure(run.study["synthetic"], height, len(scenarios), sharex=True)
-    highest, days = np.nanmax([flows["observed"].max(), flows["interval_upper"].max()]) or 1, flows["time"].to_numpy()
-    for axes, name in zip(panels, scenarios, strict=True):
-        own, colour = flows.sel(scenario=name), colours[name]
-        area = axes.fill_between(days, own["interval_lower"], own["interval_upper"], color=colour, alpha=0.3, lw=0)
-        area.set_rasterized(len(days) > 4000)
-        axes.plot(days, own["simulated"], color=colour, linewidth=0.6)
-        observed = _observed(axes, own["observed"].to_series(), 0.5)
-        _root_scale(axes, highest, run.step(reach))
-        if name in scores.index:
-            held, score = scores.loc[name, ["coverage", "interval_score"]]
-            add_note(axes, f"Holds {held:.0%} in {period}, interval score {digits(score)} m³/s")
-    add_titles(panels, [label(name, 50) for name in scenarios])
-    key = [("95% prediction interval", Patch(color=GREY, alpha=0.3, lw=0)), ("Simulated", Line2D([], [], color=GREY))]
-    return add_legend(figure, [*key, ("Observed", observed)])
+def duration_curves(run: Run, scenarios: list[str], reach: int) -> Sheet:
+    """How often each flow is exceeded in each period, on the observed days only."""
+    periods = scored_flows(run, reach)
+    sheet = Sheet(remarks(run, scenarios), 2.2, len(periods), 2, share="y", aspect=0.68)
+    for axes, (observed, simulated) in zip(sheet.panels, periods.values(), strict=True):
+        percent = 100 * np.arange(len(observed), 0, -1) / (len(observed) + 1)  # Weibull's plotting position
+        axes.plot(percent, np.sort(observed), "--", color=INK, linewidth=1.2, zorder=3)
+        draw_scenarios(run, axes, scenarios, percent, pd.DataFrame(np.sort(simulated, 0), columns=simulated.columns))
+        axes.set_xlim(0, 100)
+        axes.grid()
+    if limits := _log_limits(periods.values(), scenarios):
+        log_axis(sheet.panels[0], "y", *limits)
+    key = scenario_key(run, scenarios, symbol(INK, "--"))
+    return sheet.finish(map(period_title, periods), key, "Time equalled or exceeded (%)", FLOW_LABELS[run.step(reach)])
 
 
-def _root_scale(axes: Axes, highest: float, step: str) -> None:
-    """Show low flows beside floods, over dates."""
-    axes.set_yscale("function", functions=(lambda flow: np.sqrt(np.maximum(flow, 0)), np.square))
-    axes.set(yticks=[0, *_round_flows(0, 1.05 * highest)[-5:]], ylim=(0, 1.05 * highest))
-    axes.yaxis.set_major_formatter(PLAIN)
-    dates = AutoDateLocator(minticks=4, maxticks=12)
-    axes.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates, offset_formats=["", *["%Y"] * 5]))
-    axes.set_ylabel(f"{FLOW_LABELS[step]}, root scale")
-    axes.grid(axis="y")
-    axes.margins(x=0)
+def scatter(run: Run, scenarios: list[str], reach: int) -> Sheet:
+    """Simulated against observed flow in the period that judges it."""
+    period, flows = list(scored_flows(run, reach).items())[-1]
+    scores = run.table_or_empty("runoff", reach=reach, period=period).set_index("scenario")
+    sheet = Sheet(remarks(run, scenarios), 2.3, len(scenarios), panel_columns(len(scenarios)), share="xy", aspect=1)
+    low, high = _log_limits([flows], scenarios) or (0.1, 10)
+    colours, is_dense = scenario_colours(run.scenarios), len(flows.observed) > 300
+    for axes, name in zip(sheet.panels, scenarios, strict=True):
+        if name in flows.simulated:
+            points = np.maximum([flows.observed, flows.simulated[name]], 1.1 * low)
+            look: dict[str, Any] = {"ms": 2, "alpha": 0.5, "rasterized": True} if is_dense else {"ms": 3.5}
+            axes.plot(*points, "o", color=colours[name], mew=0, **look)
+            nse, r2, pbias = scores.loc[name, ["nse", "r2", "pbias"]]
+            text = f"NSE {number(nse)}\nR² {number(r2)}\nPBIAS {number(pbias, 1)}%"
+            axes.text(0.04, 0.97, text, transform=axes.transAxes, va="top")
+        axes.plot([low, high], [low, high], color=INK, linewidth=0.6)
+    for which in "xy":
+        log_axis(sheet.panels[0], which, low, high, most=5)
+    return sheet.finish(_simulated_with(scenarios), (), "Observed flow (m³/s)", "Simulated flow (m³/s)")
 
 
-def _observed_periods(run: Run, reach: int) -> dict[str, Any]:
-    flows = series(run, reach)
-    periods = {period: flows.sel(time=slice(*days)) for period, days in run.periods.items()}
-    return {period: own for period, own in periods.items() if own["observed"].count()}
+def largest_floods(run: Run, scenarios: list[str], reach: int) -> Sheet:
+    """All scenarios together, around each period's highest observed flows."""
+    (observed, simulated), step = observed_and_simulated(run, reach), run.step(reach)
+    before, after = FLOOD_STEPS[step]
+    peaks = [
+        (period, peak)
+        for period in scored_flows(run, reach)
+        for peak in flood_peaks(run, reach, period, observed[slice(*run.periods[period])])
+    ]
+    sheet = Sheet(remarks(run, scenarios), 1.35, len(peaks), FLOODS_A_PERIOD, share="xy")
+    for axes, (_, peak) in zip(sheet.panels, peaks, strict=True):
+        at = int(observed.index.searchsorted(peak))
+        window = slice(max(at - before, 0), at + after + 1)
+        steps = np.arange(len(observed.iloc[window])) - min(at, before)
+        axes.plot(steps, observed.iloc[window].to_numpy(), "o-", color=INK, linewidth=0.9, ms=2.2, zorder=3)
+        draw_scenarios(run, axes, scenarios, steps, simulated.iloc[window])
+        axes.grid(axis="y")
+    sheet.panels[0].set(ylim=(0, None), xlim=(-before, after))
+    sheet.panels[0].xaxis.set_major_locator(round_ticks(5, integer=True))
+    titles = [f"{peak:{'%Y-%m-%d' if step == 'daily' else '%Y-%m'}}, {period}" for period, peak in peaks]
+    x_label = f"{'Days' if step == 'daily' else 'Months'} from the observed peak"
+    return sheet.finish(
+        titles, scenario_key(run, scenarios, symbol(INK, marker="o", ms=2.2)), x_label, FLOW_LABELS[step]
+    )
 
 
-def _observed(axes: Axes, flow: pd.Series, width: float) -> Any:
-    """Draw observations. One between two gaps makes no line, and so gets a dot."""
-    alone = (flow.notna() & flow.shift(1).isna() & flow.shift(-1).isna()).to_numpy()
-    dots = {"marker": "o", "markersize": 1.5, "markevery": alone} if alone.any() else {}
-    return axes.plot(flow.index.to_numpy(), flow.to_numpy(), color=INK, linewidth=width, **dots)[0]
-
-
-def _widths(scenarios: list[str]) -> list[tuple[str, float]]:
-    """Make earlier lines wider, so that one shows beneath another that matches it."""
-    return list(zip(scenarios, np.linspace(0.5, 2.1, len(scenarios) + 1)[:0:-1], strict=True))
-
-
-def _peaks(run: Run, reach: int, period: str, observed: pd.Series) -> list[pd.Timestamp]:
+def flood_peaks(run: Run, reach: int, period: str, observed: pd.Series) -> list[pd.Timestamp]:
     """Return the peaks of the floods that the comparison scored, or else the highest that lie well apart."""
     floods = run.table_or_empty("floods", reach=reach, period=period, scenario=run.scenarios[0])
     if len(floods) and run.step(reach) == "daily":
@@ -222,16 +177,77 @@ def _peaks(run: Run, reach: int, period: str, observed: pd.Series) -> list[pd.Ti
     return peaks
 
 
-def _spikes(rain: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Return one broken line with a stroke for each wet day, which is far lighter than thousands of bars.
+def draw_scenarios(run: Run, axes: Axes, scenarios: list[str], x: Any, values: pd.DataFrame) -> None:
+    """Draw each scenario's column. Earlier lines are wider, so that one shows beneath another that matches it."""
+    colours = scenario_colours(run.scenarios)
+    for name, width in zip(scenarios, np.linspace(0.5, 1.9, len(scenarios) + 1)[:0:-1], strict=True):
+        if name in values:
+            axes.plot(x, values[name].to_numpy(), color=colours[name], linewidth=width)
 
-    Of days that would print on top of each other, only the wettest is drawn.
+
+def scenario_key(run: Run, scenarios: list[str], observed: Line2D) -> Key:
+    """Tell the observed flow from the simulated, since a scenario of gauges is often named ``OBS``."""
+    colours = scenario_colours(run.scenarios)
+    return [(OBSERVED, observed), ("Simulated with:", None), *((name, symbol(colours[name])) for name in scenarios)]
+
+
+def shade_validation(run: Run, axes: Axes) -> Key:
+    """Shade the validation period on an axis of dates, and return its entry for the legend."""
+    if "validation" not in run.periods:
+        return []
+    axes.axvspan(*run.periods["validation"], color=VALIDATION, linewidth=0, zorder=0)
+    return [("Validation period", swatch(VALIDATION))]
+
+
+def _stack(run: Run, scenarios: list[str]) -> Sheet:
+    return Sheet(remarks(run, scenarios), float(np.clip(5 / len(scenarios), 0.95, 2.2)), len(scenarios), share="xy")
+
+
+def _simulated_with(scenarios: Sequence[str]) -> list[str]:
+    return [f"Simulated with {shortened(name, 30)}" for name in scenarios]
+
+
+def _add_note(axes: Axes, text: str) -> None:
+    axes.set_title(text, loc="right", fontweight="normal")
+
+
+def _log_limits(periods: Collection[Scored], scenarios: list[str]) -> tuple[float, float] | None:
+    """Return the ends of a logarithmic axis, if any flow was observed. A model's near-zero flows do not stretch it."""
+    gauged = np.concatenate([observed for observed, _ in periods])
+    if not (gauged > 0).any():
+        return None
+    flows = np.concatenate([gauged, *(simulated.filter(scenarios).to_numpy().ravel() for _, simulated in periods)])
+    return max(flows.min(), gauged[gauged > 0].min() / 5) / 1.5, 1.5 * flows.max()
+
+
+def _draw_band(axes: Axes, days: np.ndarray, lower: np.ndarray, upper: np.ndarray, colour: str) -> None:
+    # Unlike a line, an area is never simplified.
+    axes.fill_between(days, lower, upper, color=colour, alpha=0.3, linewidth=0, rasterized=len(days) > 4000)
+    axes.grid(axis="y")
+
+
+def _draw_observed(axes: Axes, flow: pd.Series, width: float) -> None:
+    """An observation between two gaps makes no line, and so gets a dot."""
+    known = np.pad(flow.notna().to_numpy(), 1)
+    alone = known[1:-1] & ~known[:-2] & ~known[2:]
+    dots: dict[str, Any] = {"marker": "o", "markersize": 1.5, "markevery": alone} if alone.any() else {}
+    axes.plot(flow.index.to_numpy(), flow.to_numpy(), color=INK, linewidth=width, **dots)
+
+
+def _draw_rain(axes: Axes, rain: pd.Series, wettest: float) -> None:
+    """Hang a stroke for each wet day from the top of a panel, with a scale on the right.
+
+    One path is far lighter than thousands of bars. Of days that would print on top of each other, the wettest is drawn.
     """
-    wettest = rain.fillna(0).groupby(np.arange(len(rain)) * 1500 // len(rain)).idxmax()
-    wet = rain[wettest.to_numpy()].loc[lambda depth: depth >= 1]
-    return np.repeat(wet.index.to_numpy(), 3), np.outer(wet, [0, 1, np.nan]).ravel()
-
-
-def _round_flows(low: float, high: float) -> np.ndarray:
-    flows = np.outer(10.0 ** np.arange(-6, 7), (1, 2, 5)).ravel()
-    return flows[(flows >= low) & (flows <= high)]
+    starts = np.unique(np.linspace(0, len(rain), 1200, endpoint=False).astype(int))
+    depths = np.maximum.reduceat(rain.fillna(0).to_numpy(), starts)
+    days, depths = date2num(rain.index.to_numpy()[starts][depths >= 1]), depths[depths >= 1]
+    ends = np.column_stack([days, np.ones(len(days)), days, 1 - RAIN_SHARE * depths / wettest]).reshape(-1, 2)
+    strokes = Path(ends, np.tile([Path.MOVETO, Path.LINETO], len(days)))
+    width = float(np.clip(350 / len(rain), 0.4, 6))
+    axes.add_artist(PathPatch(strokes, fill=False, color=GREY, linewidth=width, transform=axes.get_xaxis_transform()))
+    mark = float(f"{0.8 * wettest:.1g}")
+    depth = 1 - RAIN_SHARE * mark / wettest
+    bracket = Path([(1.002, 1), (1.007, 1), (1.007, depth), (1.002, depth)])
+    axes.add_artist(PathPatch(bracket, fill=False, color=GREY, linewidth=0.6, transform=axes.transAxes, clip_on=False))
+    axes.text(1.012, (1 + depth) / 2, f"{mark:g} mm", transform=axes.transAxes, va="center", color=GREY)

@@ -1,12 +1,13 @@
 """From the folder of an undercatch fit, and nothing else, to figures and one HTML page."""
 
-from base64 import b64encode
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from suite.progress import Progress, silent
-from suite.report.page import page_template
-from suite.report.style import figure_style
+from suite.report.drawing.saving import read_picture
+from suite.report.page import save_drawings
+from suite.report.rendering import render_page
 from suite.report.undercatch import figures
 from suite.report.undercatch.results import FEATURES, METHODS, Results
 from suite.report.words import number
@@ -18,26 +19,27 @@ def report_undercatch(folder: str | PathLike[str], progress: Progress = silent) 
     """Write ``report.html`` and ``figures/`` into a folder of results, and return the answer in a few sentences."""
     results = Results.read(Path(folder))
     drawings = [figures.cumulative, figures.scatter, figures.intensity]
+    if results.selection["order"].notna().any():
+        drawings.append(figures.features)
     if len(results.shap):
         drawings.append(figures.shap)
     if len(results.sites) > 1:
         drawings.append(figures.transfer)
-    Path(folder, "figures").mkdir(exist_ok=True)
-    pictures = {}
+    to, images = Path(folder, "figures"), {}
+    to.mkdir(exist_ok=True)
     for draw in drawings:
-        file = Path(folder, "figures", f"{draw.__name__}.png")
-        with figure_style():
-            draw(results).savefig(file)
-        pictures[file.stem] = b64encode(file.read_bytes()).decode()
-        progress("Drawing", len(pictures), len(drawings))
+        save_drawings([(draw.__name__, partial(draw, results))], to)
+        images[draw.__name__] = read_picture(to / f"{draw.__name__}.svg")
+        progress("Drawing", len(images), len(drawings))
     answer = results.answer()
-    page = page_template("undercatch.html.jinja").render(
+    page = render_page(
+        "undercatch.html.jinja",
         results=results,
         answer=answer,
-        pictures=pictures,
+        images=images,
         number=number,
         methods=METHODS,
         features=FEATURES,
     )
-    Path(folder, "report.html").write_text(page, "utf-8")
+    Path(folder, "report.html").write_text(page, "utf-8", newline="\n")  # the scripts must keep their hashes
     return answer
