@@ -12,7 +12,7 @@ import pandas as pd
 from suite.progress import Progress
 from suite.report.answer import answer, evidence
 from suite.report.drawing.base_map import origin_of_rivers
-from suite.report.drawing.saving import read_picture, save_figure
+from suite.report.drawing.saving import Picture, read_picture, save_figure
 from suite.report.drawing.sheet import Sheet
 from suite.report.figures import PARTS, figures_of
 from suite.report.figures.comparison import MOST_ROWS
@@ -45,7 +45,7 @@ def write_page(run: Run, to: Path, progress: Progress, drawn: Sequence[str], wor
     if references := cited_in(paragraphs.values()):
         (to / layout.TABLES).mkdir(exist_ok=True)
         (to / layout.BIBTEX).write_text(bibtex(references), "utf-8", newline="\n")
-    images = {}
+    images: dict[str, Picture] = {}
     for part in PARTS:
         if part in drawn:
             names, folder = list(figures_of(run, parts=[part])), run.folder

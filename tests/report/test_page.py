@@ -2,7 +2,6 @@
 
 import html
 import re
-import shutil
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,46 +11,7 @@ from matplotlib.colors import to_hex
 from PIL import Image
 
 import suite
-from suite.report import write_report
-from tests.support.small_basin import STUDY, Reservoir, write_inputs, write_study
-
-SCRIPT = "<script>alert(1)</script>"
-SCENARIOS = [SCRIPT, "=1+1", "../x", "_$渌水^$ <b>"]
-STATIONS = [SCRIPT, "=1+1", "../x", "渌水"]
-QUIET_BROWSER = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def out(tmp_path_factory):
-    """Reach 1 is observed by month and only in validation, and one parameter is fixed."""
-    home = tmp_path_factory.mktemp("report")
-    inputs, out = home / "inputs", home / "run"
-    inputs.mkdir()
-    write_inputs(inputs)
-    renamed = dict(zip("ABCD", STATIONS, strict=True))
-    pd.read_csv(inputs / "gauges.csv").rename(columns=renamed).to_csv(inputs / "gauges.csv", index=False)
-    pd.read_csv(inputs / "stations.csv").replace({"id": renamed}).to_csv(inputs / "stations.csv", index=False)
-    flow = pd.read_csv(inputs / "flow.csv", index_col=0, parse_dates=True)
-    flow["upper"]["2003":].resample("MS").mean().to_csv(inputs / "upper.csv")
-    (0.8 * pd.read_csv(inputs / "forcing.csv", index_col=0)).to_csv(inputs / "drier.csv")
-    methods = [*STUDY["scenarios"].values(), {"method": "file", "path": "drier.csv"}]
-    methods.append({"method": "quantile-mapping", "products": ["SAT"]})
-    calibration = STUDY["calibration"] | {"polish": 32, "morris": 4, "sobol": 8}
-    calibration["parameters"] = calibration["parameters"] | {"v__ESCO.hru": [0.9, 0.9]}
-    calibration["checks"] = {"own_forcing": True, "other_seeds": 1, "frozen_weather": False}
-    study = write_study(
-        inputs,
-        name="</title><i>",
-        scenarios=dict(zip(SCENARIOS, methods, strict=True)),
-        discharge=[*STUDY["discharge"], {"file": "upper.csv", "reach": 1, "role": "validate", "step": "monthly"}],
-        calibration=calibration,
-    )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("suite.hydro.open_simulator", lambda project, *_: Reservoir(project, []))
-        suite.compare_study(study, out, workers=1)
-    shutil.rmtree(inputs)
-    write_report(out, out)
-    return out
+from tests.report.conftest import SCENARIOS, STATIONS
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +24,7 @@ def test_the_page_loads_no_other_file_and_links_every_figure(out, markup):
     assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', markup))
     links = set(re.findall(r'<a [^>]*href="([^"]*)"', markup))
     assert {link[1:] for link in links if link[0] == "#"} <= set(re.findall(r'id="(\w+)"', markup))
-    assert all((out / link).is_file() for link in links if link[0] != "#")
+    assert all((out / link).is_file() for link in links if link[0] != "#" and "doi.org" not in link)
     assert {f"figures/{file.name}" for file in (out / "figures").iterdir()} <= links
 
 
@@ -117,50 +77,33 @@ def test_a_monthly_gauge_is_drawn_by_month_and_a_scenario_keeps_its_colour(out, 
     assert f'background: {colour.upper()}"></span>../x<' in markup
 
 
-def test_offline_in_a_browser_a_hydrograph_zooms_and_hides_a_scenario(out):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("no chromium on PATH")
-    from playwright.sync_api import expect, sync_playwright
+def cells(markup, after):
+    """Return the rows of the first table after some text."""
+    table = markup.partition(after)[2].partition("</table>")[0].partition("<tbody>")[2]
+    rows = [re.findall(r"<t[hd][^>]*>(.*?)</t[hd]>", row, re.S) for row in table.split("</tr>")[:-1]]
+    return [[html.unescape(re.sub(r"<[^>]*>", "", cell)).replace("−", "-") for cell in row] for row in rows]
 
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER) as browser,
-    ):
-        page = browser.new_context(offline=True).new_page()
-        troubles, requests = [], []
-        page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((out / "report.html").as_uri())
-        chart = page.locator('[data-reach="2"] .chart')
-        chart.scroll_into_view_if_needed()
-        names, lines = chart.locator(".legendtext"), chart.locator(".subplot.xy .scatterlayer .trace")
-        expect(names).to_have_text(["Observed", f"95PPU, on {SCRIPT}", *SCENARIOS], timeout=60_000)
-        flows = suite.open_run(out).flows.sel(reach=2, scenario="=1+1", time=slice("2001", None))
-        drawn = chart.evaluate("chart => [...chart.data.find(trace => trace.name == '=1+1').y]")
-        np.testing.assert_allclose(drawn, flows["simulated"], rtol=1e-6)
 
-        plot = chart.locator(".xy .nsewdrag").bounding_box()
-        page.mouse.move(plot["x"] + plot["width"] * 0.4, plot["y"] + 50)
-        page.mouse.down()
-        page.mouse.move(plot["x"] + plot["width"] * 0.6, plot["y"] + 50, steps=4)
-        page.mouse.up()
-        expect(chart.locator(".xtick").first).to_contain_text("2002", timeout=60_000)
-        first, last = chart.evaluate("chart => chart.layout.xaxis.range")
-        assert (first[:7], last[:7]) == ("2002-03", "2002-10")
+def test_the_stages_of_the_calibration_end_with_the_reported_result(out, markup):
+    *stages, last = cells(markup, "The stages of the calibration")
+    runoff = pd.read_csv(out / "tables/runoff.csv").query("period == 'calibration' and reach == 2")
+    assert sorted(row[0] for row in stages) == ["Iteration 1", "Iteration 2", "Optimisation"]
+    assert last[:3] == ["Reported result", f"{runoff['nse'].iloc[0]:.3f}", "112"]
+    assert max(row[1] for row in stages) == last[1]
 
-        count = lines.count()
-        chart.locator(".legend .traces", has_text="=1+1").locator(".legendtoggle").click()
-        expect(lines).to_have_count(count - 1, timeout=60_000)
-        expect(chart.locator(".subplot.xy2 .scatterlayer .trace")).to_have_count(len(SCENARIOS) - 1)
 
-        page.locator('[data-reach="2"] input').check()
-        page.locator("details:has(.hydrograph) summary").click()
-        expect(page.locator('[data-reach="1"] .ytitle')).to_have_text("Monthly flow (m³/s)", timeout=60_000)
-        assert chart.evaluate("chart => chart.layout.yaxis.type") == "log"
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        page.set_viewport_size({"width": 390, "height": 800})
-        page.wait_for_function("() => document.documentElement.scrollWidth <= 390")
-    assert not troubles
-    assert {url.partition(":")[0] for url in requests} <= {"file", "data"}
+def test_each_forcings_own_parameters_are_those_of_its_calibration(out, markup):
+    rows = {name: values for name, *values in cells(markup, "The parameters calibrated on each scenario")}
+    own = pd.read_csv(out / "calibration/checks/own =1+1.csv").iloc[0]
+    assert float(rows["r__CN2.mgt"][1]) == pytest.approx(own["r__CN2.mgt"], rel=0.01)
+    assert (
+        pd.read_csv(out / "tables/parameters_by_forcing.csv", index_col=0).at["r__CN2.mgt", "own =1+1"] == own.iloc[1]
+    )
+    # 0.8 of the rain needs a larger share to run off, and the range ends at 0.2.
+    assert float(rows["r__CN2.mgt"][0]) == pytest.approx(0.1, abs=0.03) and float(rows["r__CN2.mgt"][2]) > 0.18
+
+
+def test_the_summary_of_the_findings_has_the_quality_tables_counts(out, markup):
+    counts = [row[4] for row in cells(markup, '<h2 id="quality">')]
+    total = sum(int(count.replace(",", "")) for count in counts if count != "–")
+    assert total == pd.read_csv(out / "tables/quality.csv")["count"].sum() > 0

@@ -28,9 +28,8 @@ def test_the_exported_project_and_the_saved_files_both_give_the_reported_flow(ba
     done = swatsuite("run", study, "--out", out, "--workers", 1)
     assert done.exit_code == 0 and "the best daily flow" in done.stdout and "report.html" in done.stdout
     assert swatsuite("compare", study, "--out", tmp_path / "other", "--workers", 3).exit_code == 0
-    tables = {table.name: table.read_bytes() for table in (out / "tables").iterdir()}
-    del tables["parameters.csv"], tables["ranking.csv"]  # the report's own
-    assert tables == {table.name: table.read_bytes() for table in (tmp_path / "other/tables").iterdir()}
+    tables = {table.name: table.read_bytes() for table in (tmp_path / "other/tables").iterdir()}
+    assert len(tables) > 12 and tables == {name: (out / "tables" / name).read_bytes() for name in tables}
 
     assert swatsuite("export", study, "SAT", "--to", tmp_path / "copy", "--out", out).exit_code == 0
     swatsuite("simulate", tmp_path / "copy", "--out", tmp_path / "exported.csv")

@@ -105,11 +105,12 @@ def test_a_removed_scenario_leaves_nothing_stale_and_the_users_notes_stay(basin,
 
 
 def test_figures_are_drawn_again_only_if_they_would_change(basin, runs, monkeypatch):
-    def save_figures(run, part, to, progress):
+    def save_figures(run, part, to, progress, workers):
         drawn.append(part)
         (to / "figures").mkdir(exist_ok=True)
         for name in figures_of(run, parts=[part]):
             (to / "figures" / f"{name}.svg").write_text(part)
+        return []
 
     def parts(**changes):
         drawn.clear()

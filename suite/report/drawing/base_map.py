@@ -85,7 +85,7 @@ def new_maps(run: Run, scenarios: Sequence[str], count: int, bounds: Bounds, hei
 def map_key(run: Run) -> Key:
     """Return the legend of what `new_maps` draws."""
     key = []
-    if _lines(run, 1)[0].vertices.size:
+    if "subbasins" in run.geometry and (run.geometry["subbasins"].geom_type != "Point").any():
         key.append(("Subbasins" if len(run.geometry["subbasins"]) <= MOST_OUTLINES else "Basin", symbol(GREY)))
     if "rivers" in river_layers(run):
         is_schematic = origin_of_rivers(run) == layout.SCHEMATIC_RIVERS
@@ -110,7 +110,7 @@ def add_names(
     drawn = [line for each in axes.collections if isinstance(each, LineCollection) for line in each.get_segments()]
     rivers = shapely.MultiLineString([axes.transData.transform(line) / dpi for line in drawn if beside])
     shapely.prepare(rivers)
-    frame = shapely.box(*axes.bbox.extents / dpi)
+    frame = shapely.box(*np.array(axes.bbox.extents) / dpi)
     taken = list(shapely.box(*(places - 0.035).T, *(places + 0.035).T)) if beside else []
     sides = np.array(_SIDES if beside else [(0, 0), *_SIDES])
     taken.append(shapely.box(*axes.transAxes.transform([(0, 0), (0.45, 0.08)]).ravel() / dpi))  # the scale bar

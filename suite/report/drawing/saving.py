@@ -8,7 +8,7 @@ import struct
 import zlib
 from base64 import b64encode
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -78,7 +78,7 @@ class _PlainAxis(Artist):
         self._text = Text(ha="center" if self._is_x else "right", transform=IdentityTransform())
 
     def draw(self, renderer: RendererBase) -> None:
-        axes, point = self._axis.axes, renderer.points_to_pixels(1)
+        axes, point = self._axis.axes, _point(renderer)
         outward = np.array([0, -point] if self._is_x else [-point, 0])
         ends = np.array([[(place, side) for place in self._places] for side in (0, 1)]).reshape(-1, 2)
         ends = (
@@ -109,9 +109,13 @@ class _PlainAxis(Artist):
 
     def _write(self, renderer: RendererBase, pen: Any, line: str, x: float, y: float) -> None:
         self._text.set_position((x, y))
-        left = x - text_inches(line) * renderer.points_to_pixels(72) * (0.5 if self._is_x else 1)
+        left = x - text_inches(line) * 72 * _point(renderer) * (0.5 if self._is_x else 1)
         from_top = renderer.get_canvas_width_height()[1] - y
         renderer.draw_text(pen, left, from_top, line, self._text.get_fontproperties(), 0, mtext=self._text)
+
+
+def _point(renderer: RendererBase) -> float:
+    return cast(float, renderer.points_to_pixels(1))
 
 
 def _png(rgba: np.ndarray) -> bytes:

@@ -6,17 +6,16 @@ Knowing where everything lies also lets the page show a figure panel by panel on
 
 from collections.abc import Iterable, Sequence
 from math import sqrt
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LogNorm
+from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.markers import TICKDOWN
 from matplotlib.transforms import ScaledTranslation
 
 from suite.report.drawing.scales import has_labels, is_slanted, log_ticks, plain, round_ticks, visible_ticks
@@ -53,7 +52,7 @@ def remarks(run: Run, scenarios: Sequence[str] = ()) -> list[str]:
     return [*told, SYNTHETIC_DATA] if run.study["synthetic"] else told
 
 
-def symbol(colour: Any, style: str = "-", **look: Any) -> Line2D:
+def symbol(colour: Any, style: Any = "-", **look: Any) -> Line2D:
     """Make a line or, with an empty style, only a marker for the legend."""
     return Line2D([], [], color=colour, linestyle=style, **look)
 
@@ -90,13 +89,13 @@ class Sheet(Figure):
         share: str = "",
         aspect: float = 0,
     ) -> None:
-        super().__init__((WIDTH_INCHES, WIDTH_INCHES), layout="none")
+        super().__init__((WIDTH_INCHES, WIDTH_INCHES), layout="none")  # type: ignore[arg-type]
         self._remarks, self._height, self._columns = remarks, height, min(columns, count)
         self._share, self._aspect = share, aspect
         self.panels: list[Axes] = []
         self.pieces: list[tuple[str, list[Box]]] = []
         for _ in range(count):
-            shared = {f"share{which}": self.panels[0] for which in share if self.panels}
+            shared: dict[str, Any] = {f"share{which}": self.panels[0] for which in share if self.panels}
             axes = self.add_axes((0, 0, 1, 1), **shared)
             if "sharex" not in shared:
                 axes.xaxis.set_major_locator(round_ticks({1: 10, 2: 8, 3: 5}.get(self._columns, 4)))
@@ -165,8 +164,8 @@ class Sheet(Figure):
             x = WIDTH_INCHES / 2 + (place - len(bars) / 2) * (BAR_WIDTH + 0.7)
             self._draw_bar(bar, x + 0.35, top + 0.06, BAR_WIDTH)
             self.pieces.append(("panel", [(x, top, BAR_WIDTH + 0.7, foot)]))
-        for row, remark in enumerate(self._remarks):
-            y, length = top + foot + row * KEY_ROW, text_inches(remark) + 2 * EDGE
+        for place, remark in enumerate(self._remarks):
+            y, length = top + foot + place * KEY_ROW, text_inches(remark) + 2 * EDGE
             self.text(*self._at(WIDTH_INCHES - EDGE, y + LINE), remark, ha="right", color="#9a3412")
             self.pieces.append(("key", [(WIDTH_INCHES - length, y, length, KEY_ROW)]))
         return self
@@ -204,7 +203,7 @@ class Sheet(Figure):
 
     def _draw_bar(self, bar: ColourBar, x: float, y: float, width: float) -> None:
         """Draw a colour bar without axes of its own, which cost as much as a panel."""
-        norm, shares = bar.colours.norm, np.linspace(0, 1, 33)
+        norm, shares = cast(Normalize, bar.colours.norm), np.linspace(0, 1, 33)
         steps = [
             [
                 self._at(x + width * share, y + down)
@@ -219,8 +218,8 @@ class Sheet(Figure):
         places = {plain(value): x + width * float(norm(value)) for value in ticks if low <= round(value, 10) <= high}
         for text, place in places.items():
             self.text(*self._at(place, y + BAR_HEIGHT + 0.03 + LINE), text, ha="center")
-        marks = [self._at(place, y + BAR_HEIGHT) for place in places.values()]
-        self.add_artist(Line2D(*np.reshape(marks, (-1, 2)).T, linestyle="", marker=TICKDOWN, ms=3, mew=0.6, color=GREY))
+        marks = [self._at(place, y + BAR_HEIGHT + 0.02) for place in places.values()]
+        self.add_artist(Line2D(*np.reshape(marks, (-1, 2)).T, linestyle="", marker="|", ms=3, mew=0.6, color=GREY))
         if bar.title:
             self.text(*self._at(x + width / 2, y + BAR_HEIGHT + 0.05 + 2 * LINE), bar.title, ha="center")
 

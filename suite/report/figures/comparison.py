@@ -153,7 +153,8 @@ def _score_panels(run: Run, scenarios: list[str], scores: pd.DataFrame, titles: 
     fills = np.where(order < len(periods) - 1, "white", own).tolist()
     for axes, score in zip(sheet.panels, titles, strict=True):
         if f"{score}_low" in rows:
-            axes.hlines(heights, *rows[[f"{score}_low", f"{score}_high"]].to_numpy(float).T, own, linewidth=1.2)
+            low, high = rows[[f"{score}_low", f"{score}_high"]].to_numpy(float).T
+            axes.hlines(heights, low, high, own, linewidth=1.2)
         axes.scatter(rows[score].to_numpy(float), heights, 20, fills, edgecolors=own, lw=1.2, zorder=3)
         if score in ("pbias", "rb"):
             axes.axvline(0, color=GREY, linewidth=0.6, zorder=1)

@@ -94,7 +94,7 @@ def uncertainty_band(run: Run, reach: int) -> Sheet:
             p_factor, r_factor = (number(factors.loc[title, name]) for name in ("p_factor", "r_factor"))
             _add_note(axes, f"p-factor {p_factor}, r-factor {r_factor}")
     root_axis(sheet.panels[0], highest)
-    key = [(OBSERVED, symbol(INK)), (*_simulated_with([run.reference]), symbol(colour))]
+    key = [(OBSERVED, symbol(INK)), (_simulated_with([run.reference])[0], symbol(colour))]
     key.append(("95PPU band", swatch(colour, 0.3)))
     return sheet.finish(
         [title.capitalize() for title in windows], key, y_label=FLOW_LABELS[run.step(reach)] + ROOT, right=0.25

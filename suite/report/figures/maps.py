@@ -147,7 +147,7 @@ def _station_maps(run: Run, scenarios: list[str], values: pd.DataFrame, titles: 
         colour_map = {"rb": "BrBG", "rmse": "viridis_r", "far": "viridis_r"}.get(score, "viridis")
         look: dict[str, Any] = {"norm": Normalize(-largest, largest) if score == "rb" else _scale_of(column)}
         look |= {"cmap": colour_map, "edgecolors": INK, "linewidths": 0.3, "zorder": 4.5}
-        bars.append(ColourBar(axes.scatter(*points.T, dot_size(len(points)) ** 2, column, **look)))
+        bars.append(ColourBar(axes.scatter(points[:, 0], points[:, 1], s=dot_size(len(points)) ** 2, c=column, **look)))
     sheet.finish(titles, map_key(run), own_bars=bars)
     add_names(sheet.panels[0], points, list(values.index), [INK] * len(points))
     return sheet
@@ -179,7 +179,7 @@ def _fill_subbasins(run: Run, axes: Axes, colours: Any) -> None:
     shapes = run.geometry["subbasins"]
     if (shapes.geom_type == "Point").all():
         size = (2 * dot_size(len(shapes))) ** 2
-        axes.scatter(*_coordinates(shapes).T, size, colours, edgecolors=GREY, linewidths=0.4, zorder=3)
+        axes.scatter(shapes.geometry.x, shapes.geometry.y, s=size, c=colours, edgecolors=GREY, linewidths=0.4, zorder=3)
     else:
         paths = [outlines(shape, np.ptp(axes.get_xlim()) / 600) for shape in shapes.geometry]
         axes.add_collection(PathCollection(paths, facecolors=colours, edgecolors="face", linewidths=0.1), autolim=False)

@@ -72,7 +72,7 @@ def monthly(run: Run) -> pd.DataFrame:
 def mean_of_stations(run: Run, period: str) -> tuple[pd.Series, pd.DataFrame]:
     """Return the daily precipitation [mm] of the gauges, and of each scenario, over the stations scored that day."""
     days = held_out_rain(run, period)
-    counts = np.isfinite(days["observed"]).sum("station")
+    counts = days["observed"].count("station")
     means = days.sum("station", min_count=1) / counts.where(counts > 0)
     return means["observed"].to_series(), pd.DataFrame(means["predicted"].to_pandas().T)
 

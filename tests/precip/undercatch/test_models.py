@@ -119,7 +119,7 @@ def test_transfer_scores_every_pair_and_reports_it(tmp_path):
     assert "calm &amp; cold" in page
     assert "calm & cold" not in page
     assert "validated on 2016-03-0" in page
-    assert page.count("data:image/png") == len(list((tmp_path / "results/figures").iterdir())) == 5
+    assert page.count("<figure") == len(list((tmp_path / "results/figures").glob("*.png"))) == 6
 
 
 def test_unusable_pairs_and_models_are_refused(fitted, tmp_path):
