@@ -57,6 +57,7 @@ def figure_style() -> Iterator[None]:
         "font.sans-serif": ["Arial", "Helvetica", "DejaVu Sans"],  # for whoever opens an SVG elsewhere
         "font.size": TEXT_POINTS,
         "text.parse_math": False,
+        "text.hinting": "no_hinting",  # so that a text is equally wide in both formats
         "text.color": INK,
         "axes.edgecolor": GREY,
         "axes.labelcolor": INK,

@@ -34,7 +34,7 @@ def test_the_page_shows_the_tables_numbers_and_where_they_came_from(out, markup)
     shown = {"runoff": "nse", "runoff_monthly": "nse", "precipitation": "cc", "sensitivity_morris": "mu_star"}
     for table, column in shown.items():
         assert {f"{value:z.3f}" for value in pd.read_csv(out / f"tables/{table}.csv")[column].dropna()} <= words
-    for told in ("follows Linear reservoir", "80 runs in 2 iterations", "32 runs more", "Another 1 had a fixed value"):
+    for told in ("follows Linear reservoir", "80 runs in 2 iterations", "32 further runs", "Another 1 had a fixed value"):
         assert told in text
     assert "repeated with seed 2" in text
     assert "not checked with fixed weather" in text
@@ -51,7 +51,7 @@ def test_odd_names_stay_text_in_the_page_the_figures_and_the_tables(out, markup)
     for name in ("runoff", "floods-reach-2", "matrix"):
         assert set(SCENARIOS) <= set(ElementTree.parse(out / f"figures/{name}.svg").getroot().itertext())
     assert set(suite.open_run(out).table("ranking")["scenario"]) == set(SCENARIOS)
-    for table in (out / "tables").iterdir():
+    for table in out.glob("tables/*.csv"):
         assert not pd.read_csv(table, dtype=str).stack().str.startswith("=").any()
 
 

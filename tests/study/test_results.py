@@ -177,7 +177,7 @@ def test_odd_names_stay_text_and_stay_in_the_folder(basin, tmp_path):
     assert {path for path in tmp_path.rglob("*") if not path.is_relative_to(out)} == before
     assert len(list((out / "forcings").iterdir())) == len(names)
     assert read_written(out / "tables/runoff.csv")["scenario"].unique().tolist() == names
-    for table in [*(out / "tables").iterdir(), out / "flows.csv"]:
+    for table in [*out.glob("tables/*.csv"), out / "flows.csv"]:
         assert not pd.read_csv(table, dtype=str).stack().str.startswith("=").any()
     page = (out / "report.html").read_text("utf-8")
     assert (

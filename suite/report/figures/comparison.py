@@ -12,7 +12,7 @@ from suite.report.drawing.scales import name_rows, name_ticks, slant_names
 from suite.report.drawing.sheet import ColourBar, Sheet, remarks, swatch, symbol
 from suite.report.ranking import case_title, ranking, repeats
 from suite.report.series import all_reaches
-from suite.report.style import GREY, INK, WIDTH_INCHES, folded, scenario_colours, scenario_look, shortened
+from suite.report.style import GREY, INK, WIDTH_INCHES, folded, scenario_colours, scenario_look, shortened, text_inches
 from suite.report.words import in_period, number, period_title
 from suite.runs.reading import Run
 
@@ -79,10 +79,11 @@ def matrix(run: Run, scenarios: list[str]) -> Sheet:
     for column in np.flatnonzero(checks[1:] != checks[:-1]):
         axes.axvline(column + 0.5, color="white", linewidth=4, zorder=1.1)
     titles = [case_title(*case) for case in scores.columns]
-    if count > 9 or max(map(len, run.scenarios)) > 12:
+    column_inches = (WIDTH_INCHES - 1.5) / count
+    if count > 9 or max(map(text_inches, titles)) > 2.5 * column_inches:
         slant_names(axes, [shortened(title, 34) for title in titles])
     else:
-        name_ticks(axes.xaxis, [folded(title, (WIDTH_INCHES - 1.5) / count, most_lines=4) for title in titles])
+        name_ticks(axes.xaxis, [folded(title, column_inches, most_lines=4) for title in titles])
     name_rows(axes, list(scores.index))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

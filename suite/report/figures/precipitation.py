@@ -55,7 +55,7 @@ def taylor_diagram(run: Run, scenarios: list[str]) -> Sheet:
         x, y = radius * correlation, radius * np.sqrt(1 - correlation**2)
         axes.plot([0, x], [0, y], color=PALE, linewidth=0.6, zorder=0)
         axes.text(1.055 * x, 1.04 * y, plain(correlation), ha="center", va="center")
-    axes.text(0.81 * radius, 0.81 * radius, "Correlation", rotation=-45, ha="center", va="center")
+    axes.text(0.86 * radius, 0.86 * radius, "Correlation", rotation=-45, ha="center", va="center")
     circle = np.exp(1j * np.linspace(0, np.pi, 200))
     for error in np.arange(1, 5) * 0.25 * max(1, round(radius / 1.5)):
         arc = np.where(abs(1 + error * circle) <= radius, 1 + error * circle, np.nan)

@@ -42,8 +42,9 @@ def model(run: Run) -> Iterator[str]:
     subbasins = counted(run.forcing(run.scenarios[0]).shape[1], "subbasin")
     warm_up = int((run.flows["period"] == "warm-up").sum())
     simulator = steps["comparison"]["simulator"]
+    citation = f" {cite(_MODELS[simulator['model']])}" if simulator["model"] in _MODELS else ""
     yield (
-        f"The basin was modelled in {simulator['model']} {cite(_MODELS[simulator['model']])}, with {subbasins}. "
+        f"The basin was modelled in {simulator['model']}{citation}, with {subbasins}. "
         f"The model ran from {first} to {last}, with {counted(warm_up, 'day')} of warm-up."
     )
     periods = joined(f"the {name} period was {span(period)}" for name, period in run.periods.items())
