@@ -26,7 +26,7 @@ def test_the_exported_project_and_the_saved_files_both_give_the_reported_flow(ba
     study, out = write_study(basin), tmp_path / "out"
     inputs = {file: file.read_bytes() for file in basin.rglob("*") if file.is_file()}
     done = swatsuite("run", study, "--out", out, "--workers", 1)
-    assert done.exit_code == 0 and "the best daily flow" in done.stdout and "report.html" in done.stdout
+    assert done.exit_code == 0 and "daily flow at reach 2" in done.stdout and "report.html" in done.stdout
     assert swatsuite("compare", study, "--out", tmp_path / "other", "--workers", 3).exit_code == 0
     tables = {table.name: table.read_bytes() for table in (tmp_path / "other/tables").iterdir()}
     assert len(tables) > 12 and tables == {name: (out / "tables" / name).read_bytes() for name in tables}
