@@ -34,7 +34,12 @@ def test_the_page_shows_the_tables_numbers_and_where_they_came_from(out, markup)
     shown = {"runoff": "nse", "runoff_monthly": "nse", "precipitation": "cc", "sensitivity_morris": "mu_star"}
     for table, column in shown.items():
         assert {f"{value:z.3f}" for value in pd.read_csv(out / f"tables/{table}.csv")[column].dropna()} <= words
-    for told in ("follows Linear reservoir", "80 runs in 2 iterations", "32 further runs", "Another 1 had a fixed value"):
+    for told in (
+        "follows Linear reservoir",
+        "80 runs in 2 iterations",
+        "32 further runs",
+        "Another 1 had a fixed value",
+    ):
         assert told in text
     assert "repeated with seed 2" in text
     assert "not checked with fixed weather" in text
