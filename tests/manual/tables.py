@@ -19,7 +19,7 @@ from suite.setup.settings import MappedBasin
 from suite.study.settings.study import Study
 from tests.conftest import ROOT
 
-GENERATED = re.compile(r"^<!-- generated: (\w+) ?(.*?) -->\n(.*?)^<!-- end -->", re.MULTILINE | re.DOTALL)
+GENERATED = re.compile(r"^<!-- generated: (\w+)([^\n]*) -->\n(.*?)^<!-- end -->", re.MULTILINE | re.DOTALL)
 FILES = {"study": Study, "basin": Basin, "setup": MappedBasin}
 NOT_WRITTEN_BY_USERS = {"scenario_weather"}
 BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -139,7 +139,7 @@ def all_commands():
 def usage(parameter):
     if parameter.param_type_name == "argument":
         return parameter.metavar
-    value = parameter.metavar or "|".join(getattr(parameter.type, "choices", [parameter.name.upper()]))
+    value = parameter.metavar or parameter.name.upper()
     return " or ".join(parameter.opts) + ("" if parameter.is_flag else f" {value}")
 
 

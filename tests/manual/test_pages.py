@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tomllib
 from pkgutil import resolve_name
 
 import geopandas
@@ -9,14 +10,17 @@ import pandas as pd
 import pytest
 import yaml
 from typer.main import get_command
-from typer.testing import CliRunner
 
 from suite.cli import app
 from tests.conftest import ROOT
+from tests.manual import tables
+from tests.manual.reader import BLOCK, follow, validation_scores
 from tests.support.small_basin import write_inputs
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+MOST_WORDS = 2000
+DOCS = ROOT / "docs"
+SITE = sorted(DOCS.rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *SITE]
 MANUAL = [page for page in PAGES if page.name != "CHANGELOG.md"] + sorted((ROOT / "examples").glob("*.py"))
 RELEASED = yaml.safe_load((ROOT / "tests/released_interface.yaml").read_bytes())
 
@@ -34,26 +38,12 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def follow(page, folder):
-    """Run each command, and put each block of YAML into the study. Return what the commands printed."""
-    study, printed = folder / "study.yaml", {}
-    for language, text in BLOCK.findall((ROOT / page).read_text("utf-8")):
-        if language == "yaml":
-            study.write_text(yaml.safe_dump(yaml.safe_load(study.read_bytes()) | yaml.safe_load(text), sort_keys=False))
-        for line in re.findall(r"^swatsuite (.*)", text, re.MULTILINE):
-            words = shlex.split(line, comments=True)
-            done = CliRunner().invoke(app, words, catch_exceptions=False)
-            assert done.exit_code == 0, f"{line}: {done.stderr}"
-            printed[words[0]] = done.stdout
-    return printed
-
-
 def validation_nse(run):
-    return pd.read_csv(run / "tables/runoff.csv").query("period == 'validation'").groupby("scenario")["nse"].first()
+    return validation_scores(run).groupby("scenario")["nse"].first()
 
 
 def test_the_readme(folder):
-    printed = follow("README.md", folder)
+    printed = follow("README.md")
     assert list(printed) == ["demo", "init", "check", "run"]
     assert "synthetic" in printed["demo"].lower() and (folder / "swatsuite-demo/report.html").exists()
     demo = validation_nse(folder / "swatsuite-demo")
@@ -62,7 +52,7 @@ def test_the_readme(folder):
 
 
 def test_the_tutorial(folder):
-    assert list(follow("docs/tutorials/first-study.md", folder)) == ["init", "check", "run", "export", "simulate"]
+    assert list(follow("docs/tutorials/first-study.md")) == ["init", "check", "run", "export", "simulate"]
     reported = pd.read_csv("study-run/flows.csv").query("scenario == 'MERGED'")["simulated"]
     assert pd.read_csv("merged-flow.csv")["flow"].tolist() == pytest.approx(reported.tolist(), rel=2e-3, abs=2e-3)
 
@@ -78,6 +68,63 @@ def test_links_lead_somewhere(page):
                 path,
                 anchor,
             )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_a_page_can_be_read_in_ten_minutes(page):
+    text = re.sub(r"<!--.*?-->|\]\([^)]*\)", "", page.read_text("utf-8"))
+    assert sum(any(map(str.isalnum, word)) for word in text.split()) <= MOST_WORDS
+
+
+def test_the_site_lists_every_page_once():
+    menu = tomllib.loads((ROOT / "zensical.toml").read_text("utf-8"))["project"]["nav"]
+    assert sorted(re.findall(r"[\w/-]+\.md", str(menu))) == sorted(page.relative_to(DOCS).as_posix() for page in SITE)
+
+
+@pytest.mark.parametrize("page", SITE, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_generated_tables_match_the_code(page):
+    text = page.read_text("utf-8")
+    assert tables.renewed(text) == text, "Run: python -m tests.manual.tables"
+    assert tables.NO_MEANING not in text
+
+
+def generated(kind):
+    """Return the arguments of each table of one kind in the manual."""
+    blocks = [block for page in SITE for block in tables.GENERATED.findall(page.read_text("utf-8"))]
+    return [arguments.split() for name, arguments, _ in blocks if name == kind]
+
+
+def test_every_section_of_a_study_has_a_table_of_keys():
+    listed = {
+        section for table in generated("keys") for _, sections in tables.listed_keys(*table) for section in sections
+    }
+    pending, found = [tables.FILES["study"]], set()
+    while pending:
+        section = pending.pop()
+        found.add(section)
+        pending += [inner for field in section.model_fields.values() for inner in tables.sections_in(field.annotation)]
+    copied_from_a_model = tables.sections_at("study.gauges.undercatch.coefficients")
+    assert found - listed == set(copied_from_a_model)
+
+
+def test_every_option_and_parameter_has_a_table():
+    listed = {name for table in generated("options") for name in table}
+    for name, command in tables.all_commands().items():
+        assert name.split()[0] in listed or all(each.param_type_name == "argument" for each in command.params), name
+    files = [file.removesuffix(".dat") for table in generated("parameters") for file in table]
+    assert sorted(files) == sorted({parameter.file for parameter in tables.swat2012.PARAMETERS.values()})
+
+
+def test_a_table_of_keys_keeps_its_meanings_and_follows_the_code():
+    page = "<!-- generated: keys study.grid -->\n| `resolution` | Mine. | 9 |\n| `gone` | Old. |\n<!-- end -->"
+    assert "| `resolution` | Mine. | `0.05` |" in tables.renewed(page) and "gone" not in tables.renewed(page)
+    assert tables.NO_MEANING in tables.renewed(page.replace("resolution", "size"))
+
+
+def test_the_pages_that_the_source_names_exist():
+    sources = [path for path in (ROOT / "suite").rglob("*") if path.suffix in (".py", ".jinja", ".yaml")]
+    named = {page for path in sources for page in re.findall(r"docs/[\w/-]+\.md", path.read_text("utf-8"))}
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
 
 
 def python_names(text):

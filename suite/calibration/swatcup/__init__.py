@@ -1,4 +1,4 @@
-"""Read a SWAT-CUP project. docs/reference/swat-cup.md says what is taken from which file."""
+"""Read a SWAT-CUP project. docs/tutorials/swat-cup.md says what is taken from which file."""
 
 from suite.calibration.swatcup.project import SwatCupProject, is_swatcup, read_swatcup
 

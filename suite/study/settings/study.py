@@ -118,7 +118,7 @@ Method = Annotated[AnyMethod | FileSettings, Field(discriminator="method")]
 
 
 class Study(Settings):
-    """A study file. docs/study-file.md explains each key.
+    """A study file. docs/reference/study-file.md explains each key.
 
     Attributes:
         scenario_weather: Each scenario's key ``weather``. It stands apart here, as it is no setting of a rain method.

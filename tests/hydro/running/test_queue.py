@@ -12,28 +12,16 @@ import pytest
 
 from suite.hydro import open_cluster
 from tests.hydro.running.test_executable import eventually
+from tests.support.stand_in_queue import LOOPBACK, stand_in_slurm
 
-config = pytest.importorskip("dask.config")
 distributed = pytest.importorskip("distributed")
 pytest.importorskip("dask_jobqueue")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-in queue is a script for Linux")
 
-LOOPBACK = {
-    "jobqueue.slurm.scheduler-options": {"host": "127.0.0.1"},
-    "jobqueue.slurm.worker-extra-args": ["--host", "127.0.0.1"],
-}
-
 
 @pytest.fixture
-def queue(tmp_path, monkeypatch):
-    """Its ``sbatch`` runs a job at once, and notes the number of that job's process group."""
-    start = f'cp "$1" "{tmp_path}/job"; setsid sh "{tmp_path}/job" >/dev/null 2>&1 &\necho $! | tee "{tmp_path}/group"'
-    for name, script in {"sbatch": start, "scancel": 'kill -9 "-$1"'}.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / name).chmod(0o700)
-    monkeypatch.setenv("PATH", str(tmp_path), os.pathsep)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    with config.set(LOOPBACK):
+def queue(tmp_path):
+    with stand_in_slurm(tmp_path):
         yield tmp_path
 
 

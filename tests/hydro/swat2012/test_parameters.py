@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -103,11 +100,6 @@ def test_bad_sets(tmp_path, rows, message):
     (tmp_path / "sets.csv").write_text(f"set,r__CN2.mgt,v__ESCO.hru\n{rows}\n")
     with pytest.raises(InputError, match=message):
         read_parameter_sets(tmp_path / "sets.csv")
-
-
-def test_the_manual_lists_every_parameter():
-    page = (Path(__file__).parents[3] / "docs/reference/parameters.md").read_text("utf-8")
-    assert set(re.findall(r"^\| `([A-Z]\w+)\.(\w+)(?:\.dat)?` \|", page, re.MULTILINE)) == set(PARAMETERS)
 
 
 @pytest.mark.parametrize(("name", "ends"), [("r__CN2.mgt", [35, 98]), ("v__CN2.mgt", [-0.2, 0.2])])

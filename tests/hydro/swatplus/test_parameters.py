@@ -12,7 +12,6 @@ from suite.hydro.swatplus.model import SwatPlusProject
 from suite.hydro.swatplus.parameters import changed_inputs, check_parameters, parameter_files, refusals
 from suite.hydro.swatplus.parameters.table import DEFAULT_RANGES, SNOW, TESTED
 from suite.hydro.swatplus.releases import is_before
-from tests.conftest import ROOT
 from tests.hydro.swatplus.basin import edit, with_every_parameter, with_lapse
 
 
@@ -220,12 +219,6 @@ def test_a_channel_parameter_is_refused_only_where_the_release_ignores_it(basin,
         scratch.reset({name: value})
         start(scratch.folder)
         assert np.array_equal(scratch.flow(), base) == bool(check_parameters(project, [name])[0].idle), name
-
-
-def test_the_manual_lists_every_tested_parameter():
-    lines = [line.split() for line in (ROOT / "docs/reference/swatplus-parameters.md").read_text("utf-8").splitlines()]
-    for name, tested in TESTED.items():
-        assert f"| `{name}` | {tested.swat2012} | {tested.unit} | {tested.meaning} |".split() in lines
 
 
 @pytest.fixture
