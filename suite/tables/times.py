@@ -42,26 +42,26 @@ def read_times(sheet: Sheet, dated_by: list[int], timed_by: list[int]) -> pd.Dat
 
     Times stay on the table's own clock. If their zones differ, as across summer time, all go to the first row's.
     """
-    dates = sheet.cells(dated_by)
-    if timed_by:
-        seconds = _seconds(_as_clock(sheet.cells(timed_by)), sheet.path)
-    elif len(dated_by) > 1:
-        seconds = np.zeros(len(dates))
-    elif (times := _iso_times(dates.iloc[:, 0])) is not None:
-        return times
+    if timed_by or len(dated_by) > 1:
+        dates = sheet.cells(dated_by)
+        seconds = _seconds(_as_clock(sheet.cells(timed_by)), sheet.path) if timed_by else np.zeros(len(dates))
     else:
-        name = dates.columns[0]
-        parts = pd.DataFrame(map(_day_and_clock, dates[name].to_numpy()), dates.index, [name, "clock"], object)
+        # `Sheet.cells` is made for cells that repeat, and takes four times as long for these.
+        stamps = [row.split(CELL)[dated_by[0]].strip() for row in sheet.rows.to_numpy()]
+        if (times := _iso_times(stamps)) is not None:
+            return times
+        name = sheet.names[dated_by[0]]
+        parts = pd.DataFrame(map(_day_and_clock, stamps), sheet.rows.index, [name, "clock"], object)
         dates, seconds = parts[[name]], _seconds(parts["clock"].rename(name), sheet.path)
     days = to_dates(dates, list(dates.columns), sheet.path)
     return pd.DatetimeIndex(days.to_numpy("M8[s]") + np.rint(seconds).astype("m8[s]"), name="time")
 
 
-def _iso_times(cells: pd.Series) -> pd.DatetimeIndex | None:
+def _iso_times(cells: list[str]) -> pd.DatetimeIndex | None:
     """Parse a column at speed if every cell is like 2001-01-31 18:30, as in most large files."""
-    first = cells.iloc[0]
+    first = cells[0]
     spelling = f"%Y-%m-%d{'T' if 'T' in first else ' '}%H:%M{':%S' if first.count(':') > 1 else ''}"
-    times = pd.to_datetime(cells.to_numpy(), format=spelling, errors="coerce", cache=False)
+    times = pd.to_datetime(np.array(cells, object), format=spelling, errors="coerce", cache=False)
     return None if times.hasnans else times.as_unit("s").rename("time")
 
 
