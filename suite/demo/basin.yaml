@@ -23,6 +23,9 @@ soils:
       - {depth_mm: 300, available_water: 0.18, conductivity_mm_h: 14, bulk_density: 1.3, clay: 24, carbon: 1.8}
       - {depth_mm: 800, available_water: 0.16, conductivity_mm_h: 6, bulk_density: 1.4, clay: 32, carbon: 0.7}
       - {depth_mm: 1400, available_water: 0.14, conductivity_mm_h: 4, bulk_density: 1.45, clay: 34, carbon: 0.3}
+management:
+  unharvested:
+    - {operation: auto_fertilise, month: 1, day: 1, AFERT_ID: NITRATE, AUTO_NSTRS: 0.9, AUTO_NAPP: 50, AUTO_NYR: 300}
 subbasins:
   1:
     area_km2: 578

@@ -17,6 +17,8 @@ WET_MONTH_MM = 60
 """Köppen's limit of a dry month in the tropics."""
 
 EVERGREEN_LEAF_AREA = 4
+_FEEDING = {"AFERT_ID": "NITRATE", "AUTO_NSTRS": 0.9, "AUTO_NAPP": 50, "AUTO_NYR": 300}
+_TREE_FEEDING = _FEEDING | {"NSTRESS": 1, "AUTO_NAPP": 20}  # library.yaml says why.
 
 
 def tropical_management(monthly_rain_mm: np.ndarray) -> dict[str, list[dict[str, Any]]]:
@@ -34,19 +36,18 @@ def tropical_management(monthly_rain_mm: np.ndarray) -> dict[str, list[dict[str,
     def on(month: int, day: int, operation: str, **inputs: Any) -> dict[str, Any]:
         return {"operation": operation, "month": month % 12 + 1, "day": day, **inputs}
 
-    def growing(month: int, operation: str, **inputs: Any) -> list[dict[str, Any]]:
-        feeding = {"AFERT_ID": "NITRATE", "AUTO_NSTRS": 0.9, "AUTO_NAPP": 50, "AUTO_NYR": 300}
+    def growing(month: int, operation: str, feeding: dict[str, Any], **inputs: Any) -> list[dict[str, Any]]:
         return [on(month, 1, operation, **inputs), on(month, 2, "auto_fertilise", **feeding)]
 
-    crop = [*growing(first, "plant"), on(first + CROP_MONTHS, 1, "harvest_and_kill")]
-    seasonal = growing(onset, "renew", season_days=round(30.4 * green_months), LAI_INIT=0.75, BIO_INIT=1000)
+    crop = [*growing(first, "plant", _FEEDING), on(first + CROP_MONTHS, 1, "harvest_and_kill")]
+    seasonal = {"season_days": round(30.4 * green_months), "LAI_INIT": 0.75, "BIO_INIT": 1000}
     # A season longer than a year never ends, so the leaves never fall.
-    evergreen = growing(onset, "renew", season_days=450, LAI_INIT=EVERGREEN_LEAF_AREA, BIO_INIT=10_000)
+    evergreen = growing(onset, "renew", _TREE_FEEDING, season_days=450, LAI_INIT=EVERGREEN_LEAF_AREA, BIO_INIT=10_000)
     schedules = {
         "SUMMER_CROP": crop,
         "WINTER_CROP": crop,
-        "CUT_YEARLY": seasonal,
-        "DECIDUOUS": seasonal,
+        "CUT_YEARLY": growing(onset, "renew", _FEEDING, **seasonal),
+        "DECIDUOUS": growing(onset, "renew", _TREE_FEEDING, **seasonal),
         "UNHARVESTED": evergreen,
     }
     return {name: sorted(steps, key=lambda step: (step["month"], step["day"])) for name, steps in schedules.items()}

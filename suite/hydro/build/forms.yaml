@@ -76,7 +76,7 @@ gw:
      RCHRG_DP: 0.05, GWHT: 1, GW_SPYLD: 0.003, ALPHA_BF_D: 0.01}
 
 rte:
-  others: {8: CH_COV1 CH_COV2 CH_WDR, 13: CH_ONCO CH_OPCO}
+  others: {9: CH_COV2, 13: CH_ONCO CH_OPCO, 16: CH_BNK_BD CH_BED_BD CH_BNK_KD CH_BED_KD CH_BNK_D50 CH_BED_D50}
   defaults: {CH_S2: 0.002, CH_N2: 0.035}
 
 pnd:

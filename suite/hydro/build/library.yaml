@@ -32,12 +32,13 @@ urban:
 # The calendars and roughnesses are our own round figures. South of the equator the calendars move by six months.
 management:
   none: []
-  unharvested: &standing
-    - &feed {operation: auto_fertilise, month: 1, day: 1, AFERT_ID: NITRATE, AUTO_NSTRS: 0.9, AUTO_NAPP: 50, AUTO_NYR: 300}
-  deciduous: *standing  # It differs only in the tropics: see calendars.py.
   cut_yearly:
-    - *feed
+    - &feed {operation: auto_fertilise, month: 1, day: 1, AFERT_ID: NITRATE, AUTO_NSTRS: 0.9, AUTO_NAPP: 50, AUTO_NYR: 300}
     - {operation: harvest, month: 11, day: 15}
+  # SWAT's usual rule only replaces the nitrogen of a harvest, so trees would starve and grow few leaves.
+  unharvested: &standing
+    - {<<: *feed, NSTRESS: 1, AUTO_NAPP: 20}
+  deciduous: *standing  # It differs only in the tropics: see calendars.py.
   summer_crop:
     - {operation: plant, month: 5, day: 1}
     - {<<: *feed, month: 5, day: 2}

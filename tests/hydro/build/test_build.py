@@ -69,6 +69,9 @@ def test_inputs_stand_on_the_lines_that_a_real_project_has_them_on(real_project)
 def test_built_in_plants_have_the_values_of_swats_database(build, real_project):
     ours, theirs = (read_plants(Folder(folder), "plant.dat") for folder in (build(), real_project("little-river")))
     assert (len(ours), len(theirs)) == (144, 118)
+    for plant in theirs.values():
+        if plant.name in ("WETF", "PEPP"):  # plants.csv says why these differ.
+            plant.values.update(ALAI_MIN=0.75, BIO_LEAF=0.3)
     assert theirs == {number: ours[number] for number in theirs}
 
 

@@ -145,3 +145,15 @@ def test_tropical_trees_stay_green_or_follow_the_rains(build, basin, tables, swa
     evergreen, deciduous = leaf_area_of_last_year("renewed")
     assert evergreen.min() >= 4
     assert deciduous[60] < 1.5 and deciduous[240] > 3
+
+
+def test_standing_forests_do_not_starve(build, basin, swat_executable):
+    basin["subbasins"][1]["hrus"] = [{"cover": "FRSE", "share": 0.5}, {"cover": "WETF", "share": 0.5}]
+    folder = build()
+    lines = (folder / "file.cio").read_text().splitlines()
+    lines[68], lines[70] = "  65" + "   0" * 19, "   1   2" + "   0" * 18
+    (folder / "file.cio").write_text("\n".join(lines))
+    execute(swat_executable, folder, zeroed_memory=True)
+    printed = [float(line.split()[-1]) for line in (folder / "output.hru").read_text().splitlines()[9:]]
+    leaf_area = np.reshape(printed, (-1, 2))[-366:]
+    assert (leaf_area.max(axis=0) > 4).all() and leaf_area.min() >= 0.75  # Both plants can reach 5.
