@@ -13,6 +13,7 @@ import yaml
 
 import suite
 from suite.hydro.build.maps.soilgrids import LAYERS_CM
+from suite.report.figures import figures_of
 from tests.conftest import ROOT
 from tests.hydro.swatplus.basin import write_basin
 from tests.manual.reader import follow, validation_scores
@@ -36,6 +37,16 @@ def follow_recipe(name, **smaller):
 def true_flow(project, reach=None, values=None):
     Path("truth.csv").write_text(pd.DataFrame(values or {"r__CN2.mgt": 0.08}, ["flow"]).to_csv(index_label="set"))
     return suite.simulate_project(project, "true-flow.csv", parameters="truth.csv", reach=reach)["flow"]
+
+
+@pytest.fixture(autouse=True)
+def _only_hydrographs(monkeypatch):
+    """The other figures would take most of the time. The README's test draws them all."""
+
+    def hydrographs(*arguments, **options):
+        return {name: draw for name, draw in figures_of(*arguments, **options).items() if "hydrographs" in name}
+
+    monkeypatch.setattr("suite.report.page.figures_of", hydrographs)
 
 
 @pytest.fixture(scope="module")
