@@ -77,8 +77,9 @@ def judged(drainage: Drainage, outlet: int, kept: np.ndarray, file: Path) -> tup
     cut = drainage_of(file)
     cell = int(np.ravel_multi_index(np.rint(cut.grid.cell_at(*drainage.centres(outlet))).astype(int), cut.grid.shape))
     share = float(cut.drained_km2(cell) / drainage.drained_km2(outlet))
+    point = RiverPoint("outlet", "outlet", 0, 0, cell=cell, drained_km2=float(cut.drained_km2(cell)))
     try:
-        check_edge(cut, basin_of(cut, cell), [RiverPoint("outlet", "outlet", 0, 0, cell=cell)], refuse=True)
+        check_edge(cut, basin_of(cut, cell), [point], refuse=True)
     except InputError:
         return share, True
     return share, False

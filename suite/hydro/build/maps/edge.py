@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from suite.errors import InputError
 from suite.hydro.build.maps.drainage import Drainage
-from suite.hydro.build.maps.outlets import AREA_NOTED, RiverPoint
+from suite.hydro.build.maps.outlets import AREA_NOTED, AREA_REFUSED, RiverPoint
 
 NEAR_OUTLET = 0.15
 NEAR_INLET = 0.5
@@ -53,10 +53,10 @@ def check_edge(drainage: Drainage, inside: np.ndarray, points: list[RiverPoint],
     has_inlet = (_distances(touching, inlets, inside.shape) < NEAR_INLET * side).any()
     entry = None if is_confirmed or has_inlet else _entry(drainage, inside, touching, edge, outlet.cell)
     if entry is None:
+        if not (is_confirmed or inlets):
+            _check_leak(drainage, edge, outlet, refuse)
         length_km = len(touching) * drainage.cell_km2**0.5
         log.warning("The divide touches the DEM's edge over %.2f km, so some of the basin may lie beyond.", length_km)
-        if not (is_confirmed or inlets):
-            _note_leak(drainage, edge, outlet)
         return touching
     longitude, latitude = drainage.grid.in_degrees(*drainage.centres(entry))
     problem = f"A river seems to enter from beyond the DEM's edge, near lon {longitude:.4f}, lat {latitude:.4f}."
@@ -70,17 +70,19 @@ def check_edge(drainage: Drainage, inside: np.ndarray, points: list[RiverPoint],
     return touching
 
 
-def _note_leak(drainage: Drainage, edge: np.ndarray, outlet: RiverPoint) -> None:
+def _check_leak(drainage: Drainage, edge: np.ndarray, outlet: RiverPoint, refuse: bool) -> None:
     """In a DEM that was clipped to a basin, water leaves over a pass if the cells are too coarse for a gorge."""
     dem_km2 = np.count_nonzero(~np.isnan(drainage.elevation_m)) * drainage.cell_km2
-    is_at_edge = _distances(edge, [outlet.cell], drainage.grid.shape).min() <= 3
-    if is_at_edge and outlet.drained_km2 < (1 - AREA_NOTED) * dem_km2 and _is_dry(drainage, edge):
-        log.warning(
-            "The DEM seems clipped to a basin of %s km², but only %.0f%% of it drains to the outlet. If all of it"
-            " should, give the basin's 'outline'.",
-            f"{dem_km2:,.0f}",
-            100 * outlet.drained_km2 / dem_km2,
-        )
+    lost = 1 - outlet.drained_km2 / dem_km2
+    mouth = drainage.network.path(np.array([outlet.cell]))[0][0][-1]
+    is_last = drainage.drained_km2(mouth) <= (1 + AREA_NOTED) * outlet.drained_km2
+    if not (is_last and lost > AREA_NOTED and _is_dry(drainage, edge)):
+        return
+    problem = f"The DEM seems clipped to a basin of {dem_km2:,.0f} km², but only {1 - lost:.0%} drains to the outlet."
+    remedy = "If all of it should, give the basin's 'outline'. If not, state the outlet's 'area_km2'."
+    if refuse and lost > AREA_REFUSED:
+        raise InputError(problem, None, "key 'maps.dem'", remedy)
+    log.warning("%s %s", problem, remedy)
 
 
 def _entry(drainage: Drainage, inside: np.ndarray, touching: np.ndarray, edge: np.ndarray, outlet: int) -> int | None:

@@ -164,9 +164,11 @@ def test_an_outline_that_does_not_fit_is_refused(watershed_of, outline_of, last_
         watershed_of(outline=outline_of(last_column), outlet=outlet)
 
 
-def test_a_clipped_dem_that_leaks_over_a_pass_gets_a_warning(watershed_of, caplog):
+def test_a_clipped_dem_that_leaks_over_a_pass_is_refused(watershed_of, caplog):
     rows, columns = np.indices((41, 41))
     clipped = np.where(np.hypot(rows - 20, columns - 20) > 20.4, np.nan, 100 + columns + 10 * abs(rows - 20))
     clipped[:, 25] += 300
-    watershed_of(clipped.astype("float32"), outlet=point(20, 0))
+    with pytest.raises(InputError, match=r"but only 6.% drains to the outlet"):
+        watershed_of(clipped.astype("float32"), outlet=point(20, 0))
+    watershed_of(clipped.astype("float32"), outlet=point(20, 0), beyond_edge="ignore")
     assert "seems clipped to a basin of 13 km²" in caplog.text
