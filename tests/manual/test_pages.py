@@ -73,7 +73,8 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_a_page_can_be_read_in_ten_minutes(page):
     text = re.sub(r"<!--.*?-->|\]\([^)]*\)", "", page.read_text("utf-8"))
-    assert sum(any(map(str.isalnum, word)) for word in text.split()) <= MOST_WORDS
+    for part in text.split("\n## ") if page.name == "CHANGELOG.md" else [text]:  # It is read one version at a time.
+        assert sum(any(map(str.isalnum, word)) for word in part.split()) <= MOST_WORDS
 
 
 def test_the_site_lists_every_page_once():
