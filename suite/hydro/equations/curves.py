@@ -4,6 +4,8 @@ import numpy as np
 
 from suite.hydro.lanes import Lanes, ceil, equation, exp, log, maximum, sqrt, where
 
+NEAR_ONE = 0.12
+
 
 @equation
 def s_curve(x: Lanes, shape_1: Lanes, shape_2: Lanes) -> Lanes:
@@ -17,6 +19,17 @@ def s_curve_shape(x_1: Lanes, y_1: Lanes, x_2: Lanes, y_2: Lanes) -> tuple[Lanes
     at_1, at_2 = log(x_1 * (1 - y_1) / y_1), log(x_2 * (1 - y_2) / y_2)
     shape_2 = (at_1 - at_2) / (x_2 - x_1)
     return at_1 + x_1 * shape_2, shape_2
+
+
+@equation
+def power_near_one(change: Lanes, exponent: float) -> Lanes:
+    """Return (1 + change) to a power between −0.5 and 1, to 1e-6 for a change within ±`NEAR_ONE`."""
+    second = exponent * (exponent - 1) / 2  # the binomial series' coefficients
+    third = second * (exponent - 2) / 3
+    fourth = third * (exponent - 3) / 4
+    square = change * change
+    upper = (second + third * change) + square * (fourth + fourth * (exponent - 4) / 5 * change)
+    return (1 + exponent * change) + square * upper
 
 
 @equation

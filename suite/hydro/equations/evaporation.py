@@ -109,15 +109,14 @@ def transpiration_demand(pet: Lanes, leaf_area: Lanes) -> Lanes:
 
 @equation
 def share_demand(pet: Lanes, soil: Lanes, plant: Lanes) -> tuple[Lanes, Lanes]:
-    """Cut soil and plant demand [mm] down to PET. SWAT cuts the soil's first, and cuts the plant's by that.
+    """Cut soil and plant demand [mm] down to PET, of which the soil's is a part.
 
-    SWAT: etact.
+    SWAT scales the soil's demand by PET / (soil + plant) three times over, and the plants get the rest. SWAT: etact.
     """
-    soil = minimum(soil, soil * pet / (soil + plant + 1e-10))
+    cubed = plant * plant * plant
+    cut = pet * pet * (pet * soil) / (soil * (plant * (plant + pet) + pet * pet) + (cubed + 1e-30))
     over = soil + plant > pet
-    soil = where(over, pet * soil / (soil + plant), soil)
-    plant = where(over, pet * plant / (soil + plant), plant)
-    return clip(pet - plant, 0.0, soil), plant
+    return where(over, cut, soil), where(over, pet - cut, plant)
 
 
 def evaporation_above(depth_mm: Lanes) -> Lanes:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from suite.hydro.equations.curves import s_curve
-from suite.hydro.lanes import Lanes, clip, equation, exp, log, maximum, minimum, power, sqrt, where
+from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, power, sqrt, where
 
 ACTIVE_SHARE = 0.02
 """Of humus nitrogen, at equilibrium."""
+STABLE_RATIO_EXPONENT = -0.3833
 
 
 @equation
@@ -37,9 +38,14 @@ def residue_quality(residue: Lanes, nitrogen: Lanes, phosphorus: Lanes) -> Lanes
 
     SWAT: nminrl. SWAT+: nut_nminrl.
     """
-    for_nitrogen = where(nitrogen > 1e-4, minimum(0.58 / 25 * residue / nitrogen, 20.0), 0.0)
-    for_phosphorus = where(phosphorus > 1e-4, minimum(0.58 / 200 * residue / phosphorus, 25.0), 0.0)
-    return exp(-0.693 * (maximum(maximum(for_nitrogen, for_phosphorus), 1.0) - 1))
+    short_of_nitrogen = (nitrogen > 1e-4) & (0.58 / 25 * residue > nitrogen)
+    short_of_phosphorus = (phosphorus > 1e-4) & (0.58 / 200 * residue > phosphorus)
+    quality: Lanes = 1.0
+    if any_lane(short_of_nitrogen | short_of_phosphorus):
+        for_nitrogen = where(short_of_nitrogen, minimum(0.58 / 25 * residue / nitrogen, 20.0), 1.0)
+        for_phosphorus = where(short_of_phosphorus, minimum(0.58 / 200 * residue / phosphorus, 25.0), 1.0)
+        quality = exp(-0.693 * (maximum(for_nitrogen, for_phosphorus) - 1))
+    return quality
 
 
 @equation
@@ -87,7 +93,7 @@ def stable_ratio(labile_ppm: Lanes) -> Lanes:
 
     SWAT: pminrl2. SWAT+: nut_pminrl2.
     """
-    return 25.044 * power(labile_ppm, -0.3833)
+    return 25.044 * power(labile_ppm, STABLE_RATIO_EXPONENT)
 
 
 @equation

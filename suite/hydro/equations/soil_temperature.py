@@ -16,11 +16,17 @@ def bare_surface_temperature(mean: Lanes, half_range: Lanes, absorbed_solar: Lan
 
 
 @equation
-def insulation(cover_kg_ha: Lanes, snow_mm: Lanes) -> Lanes:
-    """Return how far plants and residue, or snow, shield the surface, from 0 to 1. SWAT: solt. SWAT+: stmp_solt."""
-    shielded = s_curve(cover_kg_ha, 7.563, 1.297e-4)
+def cover_insulation(cover_kg_ha: Lanes) -> Lanes:
+    """Return how far plants and residue shield the surface, from 0 to 1. SWAT: solt. SWAT+: stmp_solt."""
+    return s_curve(cover_kg_ha, 7.563, 1.297e-4)
+
+
+@equation
+def insulation(by_cover: Lanes, snow_mm: Lanes) -> Lanes:
+    """Return the `cover_insulation`, or that of the snow if it is greater. SWAT: solt. SWAT+: stmp_solt."""
+    shielded = by_cover
     if any_lane(snow_mm > 0):
-        shielded = maximum(shielded, s_curve(snow_mm, 6.055, 0.3002))
+        shielded = maximum(by_cover, s_curve(snow_mm, 6.055, 0.3002))
     return shielded
 
 
@@ -46,4 +52,4 @@ def layer_temperature(yesterday: Lanes, surface: Lanes, yearly_mean: Lanes, rela
     Its depth is given as a share of the `damping_depth`. SWAT: solt. SWAT+: stmp_solt.
     """
     depth_weight = s_curve(relative_depth, -0.8669, 2.0775)
-    return yesterday + 0.2 * (surface + depth_weight * (yearly_mean - surface) - yesterday)
+    return yesterday + (0.2 * (surface - yesterday) + depth_weight * (0.2 * (yearly_mean - surface)))

@@ -19,12 +19,17 @@ def log(x: Lanes) -> Lanes:
     return np.log(x)
 
 
+# These three exist only in compiled code.
 def times_two_to(value: Lanes, rounded: Lanes) -> Lanes:
-    """Return value × 2ⁿ, where ``rounded`` is n + `_ROUNDER`. It exists only in compiled code."""
+    """Return value × 2ⁿ, where ``rounded`` is n + `_ROUNDER`."""
 
 
 def binary_exponent(value: Lanes) -> Lanes:
-    """Return the n for which value / 2ⁿ lies between 2/3 and 4/3. It exists only in compiled code."""
+    """Return the n for which value / 2ⁿ lies between 2/3 and 4/3."""
+
+
+def binary_fraction(value: Lanes) -> Lanes:
+    """Return that value / 2ⁿ."""
 
 
 # The polynomials are least-squares fits at Chebyshev nodes, grouped so that their terms can be computed side by side.
@@ -41,12 +46,11 @@ def _exp(x: Lanes) -> Lanes:
 @compiled_form(log)
 def _log(x: Lanes) -> Lanes:
     x = maximum(x, 1e-30)
-    exponent = binary_exponent(x)
-    f = times_two_to(x, _ROUNDER - exponent) - 1.0
+    f = binary_fraction(x) - 1.0
     square = f * f
     upper = (0.197189408 - 0.197134754 * f) + square * 0.175025416
     lower = (0.999999249 - 0.500038938 * f) + square * (0.333422162 - 0.247940941 * f)
-    return f * (lower + square * square * upper) + exponent * _LN2
+    return f * (lower + square * square * upper) + binary_exponent(x) * _LN2
 
 
 @equation

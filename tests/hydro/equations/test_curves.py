@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from suite.hydro.equations.curves import (
+    NEAR_ONE,
     cosine,
     drain_store,
     linear_reservoir,
+    power_near_one,
     response,
     s_curve,
     s_curve_shape,
@@ -41,3 +43,9 @@ def test_the_triangular_draw_has_the_mode_as_its_mean():
 def test_the_cosine_is_good_over_several_turns():
     radians = np.linspace(-20, 20, 4001)
     assert cosine(radians) == approx(np.cos(radians), abs=1e-6)
+
+
+@pytest.mark.parametrize("exponent", [-0.5, -0.3833, 0.5, 1.0])
+def test_the_binomial_series_gives_a_power_near_one(exponent):
+    change = np.linspace(-NEAR_ONE, NEAR_ONE, 101)
+    np.testing.assert_allclose(power_near_one(change, exponent), (1 + change) ** exponent, rtol=1e-6)

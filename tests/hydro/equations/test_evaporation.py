@@ -69,3 +69,14 @@ def test_soil_and_plants_together_get_at_most_pet(pet, soil_share, plant_share):
     with np.errstate(all="ignore"):
         soil, plant = share_demand(np.float64(pet), pet * soil_share, pet * plant_share)
     assert soil >= 0 and plant >= 0 and soil + plant <= pet + 1e-9
+
+
+def test_demands_are_cut_as_by_swats_three_steps():
+    pet, soil_share, plant_share = np.random.default_rng(2).random((3, 1000)) * [[8], [1], [1.5]]
+    soil, plant = pet * soil_share, pet * plant_share
+    cut = share_demand(pet, soil, plant)
+    soil = np.minimum(soil, soil * pet / (soil + plant))
+    over = soil + plant > pet
+    soil = np.where(over, pet * soil / (soil + plant), soil)
+    plant = np.where(over, pet * plant / (soil + plant), plant)
+    np.testing.assert_allclose(cut, (np.clip(pet - plant, 0, soil), plant), atol=1e-12)

@@ -6,6 +6,7 @@ from pytest import approx
 
 from suite.hydro.equations.soil_temperature import (
     bare_surface_temperature,
+    cover_insulation,
     damping_depth,
     greatest_damping_depth,
     insulation,
@@ -14,7 +15,7 @@ from suite.hydro.equations.soil_temperature import (
 
 CASES = {
     "34 MJ warm bare soil to the day's maximum": (lambda: bare_surface_temperature(10.0, 5.0, 34.0), approx(15)),
-    "bare ground has no insulation": (lambda: insulation(0.0, 0.0), approx(0)),
+    "bare ground has no insulation": (lambda: insulation(cover_insulation(0.0), 0.0), approx(0)),
     "deep snow insulates fully": (lambda: insulation(0.0, 100.0), approx(1)),
     "a loam's greatest damping depth": (lambda: greatest_damping_depth(1.3), approx(2852, abs=1)),
     "the damping depth runs from 500 mm to the greatest": (

@@ -19,8 +19,8 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin
 
+from suite.hydro.lanes.lowering.instructions import call
 from suite.hydro.lanes.lowering.structs import numba_type
-from suite.hydro.lanes.lowering.vectors import call
 from suite.hydro.lanes.marks import MARKED
 from suite.hydro.lanes.target import ENTRY_NAME, target_machine
 

@@ -18,14 +18,15 @@ from numba.extending import (
     type_callable,
 )
 
-from suite.hydro.lanes.lowering.vectors import DOUBLES, FLOATS, INTEGERS, lanes, mask, precise
+from suite.hydro.lanes.lowering.instructions import DOUBLES, FLOATS, INSTRUCTIONS, INTEGERS, constant
+from suite.hydro.lanes.lowering.vectors import lanes, mask, precise
 from suite.hydro.lanes.structs import Span, dtype, fields, gather, is_link, is_struct, lane_rows, lanes_of
 from suite.hydro.lanes.vectors import LANES, Double, Lanes, Mask, Precise
 
 _VALUES: dict[Any, tuple[Any, Any]] = {  # numba's type, and how LLVM stores it
     Lanes: (lanes, FLOATS),
     Precise: (precise, DOUBLES),
-    Mask: (mask, INTEGERS),
+    Mask: (mask, FLOATS),
     float: (types.float32, ir.FloatType()),
     Double: (types.float64, ir.DoubleType()),
     int: (types.int64, ir.IntType(64)),
@@ -77,33 +78,28 @@ def _register_model(described: type, llvm_type: Any) -> None:
 
 _register_model(StructType, _ADDRESS)
 _register_model(SpanType, _RUN)
-_register_model(_SpanIterator, _RUN.as_pointer())
+_register_model(_SpanIterator, ir.LiteralStructType([_ADDRESS.as_pointer(), _ADDRESS]))
 
 
-def _name_access(instruction: Any, name: str | None) -> None:
-    """Tell LLVM that fields of different names never overlap, so that it can keep them in registers."""
-    if name is not None:
-        module, start = instruction.module, _INTEGER(0)
-        kind = module.add_metadata([name, module.add_metadata(["fields"]), start])
-        instruction.set_metadata("tbaa", module.add_metadata([kind, kind, start]))
-
-
-def _load(builder: Any, address: Any, kind: Any, name: str | None = None) -> Any:
+def _load(builder: Any, address: Any, kind: Any) -> Any:
     if is_struct(kind):
         return address
     stored = _VALUES[kind][1] if kind in _VALUES else _ADDRESS if is_link(kind) else _RUN
     value = builder.load(builder.bitcast(address, stored.as_pointer()), align=4)
-    _name_access(value, name)
-    return builder.icmp_signed("!=", value, stored(None)) if kind in (Mask, bool) else value
+    if kind == Mask:
+        return INSTRUCTIONS.compare(builder, ">", value, constant(0))
+    return cgutils.is_not_null(builder, value) if kind is bool else value
 
 
-def _store(builder: Any, address: Any, kind: Any, value: Any, name: str | None = None) -> None:
+def _store(builder: Any, address: Any, kind: Any, value: Any) -> None:
     if is_struct(kind):
         cgutils.raw_memcpy(builder, address, value, _INTEGER(dtype(kind).itemsize), 1)
         return
-    if kind in (Mask, bool):
-        value = builder.zext(value, _VALUES[kind][1])
-    _name_access(builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=4), name)
+    if kind == Mask:  # as NumPy stores truth in a float
+        value = INSTRUCTIONS.select(builder, value, constant(1), constant(0))
+    elif kind is bool:
+        value = builder.zext(value, _INTEGER)
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=4)
 
 
 def _field(builder: Any, struct: StructType, address: Any, name: str) -> Any:
@@ -124,14 +120,14 @@ class _FieldTypes(AttributeTemplate):
 
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, struct: StructType, address: Any, name: str) -> Any:
-    return _load(builder, _field(builder, struct, address, name), struct.kinds[name], name)
+    return _load(builder, _field(builder, struct, address, name), struct.kinds[name])
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, called: Any, values: Any, name: str) -> None:
     struct, given = called.args
     value = context.cast(builder, values[1], given, numba_type(struct.kinds[name]))
-    _store(builder, _field(builder, struct, values[0], name), struct.kinds[name], value, name)
+    _store(builder, _field(builder, struct, values[0], name), struct.kinds[name], value)
 
 
 def _type_span_call(function: Any, typing: Any) -> None:
@@ -163,19 +159,21 @@ def _set_item(context: Any, builder: Any, called: Any, values: Any) -> None:
 
 @lower_builtin("getiter", SpanType)
 def _iterate(context: Any, builder: Any, called: Any, values: Any) -> Any:
-    return cgutils.alloca_once_value(builder, values[0])
+    """An iterator holds where the next item's address is kept, and the address past the last item."""
+    span, kind = values[0], called.args[0].kind
+    place = cgutils.alloca_once_value(builder, builder.extract_value(span, 0))
+    return cgutils.make_anonymous_struct(builder, (place, _item(builder, kind, span, builder.extract_value(span, 1))))
 
 
 @lower_builtin("iternext", _SpanIterator)
 @iternext_impl(RefType.UNTRACKED)
 def _next_item(context: Any, builder: Any, called: Any, values: Any, result: Any) -> None:
-    kind, rest = called.args[0].kind, builder.load(values[0])
-    count = builder.extract_value(rest, 1)
-    result.set_valid(more := builder.icmp_signed(">", count, _INTEGER(0)))
+    kind, (place, end) = called.args[0].kind, cgutils.unpack_tuple(builder, values[0], 2)
+    address = builder.load(place)
+    result.set_valid(more := builder.icmp_unsigned("!=", address, end))
     with builder.if_then(more):
-        result.yield_(_load(builder, builder.extract_value(rest, 0), kind))
-        shorter = _item(builder, kind, rest, _INTEGER(1)), builder.sub(count, _INTEGER(1))
-        builder.store(cgutils.make_anonymous_struct(builder, shorter), values[0])
+        result.yield_(_load(builder, address, kind))
+        builder.store(builder.gep(address, [_INTEGER(dtype(kind).itemsize)]), place)
 
 
 type_callable(lanes_of)(lambda context: lambda struct: SpanType(Lanes))

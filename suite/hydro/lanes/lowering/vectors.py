@@ -12,11 +12,10 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
-from suite.hydro.lanes.functions import binary_exponent, times_two_to
+from suite.hydro.lanes.functions import binary_exponent, binary_fraction, times_two_to
+from suite.hydro.lanes.lowering.instructions import BITS, DOUBLES, FLOATS, INSTRUCTIONS, INTEGERS, call, constant
 from suite.hydro.lanes.vectors import LANES, any_lane, ceil, first, maximum, minimum, narrow, spread, sqrt, where, widen
 
-FLOATS, INTEGERS, BITS = (ir.VectorType(each, LANES) for each in (ir.FloatType(), ir.IntType(32), ir.IntType(1)))
-DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 # Without `nnan` and `ninf`, so that a run that goes wrong shows in its flow.
 _FLAGS = ("contract", "arcp", "nsz")
 
@@ -45,15 +44,18 @@ _ELEMENTS = {lanes: (types.float32, FLOATS), precise: (types.float64, DOUBLES), 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, _ELEMENTS[vector][1])
+        super().__init__(manager, vector, INSTRUCTIONS.mask if vector == mask else _ELEMENTS[vector][1])
 
 
 @lower_cast(types.Number, VectorType)
 @lower_cast(types.Boolean, VectorType)
 def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     element, vector = _ELEMENTS[target]
+    if target == lanes and isinstance(value, ir.Constant):
+        return constant(value.constant)
     one = builder.insert_element(vector(ir.Undefined), context.cast(builder, value, source, element), ir.IntType(32)(0))
-    return builder.shuffle_vector(one, vector(ir.Undefined), INTEGERS(None))
+    everywhere = builder.shuffle_vector(one, vector(ir.Undefined), INTEGERS(None))
+    return INSTRUCTIONS.from_bits(builder, everywhere) if target == mask else everywhere
 
 
 @lower_cast(VectorType, VectorType)
@@ -79,18 +81,12 @@ def define(function: Any, result: Any, *parameters: Any) -> Callable[[Callable[.
     return register
 
 
-def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    """Call one of LLVM's intrinsics."""
-    declared = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, declared, f"llvm.{name}"), values)
-
-
 def _arithmetic(instruction: str, flags: tuple[str, ...]) -> Callable[..., Any]:
     return lambda builder, left, right: getattr(builder, instruction)(left, right, flags=flags)
 
 
 def _comparison(symbol: str) -> Callable[..., Any]:
-    return lambda builder, left, right: builder.fcmp_ordered(symbol, left, right)
+    return lambda builder, left, right: INSTRUCTIONS.compare(builder, symbol, left, right)
 
 
 for _type, _flags in ((lanes, _FLAGS), (precise, ())):
@@ -103,29 +99,25 @@ for _function in (operator.and_, operator.iand):
     define(_function, mask, mask, mask)(ir.IRBuilder.and_)
 for _function in (operator.or_, operator.ior):
     define(_function, mask, mask, mask)(ir.IRBuilder.or_)
-define(operator.invert, mask, mask)(lambda builder, value: builder.xor(value, BITS([1] * LANES)))
+define(operator.invert, mask, mask)(ir.IRBuilder.not_)
 define(operator.neg, lanes, lanes)(ir.IRBuilder.fneg)
 
 
 define(spread, lanes, lanes)(lambda builder, value: value)
 define(widen, precise, precise)(lambda builder, value: value)
 define(narrow, lanes, precise)(lambda builder, value: builder.fptrunc(value, FLOATS))
-define(where, precise, mask, precise, precise)(ir.IRBuilder.select)
-define(where, lanes, mask, lanes, lanes)(ir.IRBuilder.select)
-define(minimum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
-define(maximum, lanes, lanes, lanes)(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))
+define(where, precise, mask, precise, precise)(INSTRUCTIONS.select)
+define(where, lanes, mask, lanes, lanes)(INSTRUCTIONS.select)
+define(minimum, lanes, lanes, lanes)(INSTRUCTIONS.minimum)
+define(maximum, lanes, lanes, lanes)(INSTRUCTIONS.maximum)
+define(any_lane, types.boolean, mask)(INSTRUCTIONS.any_lane)
 define(sqrt, lanes, lanes)(lambda builder, value: call(builder, f"sqrt.v{LANES}f32", FLOATS, value))
 define(ceil, lanes, lanes)(lambda builder, value: call(builder, f"ceil.v{LANES}f32", FLOATS, value))
 
 
-@define(any_lane, types.boolean, mask)
-def _any_lane(builder: Any, condition: Any) -> Any:
-    return cgutils.is_not_null(builder, builder.bitcast(condition, ir.IntType(LANES)))
-
-
 @define(first, types.int64, mask, lanes)
 def _first(builder: Any, condition: Any, value: Any) -> Any:
-    lane = builder.cttz(builder.bitcast(condition, ir.IntType(LANES)), cgutils.false_bit)
+    lane = builder.cttz(builder.bitcast(INSTRUCTIONS.to_bits(builder, condition), ir.IntType(LANES)), cgutils.false_bit)
     return builder.fptosi(builder.extract_element(value, lane), ir.IntType(64))
 
 
@@ -134,13 +126,18 @@ _TWO_THIRDS = INTEGERS([int(np.float32(2 / 3).view(np.int32))] * LANES)
 
 
 @define(times_two_to, lanes, lanes, lanes)
-def _add_to_exponent(builder: Any, value: Any, rounded: Any) -> Any:
+def _times_two_to(builder: Any, value: Any, rounded: Any) -> Any:
     exponent = builder.shl(builder.bitcast(rounded, INTEGERS), _FRACTION_BITS)
     return builder.bitcast(builder.add(builder.bitcast(value, INTEGERS), exponent), FLOATS)
 
 
 @define(binary_exponent, lanes, lanes)
-def _read_exponent(builder: Any, value: Any) -> Any:
-    return builder.sitofp(
-        builder.ashr(builder.sub(builder.bitcast(value, INTEGERS), _TWO_THIRDS), _FRACTION_BITS), FLOATS
-    )
+def _binary_exponent(builder: Any, value: Any) -> Any:
+    above = builder.sub(builder.bitcast(value, INTEGERS), _TWO_THIRDS)
+    return builder.sitofp(builder.ashr(above, _FRACTION_BITS), FLOATS)
+
+
+@define(binary_fraction, lanes, lanes)
+def _binary_fraction(builder: Any, value: Any) -> Any:
+    above = builder.sub(builder.bitcast(value, INTEGERS), _TWO_THIRDS)
+    return builder.bitcast(builder.add(builder.and_(above, INTEGERS([2**23 - 1] * LANES)), _TWO_THIRDS), FLOATS)

@@ -1,6 +1,6 @@
 """An HRU's day: `land_day` puts its phases in the order of the revision. Water is in mm."""
 
-from suite.hydro.equations.atmosphere import bare_soil_share, surface_albedo
+from suite.hydro.equations.atmosphere import surface_albedo
 from suite.hydro.equations.curves import drain_store
 from suite.hydro.equations.evaporation import open_water_pet
 from suite.hydro.equations.runoff import tributary_outflow
@@ -19,7 +19,11 @@ from suite.hydro.swat2012.engine.processes.groundwater import drain_aquifers, pu
 from suite.hydro.swat2012.engine.processes.growth import follow_day_length, grow
 from suite.hydro.swat2012.engine.processes.impoundments import pass_pond, pass_pothole, pass_wetland
 from suite.hydro.swat2012.engine.processes.snow import fall_and_melt
-from suite.hydro.swat2012.engine.processes.soil_temperature import update_soil_temperature
+from suite.hydro.swat2012.engine.processes.soil_temperature import (
+    follow_cover,
+    follow_soil_water,
+    update_soil_temperature,
+)
 from suite.hydro.swat2012.engine.processes.soil_water import open_cracks, percolate, percolate_through_cracks
 from suite.hydro.swat2012.engine.processes.tiles import connect_drains, drain_tiles
 from suite.hydro.swat2012.engine.processes.uptake import deepen_roots, transpire
@@ -40,6 +44,8 @@ def start_hru(model: Model, subbasin: Subbasin, hru: Hru) -> None:
     runoff.set_curve_number(hru, hru.first_curve_number)
     schedule.go_to(hru, hru.position == 0, 0)
     connect_drains(hru)
+    follow_cover(hru)
+    follow_soil_water(hru)
     for layer in hru.soil:
         update_sorption(layer)
 
@@ -64,13 +70,14 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
     while hru.practices_made < len(hru.practices) and hru.practices[hru.practices_made].day == day.index:
         adopt_practice(hru, hru.practices[hru.practices_made])
         hru.practices_made += 1
-    albedo, bare_share = absorb_energy(subbasin, hru, day)
+    albedo = absorb_energy(subbasin, hru, day)
     pet = from_canopy = from_soil = plant_demand = spread(0.0)
     if not model.revision.evaporation_after_percolation:
-        pet, from_canopy, from_soil, plant_demand = evaporate(model, subbasin, hru, day, albedo, bare_share)
+        pet, from_canopy, from_soil, plant_demand = evaporate(model, subbasin, hru, day, albedo)
     if len(hru.recent_weather):
         watch_monsoon(model, hru, day, pet)
 
+    nitrogen.follow_temperature(hru)
     rain, melt = receive_precipitation(model, subbasin, hru, day)
     water = rain + melt
     cracks = open_cracks(hru) if model.has_cracks else spread(0.0)
@@ -81,11 +88,12 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
     irrigation_water = manage(model, subbasin, hru, day)
     percolation, lateral_flow, tile_flow = drain_soil(model, hru, water, generated, irrigation_water, cracks)
     if model.revision.evaporation_after_percolation:
-        pet, from_canopy, from_soil, plant_demand = evaporate(model, subbasin, hru, day, albedo, bare_share)
+        pet, from_canopy, from_soil, plant_demand = evaporate(model, subbasin, hru, day, albedo)
     if model.retention_method > 0:
         runoff.carry_retention(model, hru, pet, water - surface_flow - tile_flow - lateral_flow - percolation)
 
     transpiration = grow_plants(model, hru, day, plant_demand, from_soil, pet)
+    follow_soil_water(hru)
     cycle_nutrients(model, subbasin, hru, day, water, generated, sediment, tile_flow)
 
     revap = drain_aquifers(aquifer, percolation + tributary_loss, pet, hru.subsurface_flow_kept)
@@ -121,13 +129,12 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
 
 
 @process
-def absorb_energy(subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lanes, Lanes]:
-    """Add heat units and warm the soil, under yesterday's snow and cover. Return the albedo and the bare share."""
+def absorb_energy(subbasin: Subbasin, hru: Hru, day: Day) -> Lanes:
+    """Add heat units and warm the soil, under yesterday's snow and cover. Return the albedo."""
     hru.base_heat_fraction += maximum(day.mean_temperature, 0.0) * subbasin.per_base_heat_unit
-    bare_share = bare_soil_share(hru.cover)
-    albedo = surface_albedo(hru.soil_albedo, bare_share, hru.stand.leaf_area, hru.snow)
+    albedo = surface_albedo(hru.soil_albedo, hru.bare_share, hru.stand.leaf_area, hru.snow)
     update_soil_temperature(hru, day, albedo, subbasin.yearly_temperature)
-    return albedo, bare_share
+    return albedo
 
 
 @process
@@ -228,6 +235,7 @@ def grow_plants(model: Model, hru: Hru, day: Day, plant_demand: Lanes, from_soil
             hru.grazing.days_left -= 1
             graze(hru)
     hru.cover = maximum(0.8 * hru.stand.biomass + hru.soil[0].pools.residue, 0.0)
+    follow_cover(hru)
     transpiration: Lanes = 0.0
     if any_lane(hru.stand.growing):
         deepen_roots(model, hru)
@@ -250,16 +258,27 @@ def cycle_nutrients(
 ) -> None:
     """Turn nitrogen and phosphorus over, and carry them off with the sediment [t] and the water."""
     nitrogen.decompose(model, hru)
-    for layer in hru.soil:
+    if model.dynamic_phosphorus:
+        phosphorus.follow_availability(hru, day.index)
+    for position, layer in enumerate(hru.soil):
+        nitrogen.denitrify(hru, position)
         nitrogen.nitrify(layer)
-        if model.dynamic_phosphorus:
-            phosphorus.sorb_dynamically(layer, day.index == 0)
-        else:
+    if model.dynamic_phosphorus:
+        phosphorus.follow_stable_ratio(hru, day.index)
+    nitrogen.deposit(subbasin.deposition[day.date.deposition_step], hru, water)
+    water_moves = not hru.is_drained or any_lane(generated + tile_flow > 0)
+    if water_moves:
+        nitrogen.leach_nitrate(hru, generated, tile_flow)
+    if model.dynamic_phosphorus:
+        for layer in hru.soil:
+            phosphorus.sorb_dynamically(layer)
+    else:
+        for layer in hru.soil:
             phosphorus.sorb_at_fixed_rates(layer.pools, hru.phosphorus_balance)
     if any_lane(sediment > 0):
         erosion.strip_topsoil(hru, sediment, generated)
-    nitrogen.leach_nitrate(subbasin.deposition[day.date.deposition_step], hru, water, generated, tile_flow)
-    phosphorus.leach_phosphorus(hru, generated)
+    if water_moves:
+        phosphorus.leach_phosphorus(hru, generated)
 
 
 @process

@@ -100,6 +100,8 @@ class Layer(Struct):
     pools: Pools
     surplus: Lanes
     temperature: Lanes
+    warmth: Lanes  # today's factor of temperature on decomposition; 0 while frozen
+    activity: Lanes  # that of temperature and moisture together
     percolation: Lanes  # today's
     lateral_flow: Lanes  # today's
     field_capacity: Lanes
@@ -123,6 +125,9 @@ class Layer(Struct):
     sorption_slope: Lanes
     sorption: Lanes
     stable_ratio: Lanes
+    labile: Lanes  # today's active phosphorus, with the solution that is in balance with it
+    known_ratio: Lanes  # the stable ratio when it was last computed in full
+    per_known_labile: Lanes  # 1 over the labile phosphorus then
     stabilisation_rate: Lanes
     days_in_surplus: Lanes
     carbon: Lanes  # %
@@ -422,13 +427,16 @@ class Hru(Struct):
     field_capacity: Lanes
     saturation: Lanes
     cover: Lanes
+    bare_share: Lanes
+    cover_insulation: Lanes
     canopy_water: Lanes
     canopy_capacity: Lanes
     snow: Lanes
     soil_albedo: Lanes
     damping_depth: Lanes
     damping_range: Lanes
-    thermal_capacity: Lanes
+    per_thermal_capacity: Lanes
+    per_damping_depth: Lanes  # at yesterday's soil water
     greatest_retention: Lanes
     retention_shape_1: Lanes
     retention_shape_2: Lanes
@@ -496,6 +504,7 @@ class Hru(Struct):
     nitrogen_enrichment: float
     phosphorus_enrichment: float
     is_water: bool
+    is_drained: bool  # whether no lane had water above field capacity when it last percolated
     has_tiles: bool
     has_pothole: bool
     tiles_feed_wetland: bool

@@ -7,6 +7,7 @@ from suite.hydro.swat2012.engine.model import Model, Reach
 DEPTH_STEP = 0.01
 """SWAT raises the water by this much [m] until the channel carries the flow."""
 _FLOODPLAIN_WIDTHS, _FLOODPLAIN_SLOPE = 5.0, 4.0
+_FLOODPLAIN_BANK_LENGTH = 2 * (1 + _FLOODPLAIN_SLOPE**2) ** 0.5
 
 
 @process
@@ -17,7 +18,7 @@ def wetted_section(reach: Reach, rate: Lanes, wet: Mask) -> tuple[Lanes, Lanes, 
     width = where(flooded, _FLOODPLAIN_WIDTHS * reach.bankfull_width, reach.bottom_width)
     slope = where(flooded, _FLOODPLAIN_SLOPE, reach.side_slope)
     base_perimeter = where(flooded, reach.bankfull_perimeter + 4 * reach.bankfull_width, reach.bottom_width)
-    banks = where(flooded, 2 * (1 + _FLOODPLAIN_SLOPE**2) ** 0.5, reach.bank_length)
+    banks = where(flooded, _FLOODPLAIN_BANK_LENGTH, reach.bank_length)
     needed = log(rate * reach.resistance)
 
     # Flow is close to a power of depth, so Newton's method on the logarithms lands on the step in two or three tries.
@@ -29,7 +30,7 @@ def wetted_section(reach: Reach, rate: Lanes, wet: Mask) -> tuple[Lanes, Lanes, 
         shortfall = needed - (1 + RADIUS_EXPONENT) * log(area) + RADIUS_EXPONENT * log(perimeter)
         gradient = (1 + RADIUS_EXPONENT) * (width + 2 * slope * rise) * perimeter - RADIUS_EXPONENT * banks * area
         too_few = where(shortfall > 0, steps, too_few)
-        growth = exp(clip(shortfall * area * perimeter / (rise * gradient), -3.0, 3.0))
+        growth = exp(clip(shortfall * (area * perimeter / (rise * gradient)), -3.0, 3.0))
         better = where(wet, maximum(ceil(steps * growth), too_few + 1), steps)
         if not any_lane(better != steps):
             break
@@ -45,12 +46,11 @@ def lose_water(
     """Take seepage over some hours, and an evaporation [mm]. Return the outflow, the storage and the seepage."""
     wanted = hours * reach.conductivity * reach.length * perimeter
     seepage = where(outflow > 0, minimum(wanted, outflow + storage), 0.0)
-    outflow, storage = share_loss(wanted, outflow, storage)
     above_banks = depth - reach.bankfull_depth
     in_channel = reach.bottom_width + 2 * minimum(depth, reach.bankfull_depth) * reach.side_slope
     on_floodplain = _FLOODPLAIN_WIDTHS * reach.bankfull_width + 2 * _FLOODPLAIN_SLOPE * above_banks
     top_width = where((above_banks > 1e-5) & (1000 * above_banks >= evaporation), on_floodplain, in_channel)
-    outflow, storage = share_loss(evaporation * reach.length * top_width, outflow, storage)
+    outflow, storage = share_loss(wanted + evaporation * reach.length * top_width, outflow, storage)
     return outflow, storage, seepage
 
 
@@ -66,7 +66,7 @@ def route(model: Model, reach: Reach, inflow: Lanes, pet: Lanes, first_day: bool
     while any_lane(step < steps):
         active = step < steps
         volume = inflow + reach.storage
-        rate, wet = volume * steps / 86400, active & ~(volume <= 0)  # NaN flows on, so that it shows
+        rate, wet = volume * (steps / 86400), active & ~(volume <= 0)  # NaN flows on, so that it shows
         depth, area, perimeter = wetted_section(reach, rate, wet)
         if model.muskingum:
             past_inflow = reach.storage if first_day else reach.past_inflow

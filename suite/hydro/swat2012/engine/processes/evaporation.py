@@ -29,9 +29,7 @@ def potential_transpiration(subbasin: Subbasin, hru: Hru, day: Day, albedo: Lane
 
 
 @process
-def evaporate(
-    model: Model, subbasin: Subbasin, hru: Hru, day: Day, albedo: Lanes, bare_share: Lanes
-) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def evaporate(model: Model, subbasin: Subbasin, hru: Hru, day: Day, albedo: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Return PET, canopy evaporation, soil evaporation with sublimation, and the plants' demand, all in mm."""
     pet = where(hru.snow > 0.5, day.pet_over_snow, day.pet)
     canopy = minimum(hru.canopy_water, pet)
@@ -43,7 +41,7 @@ def evaporate(
         plant = minimum(potential_transpiration(subbasin, hru, day, albedo), pet)
     else:
         plant = 0.0
-    demand, plant = share_demand(left, left * where(hru.snow >= 0.5, 0.5, bare_share), plant)
+    demand, plant = share_demand(left, left * where(hru.snow >= 0.5, 0.5, hru.bare_share), plant)
 
     from_soil = demand
     if any_lane(hru.snow > 0) or day.index == 0:

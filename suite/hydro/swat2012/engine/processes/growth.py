@@ -1,5 +1,7 @@
 """Plant growth by heat units and intercepted light, and winter dormancy."""
 
+from math import inf
+
 from suite.hydro.equations.curves import s_curve
 from suite.hydro.equations.growth import expanded_leaf_area, intercepted_light, radiation_use, temperature_stress
 from suite.hydro.lanes import (
@@ -30,8 +32,11 @@ def precise_heat_fraction(hru: Hru) -> Precise:
     Temperatures in tenths of a degree often add up to exactly an operation's threshold. The last bit then decides
     whether it is passed, and in autumn the next warm day may be a week away.
     """
-    unchanged = narrow(hru.precise_heat_fraction) == hru.stand.heat_fraction
-    return where(unchanged, hru.precise_heat_fraction, hru.stand.heat_fraction)
+    fraction = hru.precise_heat_fraction
+    changed = narrow(fraction) != hru.stand.heat_fraction
+    if any_lane(changed):
+        fraction = where(changed, hru.stand.heat_fraction, fraction)
+    return fraction
 
 
 @process
@@ -40,12 +45,11 @@ def grow(model: Model, hru: Hru, day: Day, aeration: Lanes, et: Lanes, pet: Lane
     stand, plant = hru.stand, hru.plant
     awake = stand.growing & ~stand.dormant
     heat = day.precise_temperature - plant.base_temperature
+    heat, needed = where(heat > 0, heat, 0.0), where(awake, stand.heat_units, inf)
     if model.revision.single_precision:
-        rounded = narrow(widen(narrow(heat)) / stand.heat_units)
-        hru.precise_heat_fraction = widen(stand.heat_fraction + where(awake & (heat > 0), rounded, 0.0))
+        hru.precise_heat_fraction = widen(stand.heat_fraction + narrow(widen(narrow(heat)) / needed))
     else:
-        gain = where(awake & (heat > 0), heat / stand.heat_units, 0.0)
-        hru.precise_heat_fraction = precise_heat_fraction(hru) + gain
+        hru.precise_heat_fraction = precise_heat_fraction(hru) + heat / needed
     age = stand.heat_fraction = narrow(hru.precise_heat_fraction)
     withering = awake & (age > plant.senescence) & (plant.senescence > 1)
     if any_lane(withering):

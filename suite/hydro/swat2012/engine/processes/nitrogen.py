@@ -17,12 +17,13 @@ from suite.hydro.swat2012.engine.state import Deposition, Hru, Layer, Pools
 @process
 def mineralise_humus(pools: Pools, thawed: Mask, rate: Lanes) -> None:
     """Exchange active and stable humus, and release nitrate and phosphorus from the active part."""
-    stabilised = where(thawed, 1e-5 * (pools.active_nitrogen * (1 / ACTIVE_SHARE - 1) - pools.stable_nitrogen), 0.0)
-    pools.stable_nitrogen += stabilised
-    active = pools.active_nitrogen - stabilised
-    nitrogen = active * minimum(rate, 1.0)
-    phosphorus = pools.humic_phosphorus * minimum(1.4 * nitrogen / (pools.stable_nitrogen + active + 1e-6), 1.0)
-    pools.active_nitrogen = active - nitrogen
+    active, stable = pools.active_nitrogen, pools.stable_nitrogen
+    per_nitrogen = 1.4 / (active + stable + 1e-6)
+    stabilised = where(thawed, 1e-5, 0.0) * (active * (1 / ACTIVE_SHARE - 1) - stable)
+    nitrogen = (active - stabilised) * minimum(rate, 1.0)
+    phosphorus = pools.humic_phosphorus * minimum(nitrogen * per_nitrogen, 1.0)
+    pools.stable_nitrogen = stable + stabilised
+    pools.active_nitrogen = active - stabilised - nitrogen
     pools.nitrate += nitrogen
     pools.humic_phosphorus -= phosphorus
     pools.solution_phosphorus += phosphorus
@@ -42,35 +43,40 @@ def decay_residue(pools: Pools, rate: Lanes) -> None:
 
 
 @process
+def follow_temperature(hru: Hru) -> None:
+    """Set how each layer's temperature scales its decomposition. The top 10 mm take that of the layer below."""
+    for position in range(1, len(hru.soil)):
+        layer = hru.soil[position]
+        layer.warmth = where(layer.temperature > 0, temperature_factor(layer.temperature), 0.0)
+
+
+@process
 def decompose(model: Model, hru: Hru) -> None:
-    """Mineralise and denitrify in every layer above 0 °C. The top 10 mm take their conditions from the layer below."""
-    warmth: Lanes = 0.0
-    anaerobic: Mask = False
-    activity: Lanes = 0.0
-    thawed: Mask = False
-    for position, layer in enumerate(hru.soil):
-        if position != 1:
-            conditions = hru.soil[max(position, 1)]
-            thawed = conditions.temperature > 0
-            if not any_lane(thawed):
-                continue
-            warmth = temperature_factor(conditions.temperature)
-            anaerobic = thawed & (conditions.surplus >= conditions.anaerobic_surplus)
-            activity = where(thawed, sqrt(warmth * moisture_factor(wetness(conditions))), 0.0)
-        elif not any_lane(thawed):
-            continue
-        pools = layer.pools
-        mineralise_humus(pools, thawed, hru.humus_decay * activity)
-        if position < 2:
-            nitrogen, phosphorus = (
-                pools.fresh_nitrogen + pools.nitrate,
-                pools.fresh_phosphorus + pools.solution_phosphorus,
-            )
-            rate = hru.plant.residue_decay * residue_quality(pools.residue, nitrogen, phosphorus) * activity
+    """Mineralise humus in every layer above 0 °C, and decay the residue of the top two."""
+    for position in range(1, len(hru.soil)):
+        layer = hru.soil[position]
+        layer.activity = sqrt(layer.warmth * moisture_factor(wetness(layer)))
+    second = hru.soil[1]
+    hru.soil[0].warmth, hru.soil[0].activity = second.warmth, second.activity
+    for layer in hru.soil:
+        mineralise_humus(layer.pools, layer.warmth > 0, hru.humus_decay * layer.activity)
+    if any_lane(second.warmth > 0):
+        for position in range(2):
+            pools = hru.soil[position].pools
+            nitrogen = pools.fresh_nitrogen + pools.nitrate
+            phosphorus = pools.fresh_phosphorus + pools.solution_phosphorus
+            rate = hru.plant.residue_decay * second.activity * residue_quality(pools.residue, nitrogen, phosphorus)
             rate = clip(where(hru.plant.exists, rate, 0.05), model.least_residue_decay, 1.0)
-            decay_residue(pools, where(thawed, rate, 0.0))
-        if any_lane(anaerobic):
-            pools.nitrate *= where(anaerobic, exp(-hru.denitrification_rate * warmth * layer.carbon), 1.0)
+            decay_residue(pools, where(second.warmth > 0, rate, 0.0))
+
+
+@process
+def denitrify(hru: Hru, position: int) -> None:
+    """Lose nitrate from a thawed layer that is wet enough. The top 10 mm go by the wetness of the layer below."""
+    layer, deciding = hru.soil[position], hru.soil[max(position, 1)]
+    anaerobic = deciding.surplus >= deciding.anaerobic_surplus
+    if any_lane(anaerobic):
+        layer.pools.nitrate *= where(anaerobic, exp(-hru.denitrification_rate * layer.warmth * layer.carbon), 1.0)
 
 
 @process
@@ -86,11 +92,17 @@ def nitrify(layer: Layer) -> None:
 
 
 @process
-def leach_nitrate(deposition: Deposition, hru: Hru, water: Lanes, runoff: Lanes, tile_flow: Lanes) -> None:
-    """Add the day's deposition, and carry nitrate off with runoff, lateral flow, tiles and percolation."""
+def deposit(deposition: Deposition, hru: Hru, water: Lanes) -> None:
+    """Add what the air brings, dry and with the water that reaches the ground [mm]."""
     top = hru.soil[0].pools
     top.ammonium += deposition.ammonium_in_rain * water + deposition.dry_ammonium
-    arriving = deposition.nitrate_in_rain * water + deposition.dry_nitrate
+    top.nitrate += deposition.nitrate_in_rain * water + deposition.dry_nitrate
+
+
+@process
+def leach_nitrate(hru: Hru, runoff: Lanes, tile_flow: Lanes) -> None:
+    """Carry nitrate off with runoff, lateral flow, tiles and percolation."""
+    arriving: Lanes = 0.0
     for position, layer in enumerate(hru.soil):
         layer.pools.nitrate += arriving
         arriving = 0.0

@@ -1,6 +1,6 @@
 """Percolation, lateral flow, saturation and flow through cracks."""
 
-from suite.hydro.lanes import Lanes, any_lane, maximum, minimum, process, rare_process, where
+from suite.hydro.lanes import Lanes, any_lane, maximum, minimum, process, rare_process, spread, where
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.state import Hru, Layer
 
@@ -20,19 +20,27 @@ def wetness(layer: Layer) -> Lanes:
 @process
 def percolate(model: Model, hru: Hru, infiltration: Lanes) -> tuple[Lanes, Lanes]:
     """Pass water down the profile. Return what leaves its base, and the lateral flow [mm]."""
-    seeping, lateral, total = infiltration, 0.0, hru.field_capacity
-    overflow: Lanes = 0.0
+    arriving, lateral, total = infiltration, 0.0, hru.field_capacity
+    seeping = overflow = wettest = spread(0.0)
+    if hru.is_drained and not any_lane(~(infiltration == 0)):
+        for layer in hru.soil:
+            total += layer.surplus
+        hru.soil_water = total
+        return seeping, spread(0.0)
     for layer in hru.soil:
-        surplus = layer.surplus + (seeping + overflow)
-        draining = (surplus > 1e-5) & (layer.temperature > 0)
-        mobile = where(draining, surplus, 0.0)
-        seeping, layer.lateral_flow = mobile * layer.percolation_share, mobile * layer.lateral_share
-        surplus = where(draining, surplus * layer.retained_share, surplus)
-        overflow = where(surplus - layer.drainable > 1e-4, surplus - layer.drainable, 0.0)
-        layer.surplus, layer.percolation = surplus - overflow, seeping + overflow
+        thawed, surplus = layer.temperature > 0, layer.surplus + arriving
+        draining = thawed & (surplus > 1e-5)
+        excess = surplus * where(thawed, layer.retained_share, 1.0) - layer.drainable
+        overflow = where(excess > 1e-4, excess, 0.0)
+        seeping = where(draining, surplus * layer.percolation_share, 0.0)
+        layer.percolation = arriving = seeping + overflow
+        layer.lateral_flow = where(draining, surplus * layer.lateral_share, 0.0)
+        layer.surplus = where(draining, surplus * layer.retained_share, surplus) - overflow
+        wettest = maximum(wettest, surplus)
         lateral += layer.lateral_flow
         total += layer.surplus
     hru.soil[len(hru.soil) - 1].percolation = seeping
+    hru.is_drained = not (model.has_cracks or any_lane(wettest > 1e-5))
     if any_lane(overflow > 0):
         # The bottom layer's overflow backs up. What passes the surface goes to a pothole, or without one is lost.
         for position in range(len(hru.soil) - 2, -1, -1):

@@ -24,7 +24,7 @@ from suite.hydro.swat2012.project import LAST_CALENDAR_START, Swat2012Data
 from suite.hydro.swat2012.txtinout.layout import MAX_BANDS, MAX_LAYERS
 from suite.hydro.swat2012.txtinout.network import Code
 
-STRETCH_DAYS = 61
+STRETCH_DAYS = 122
 
 
 @dataclass(frozen=True)

@@ -146,7 +146,7 @@ def set_up_soils(values: Values, hrus: Array, first_wetness: Array, first_temper
         saturation=soil.total(saturation),
         damping_depth=damping_depth,
         damping_range=np.log(500 / damping_depth),
-        thermal_capacity=(0.356 - 0.144 * mean_density) * bottom[last],
+        per_thermal_capacity=1 / ((0.356 - 0.144 * mean_density) * bottom[last]),
         phosphorus_in_runoff=1 / (100 * kilograms[soil.starts] * values.of_hru("PHOSKD", 175)),
     )
     # SWAT looks at the second layer even of a soil that has one, and finds zeros.

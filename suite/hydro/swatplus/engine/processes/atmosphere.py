@@ -21,6 +21,7 @@ from suite.hydro.equations.evaporation import (
 from suite.hydro.equations.snow import degree_day_melt, snow_cover
 from suite.hydro.equations.soil_temperature import (
     bare_surface_temperature,
+    cover_insulation,
     damping_depth,
     insulation,
     layer_temperature,
@@ -47,7 +48,7 @@ def start_day(model: Model, hru: Hru, day: Day, index: int) -> None:
 def update_soil_temperature(hru: Hru, day: Day, cover: Lanes, bare_share: Lanes) -> None:
     albedo = surface_albedo(hru.soil_albedo, bare_share, hru.leaf_area, hru.snow)
     bare = bare_surface_temperature(day.temperature, day.half_range, day.solar * (1 - albedo))
-    surface = bare + 0.5 * insulation(cover, hru.snow) * (hru.soil[1].temperature - bare)
+    surface = bare + 0.5 * insulation(cover_insulation(cover), hru.snow) * (hru.soil[1].temperature - bare)
     per_depth = 1 / damping_depth(hru.damping_depth, hru.damping_range, hru.soil_water * hru.per_thermal_capacity)
     yearly = spread(hru.station.yearly_temperature)
     for layer in hru.soil:
