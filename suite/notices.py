@@ -9,15 +9,16 @@ PASSING = {"passing": True}
 
 
 @contextmanager
-def listening(hear: Callable[[str], None], passing: bool = True) -> Iterator[None]:
-    """Hand each notice to `hear` meanwhile, once however often it is logged. The `PASSING` ones can be left out."""
+def listening(hear: Callable[[str], None], hear_passing: Callable[[str], None] | None = None) -> Iterator[None]:
+    """Hand on each notice meanwhile, once however often it is logged. The `PASSING` ones go to `hear_passing`."""
     heard: set[str] = set()
 
     class Listener(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            if (notice := record.getMessage()) not in heard and (passing or not hasattr(record, "passing")):
+            notice, listener = record.getMessage(), hear_passing if hasattr(record, "passing") else hear
+            if listener and notice not in heard:
                 heard.add(notice)
-                hear(notice)
+                listener(notice)
 
     logger, listener = logging.getLogger("suite"), Listener(logging.WARNING)
     logger.addHandler(listener)
@@ -31,5 +32,5 @@ def listening(hear: Callable[[str], None], passing: bool = True) -> Iterator[Non
 def recorded_notices() -> Iterator[list[str]]:
     """Collect the notices that belong in a run's record."""
     notices: list[str] = []
-    with listening(notices.append, passing=False):
+    with listening(notices.append):
         yield notices

@@ -20,7 +20,7 @@ def _named(kind: str, meaning: str) -> Any:
 def apply(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder in a run's 'models'.")],
     to: Annotated[Path, typer.Option("--to", metavar="DIR", help="The new folder to write.")],
-    product: Annotated[list[str] | None, _named("FILES", "A file, folder or quoted glob, for each product.")] = None,
+    product: Annotated[list[str] | None, _named("FILES", "A file, folder or quoted pattern, for each product.")] = None,
     variable: Annotated[list[str] | None, _named("TEXT", "The variable of a product, or of 'evaporation'.")] = None,
     units: Annotated[list[str] | None, _named("TEXT", "The units of a product, 'evaporation' or 'gauges'.")] = None,
     stamp: Annotated[list[str] | None, _named("start|end", "Which end of a sub-daily step its time marks.")] = None,
@@ -28,7 +28,7 @@ def apply(
     accumulated: Annotated[list[str] | None, _named("true|false", "Whether totals run from 00:00 UTC.")] = None,
     points: Annotated[list[str] | None, _named("FILE", "The positions of a product that is a table.")] = None,
     crs: Annotated[list[str] | None, _named("CODE", "The CRS of its points, of 'gauges' or of 'subbasins'.")] = None,
-    dem: Annotated[Path | None, _file("The DEM or a quoted glob of tiles, if the model lacks its terrain.")] = None,
+    dem: Annotated[Path | None, _file("The DEM or a quoted pattern of tiles, if the model lacks its terrain.")] = None,
     evaporation: Annotated[Path | None, _file("Evaporation, if the model was trained with it.")] = None,
     gauges: Annotated[Path | None, _file("The new days' readings, for 'merge' and 'gauges'.")] = None,
     stations: Annotated[Path | None, _file("The gauges' positions, unless the readings hold them.")] = None,

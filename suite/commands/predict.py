@@ -26,7 +26,7 @@ def predict(
     to: Annotated[Path, typer.Option("--to", metavar="DIR", help="The new folder to write.")],
     scenario: Annotated[str | None, _file("A scenario. By default the one calibrated on.", kind="NAME")] = None,
     product: Annotated[
-        list[str] | None, _file("Its product's new file, folder or quoted glob.", kind="[NAME=]FILES")
+        list[str] | None, _file("Its product's new file, folder or quoted file pattern.", kind="[NAME=]FILES")
     ] = None,
     gauges: Annotated[Path | None, _file("Its new gauge readings.")] = None,
     stations: Annotated[Path | None, _file("The gauges' positions, if they are not the study's.")] = None,
@@ -43,7 +43,7 @@ def predict(
     wind: Annotated[str | None, _weather("Wind speed at 10 m", "--wind", "--wind-speed")] = None,
     pet: Annotated[str | None, _file("PET, for a project that reads it from a file.", kind="TABLE")] = None,
     temperature_at: Annotated[
-        str | None, _file("Whose height the temperatures stand for.", kind="gauges|subbasins")
+        str | None, _file("Whose elevation the temperatures represent.", kind="gauges|subbasins")
     ] = None,
     variable: Annotated[
         list[str] | None, _file("An input's column or variable, as in solar=ssrd.", kind="NAME=TEXT")

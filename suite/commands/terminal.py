@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import typer
 
@@ -33,9 +34,12 @@ def terminal() -> Iterator[Progress]:
             tasks[label] = display.add_task(label, total=total)
         display.update(tasks[label], completed=done, total=total)
 
+    def tell(kind: str, notice: str) -> None:
+        console.print(f"{kind}: {notice}", soft_wrap=True)
+
     try:
         try:
-            with listening(lambda notice: console.print(f"Note: {notice}", soft_wrap=True)):
+            with listening(partial(tell, "Warning"), partial(tell, "Note")):
                 yield progress
         finally:
             if tasks:

@@ -91,7 +91,7 @@ def simulate_project(
         project.tell_rain_adjustments(forcing, f"the rain of {Path(precipitation).name}")
     if balance is not None and len(sets) * len(project.days) * len(project.subbasins) > MOST_BALANCE_ROWS:
         problem = f"The balance would have more than {MOST_BALANCE_ROWS:,} rows, one for each set, day and subbasin."
-        raise InputError(problem, balance, None, "Give fewer sets, or a shorter --period.")
+        raise InputError(problem, balance, None, "Give fewer parameter sets, or a shorter --period.")
     tell_remarks(project)
 
     with ExitStack() as stack:
@@ -165,7 +165,7 @@ def _gather(
         values = ", ".join(f"{name} = {value:g}" for name, value in sets.iloc[row].items())
         log.warning("Set '%s' failed, and its column is empty: %s. It has %s.", sets.index[row], failures[row], values)
     if len(failures) > MOST_FAILURES_TOLD:
-        log.warning("In all, %d of the %d sets failed.", len(failures), len(sets))
+        log.warning("In all, %d of the %d parameter sets failed.", len(failures), len(sets))
     return pd.DataFrame(flow, project.days, list(sets.index))
 
 

@@ -53,7 +53,7 @@ def test_bad_input_is_one_message_in_the_users_own_words(basin, command):
 def test_progress_and_notices_show_names_as_they_are(basin):
     scenarios = {"[/b]": {"method": "raw", "products": ["SAT"]}, "[/i]": {"method": "gauges"}}
     done = swatsuite("correct", write_study(basin, gauges=None, scenarios=scenarios))
-    assert done.exit_code == 0 and "Fitting [/b]" in done.stderr and "Note: Scenario '[/i]'" in done.stderr
+    assert done.exit_code == 0 and "Fitting [/b]" in done.stderr and "Warning: Scenario '[/i]'" in done.stderr
 
 
 def test_build_writes_a_project(basin):

@@ -59,7 +59,7 @@ def choose(
             )
             program = None
         elif revision and offered:
-            raise InputError(conflict, remedy="Name a program of that revision, or leave the revision out.")
+            raise InputError(conflict, remedy="Name an executable of that revision, or leave the revision out.")
         else:
             log.warning("%s The flow is that program's. %s", conflict, model.how_to_name)
             project, reason = (

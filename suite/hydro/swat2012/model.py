@@ -125,7 +125,7 @@ class Swat2012Project(Swat2012Data):
     def check_freezing(self, with_executable: bool) -> None:
         if with_executable and len(self.subbasins) > given_weather.MOST_GAUGES:
             most = given_weather.MOST_GAUGES
-            raise UnsupportedError(f"An executable reads frozen weather for at most {most:,} subbasins.")
+            raise UnsupportedError(f"An executable reads fixed weather for at most {most:,} subbasins.")
 
     def frozen(self, forcing: pd.DataFrame | None, folder: Path) -> Self:
         frozen.write_frozen_copy(self, forcing, folder)

@@ -159,7 +159,7 @@ def _check_move(inputs: StudyInputs, name: str) -> None:
     """Rain that is moved or filled is written as a forcing, which stands for the subbasin and not for a gauge."""
     inputs.hours_to_move(name)
     if inputs.study.is_own_rain(name) and not inputs.keeps_own_rain(name) and inputs.shipped_project.lapses_own_rain:
-        problem = "The project's own rain cannot be moved or filled, as PLAPS would lose the gauges' heights."
+        problem = "The project's own rain cannot be shifted or filled, as PLAPS would lose the gauges' elevations."
         raise inputs.fault(f"scenarios.{name}", problem, "Give the rain over each subbasin as a 'file' scenario.")
 
 

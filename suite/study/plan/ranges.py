@@ -37,7 +37,7 @@ def earlier_table(folder: Path, name: str) -> Path:
     """Return where a table lies in a run folder, or in a copy of its ``calibration`` folder."""
     file = (folder / CALIBRATION if (folder / CALIBRATION).is_dir() else folder) / f"{name}.csv"
     if not file.is_file():
-        remedy = "Give 'continue_from' a run folder that has a search, or a copy of its calibration folder."
+        remedy = "Give 'continue_from' a run folder that has a calibration, or a copy of its calibration folder."
         raise InputError(f"There is no {name}.csv here.", folder, None, remedy)
     return file
 
