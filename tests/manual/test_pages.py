@@ -21,6 +21,8 @@ MOST_WORDS = 2000
 DOCS = ROOT / "docs"
 SITE = sorted(DOCS.rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *SITE]
+FOR_USERS = [page for page in PAGES if page.name != "architecture.md"]
+PRIVATE_WORDS = "shared set|islands|probe|polish\\w*|goals?|lanes?|notices?|frozen weather|mend\\w*|home advantage"
 MANUAL = [page for page in PAGES if page.name != "CHANGELOG.md"] + sorted((ROOT / "examples").glob("*.py"))
 RELEASED = yaml.safe_load((ROOT / "tests/released_interface.yaml").read_bytes())
 
@@ -75,6 +77,12 @@ def test_a_page_can_be_read_in_ten_minutes(page):
     text = re.sub(r"<!--.*?-->|\]\([^)]*\)", "", page.read_text("utf-8"))
     for part in text.split("\n## ") if page.name == "CHANGELOG.md" else [text]:  # It is read one version at a time.
         assert sum(any(map(str.isalnum, word)) for word in part.split()) <= MOST_WORDS
+
+
+@pytest.mark.parametrize("page", FOR_USERS, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_a_page_uses_the_terms_of_the_glossary(page):
+    prose = re.sub(r"`[^`]*`|\]\([^)]*\)", "", BLOCK.sub("", page.read_text("utf-8")))
+    assert re.findall(rf"\b(?:{PRIVATE_WORDS})\b", prose, re.IGNORECASE) == []
 
 
 def test_the_site_lists_every_page_once():

@@ -140,7 +140,7 @@ def test_new_years(weather):
         "periods": {"calibration": [2001, 2005], "validation": [2006, 2008]},
         "gauges": {"precipitation": "gauges.csv", "stations": "stations.csv"},
         "products": {"CHIRPS": "chirps.nc"},
-        "scenarios": {"OBS": {"method": "gauges"}, "CORRECTED": {"method": "quantile-mapping", "products": "CHIRPS"}},
+        "scenarios": {"OBS": {"method": "gauges"}, "CORRECTED": {"method": "xgboost", "products": "CHIRPS"}},
         "swat": {"project": "TxtInOut", "subbasins": "subs1.shp"},
         "discharge": [{"file": "flow.csv"}],
     }
