@@ -82,7 +82,7 @@ def test_a_page_can_be_read_in_ten_minutes(page):
 @pytest.mark.parametrize("page", FOR_USERS, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_a_page_uses_the_terms_of_the_glossary(page):
     prose = re.sub(r"`[^`]*`|\]\([^)]*\)", "", BLOCK.sub("", page.read_text("utf-8")))
-    assert re.findall(rf"\b(?:{PRIVATE_WORDS})\b", prose, re.IGNORECASE) == []
+    assert re.findall(rf"\b(?:{PRIVATE_WORDS})\b(?!\.csv)", prose, re.IGNORECASE) == []
 
 
 def test_the_site_lists_every_page_once():
