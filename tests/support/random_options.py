@@ -256,6 +256,7 @@ def sub_daily_basin(seed, folder, plain=True):
     draw.copy.lines[file.path.name] = [*file.lines[:3], "Elev" if plain else f"{'Elev':13}{600:5}", *rows]
     if not plain:
         by_storage = project.behaviours.steps_are_routed_by_stored_volume and draw.chance(0.7)
+        by_storage |= seed >= 50 and project.revision != "670" and not len(project.inputs["res"])
         draw.put("bsn", 0, IABSTR=draw.one_of(1, 5), IRTE=0 if by_storage else 1)
         for option in [option for option in (draw.cracks, draw.potholes) if draw.chance(0.3)]:
             option()

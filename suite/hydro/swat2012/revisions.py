@@ -85,6 +85,8 @@ class Behaviours:
     steps_are_routed_by_stored_volume: bool = _until(664)
     gauge_elevations_follow_the_time: bool = _until(683)
     steps_lose_tile_flow: bool = _until(637)
+    variable_storage_loses_the_steps: bool = _in(670, 670)
+    variable_storage_loses_records: bool = _in(670, 684)
     runoff_needs_a_tenth: bool = _until(681)
     dry_step_repeats_evaporation: bool = _until(670)
     unit_hydrograph_lasts_two_days: bool = _until(664)

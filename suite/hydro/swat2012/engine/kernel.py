@@ -12,8 +12,10 @@ from suite.hydro.swat2012.engine.processes.atmosphere import prepare_day
 from suite.hydro.swat2012.engine.processes.channel import route
 from suite.hydro.swat2012.engine.processes.channel_shape import degrade, shape_reach
 from suite.hydro.swat2012.engine.processes.impoundments import pass_reservoir
-from suite.hydro.swat2012.engine.sub_daily import reach_ground, route_by_steps, start_steps, yield_by_steps
-from suite.hydro.swat2012.engine.sub_daily_impoundments import pass_reservoir_by_steps
+from suite.hydro.swat2012.engine.sub_daily.impoundments import pass_reservoir_by_steps
+from suite.hydro.swat2012.engine.sub_daily.routing import route_by_steps
+from suite.hydro.swat2012.engine.sub_daily.runoff import reach_ground, start_steps, yield_by_steps
+from suite.hydro.swat2012.engine.sub_daily.variable_storage import route_wave
 from suite.hydro.swat2012.txtinout.network import Code
 
 COMPILED_PACKAGES = (
@@ -65,7 +67,11 @@ def run_reach(model: Model, step: Step, stretch: Stretch) -> None:
         index = stretch.first + day
         receive_transfer(model, step, day)
         if model.steps_a_day:
-            outflow, seepage = route_by_steps(model, step, reach, index)
+            model.last_pet = subbasin.pet[day]
+            if model.muskingum or model.revision.steps_are_routed_by_stored_volume:
+                outflow, seepage = route_by_steps(model, step, reach, index)
+            else:
+                outflow, seepage = route_wave(model, step, reach)
         else:
             outflow, seepage = route(
                 model, reach, step.entering_share * step.inflow[day], subbasin.pet[day], index == 0

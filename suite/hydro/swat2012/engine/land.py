@@ -28,8 +28,8 @@ from suite.hydro.swat2012.engine.processes.soil_water import open_cracks, percol
 from suite.hydro.swat2012.engine.processes.tiles import connect_drains, drain_tiles
 from suite.hydro.swat2012.engine.processes.uptake import deepen_roots, transpire
 from suite.hydro.swat2012.engine.state import Day, Hru, Subbasin
-from suite.hydro.swat2012.engine.sub_daily import reach_ground, run_off_by_steps
-from suite.hydro.swat2012.engine.sub_daily_impoundments import pass_pond_by_steps
+from suite.hydro.swat2012.engine.sub_daily.impoundments import pass_pond_by_steps
+from suite.hydro.swat2012.engine.sub_daily.runoff import reach_ground, run_off_by_steps
 
 
 @rare_process

@@ -5,6 +5,17 @@ from suite.hydro.swat2012.engine.state import Date, Day, Hru, Impoundment, Layer
 from suite.hydro.swat2012.revisions import Behaviours
 
 
+class Wave(Struct):
+    """The last step of sub-daily variable storage routing. Flows are m³/s, and storage is that for one step."""
+
+    inflow: Lanes
+    outflow: Lanes
+    stored: Lanes
+    travel_hours: Lanes  # 0 before the first outflow
+    filling: Mask
+    idle_days: Lanes  # since it was last fed
+
+
 class Reach(Struct):
     """Lengths are m, except the reach's own in km."""
 
@@ -35,6 +46,10 @@ class Reach(Struct):
     past_inflow: Lanes
     past_outflow: Lanes
     first_outflow: Lanes  # of a sub-daily run
+    next_outflow: Lanes  # m³/s in its next step, if no more water came
+    floodplain_roughness: Lanes
+    wave: Wave
+    wave_ahead: Wave
     outflow: Lanes  # today's
     erodibility: float  # CH_COV1
     width_to_depth: float

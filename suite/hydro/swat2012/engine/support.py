@@ -19,7 +19,7 @@ from suite.hydro.swat2012.parameters import layer_counts
 from suite.hydro.swat2012.project import Swat2012Data, hru_file
 from suite.hydro.swat2012.revisions import LAST, PUBLISHED, followed
 from suite.hydro.swat2012.txtinout.dated import Practice
-from suite.hydro.swat2012.txtinout.network import Code
+from suite.hydro.swat2012.txtinout.network import RECORDS, Code
 from suite.hydro.swat2012.txtinout.schedule import Action, plants
 
 _REMEDY = (
@@ -138,17 +138,18 @@ def _sub_daily(project: Swat2012Data) -> Iterator[InputError]:
     yield from _where(project, "bsn", "IEVENT", old, f"the sub-daily runs of revision {project.revision}")
     for kind, name, active, what in (
         ("cio", "PCPSIM", inputs["cio"]["PCPSIM"] != 1, "generated rain"),
-        (
-            "bsn",
-            "IRTE",
-            (bsn["IRTE"] == 0) & (not project.behaviours.steps_are_routed_by_stored_volume),
-            "variable storage routing",
-        ),
         ("bsn", "IDEG", bsn["IDEG"] == 1, "channel degradation"),
         ("rte", "ICANAL", inputs["rte"]["ICANAL"] == 1, "canals"),
         ("res", "IRESCO", inputs["res"]["IRESCO"] > 3, "this release rule"),
     ):
         yield from _where(project, kind, name, active, f"{what} in a sub-daily run")
+    if bsn.one("IRTE") == 0 and not project.behaviours.steps_are_routed_by_stored_volume:
+        losing = {Code.ROUTRES, Code.STRUCTURE, *(RECORDS if project.behaviours.variable_storage_loses_records else ())}
+        losing &= {command.code for command in project.commands}
+        if losing or project.behaviours.variable_storage_loses_the_steps:
+            water = f"the water of the '{min(losing).name.lower()}' command" if losing else "most of the water"
+            problem = f"In a sub-daily run, the variable storage routing of revision {project.revision} loses {water}."
+            yield project.fault("bsn", 0, problem, "Set IRTE to 1, for Muskingum routing.", "IRTE")
     if any(command.transfer for command in project.commands) or any(
         _from_network(project, hru) for hru in range(len(project.schedules))
     ):

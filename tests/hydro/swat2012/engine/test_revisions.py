@@ -18,8 +18,8 @@ from tests.support.random_options import sub_daily_basin, varied_basin
 
 RECORDED = Path(__file__).parent / "reference" / "synthetic_outlet_flow_by_revision.csv"
 UNDECIDED = 126
-SEEDS = [*range(5), *range(10, 24), *(seed for seed in range(100, 142) if seed != UNDECIDED), 300, 302, 308]
-"""Those below 100 are sub-daily, and from 300 the channels degrade."""
+SEEDS = [*range(5), *range(10, 24), 87, 88, *(seed for seed in range(100, 142) if seed != UNDECIDED), 300, 302, 308]
+"""Those below 100 are sub-daily, from 50 with the newer variable storage, and from 300 the channels degrade."""
 EVERY_THIRD_DAY = slice(None, None, 3)
 
 

@@ -92,6 +92,12 @@ def test_a_low_impact_file_is_refused_only_if_a_practice_is_on(tmp_path, revisio
         open_simulator(read_project(folder, revision))
 
 
+@pytest.mark.parametrize(("seed", "revision", "lost"), [(87, 670, "most of the water"), (75, 681, "'reccnst'")])
+def test_sub_daily_variable_storage_is_refused_where_swat_loses_water(tmp_path, seed, revision, lost):
+    with pytest.raises(InputError, match=f"loses .*{lost}"):
+        open_simulator(sub_daily_basin(seed, tmp_path, plain=False).with_revision(revision))
+
+
 def test_a_subbasin_that_drains_nowhere_is_a_fault(copy, demo):
     demo.check_drainage()
     lines = copy.lines("fig.fig")

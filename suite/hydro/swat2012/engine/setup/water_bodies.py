@@ -85,6 +85,7 @@ def set_up_reaches(values: Values, subbasins: Array) -> Array:
         bankfull_depth=depth,
         bank_length=2 * np.hypot(1, side),
         roughness=np.clip(values["rte", "CH_N2"], 0.01, 0.7),
+        floodplain_roughness=np.clip(values["sub", "CH_N1"], 0.005, 0.7)[own],
         slope=slope,
         length=length,
         conductivity=values["rte", "CH_K2"],
@@ -98,6 +99,7 @@ def set_up_reaches(values: Values, subbasins: Array) -> Array:
         is_canal=rte["ICANAL"] == 1,
         subbasin=addresses(subbasins, own),
     )
+    fill(reaches["wave"], idle_days=np.inf)
     return reaches
 
 

@@ -1,11 +1,7 @@
-"""What a sub-daily run (IEVENT 1) does step by step: Green-Ampt runoff, its delay, and routing.
-
-The soil, the plants and the aquifers still advance once a day.
-"""
+"""The rain of each step, its Green-Ampt runoff, and the delay of that runoff on its way to the reach."""
 
 from suite.hydro.equations.curves import drain_store
 from suite.hydro.equations.infiltration import effective_conductivity, ponded_infiltration
-from suite.hydro.equations.routing import RADIUS_EXPONENT, manual_storage_coefficient
 from suite.hydro.lanes import (
     Lanes,
     Mask,
@@ -13,15 +9,12 @@ from suite.hydro.lanes import (
     any_lane,
     maximum,
     minimum,
-    power,
     process,
     rare_process,
     spread,
-    sqrt,
     where,
 )
-from suite.hydro.swat2012.engine.model import Model, Reach, Step
-from suite.hydro.swat2012.engine.processes.channel import pass_banks
+from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.runoff import todays_retention
 from suite.hydro.swat2012.engine.state import Day, Hru, Subbasin
 
@@ -111,13 +104,16 @@ def run_off_by_steps(
 @rare_process
 def yield_by_steps(model: Model, subbasin: Subbasin, outflow: Span[Lanes]) -> None:
     """Delay the runoff by the unit hydrograph, and add the slow flow. SWAT leaves out the deep aquifer's."""
-    steps, arriving, slow = model.steps_a_day, subbasin.arriving_runoff, maximum(subbasin.slow_flow, 0.0)
+    # Traces count as nothing, because variable storage routing treats a day without any inflow apart.
+    steps, arriving = model.steps_a_day, subbasin.arriving_runoff
+    slow = where(subbasin.slow_flow < 1e-6, 0.0, subbasin.slow_flow)
     rain = spread(0.0)
     for step in range(steps):
         rain += model.step_water[step]
-        if any_lane(subbasin.step_runoff[step] > 0):
+        runoff = where(subbasin.step_runoff[step] < 1e-20, 0.0, subbasin.step_runoff[step])
+        if any_lane(runoff > 0):
             for delay, share in enumerate(subbasin.unit_hydrograph):
-                arriving[step + delay] += share * subbasin.step_runoff[step]
+                arriving[step + delay] += share * runoff
         subbasin.step_runoff[step] = 0.0
     following = where((slow > 0.1) & (rain > 0.1), model.slow_flow_following_rain, 0.0)
     for step in range(steps):
@@ -126,56 +122,3 @@ def yield_by_steps(model: Model, subbasin: Subbasin, outflow: Span[Lanes]) -> No
     for step in range(len(arriving)):
         arriving[step] = arriving[step + steps] if step + steps < len(arriving) else spread(0.0)
     subbasin.slow_flow = 0.0
-
-
-@rare_process
-def filled_section(reach: Reach, area: Lanes) -> tuple[Lanes, Lanes]:
-    """Return the wetted perimeter and the top width [m] at which a reach's section has this area [m²]."""
-    bottom, side, plain = reach.bottom_width, reach.side_slope, 5 * reach.bankfull_width
-    depth = sqrt(area / side + bottom * bottom / (4 * side * side)) - bottom / (2 * side)
-    flooding = sqrt(maximum(area - reach.bankfull_area, 0.0) / 4 + plain * plain / 64) - plain / 8
-    above = where(area <= reach.bankfull_area, depth - reach.bankfull_depth, flooding)
-    flooded_perimeter = reach.bankfull_perimeter + 4 * reach.bankfull_width + 2 * 17**0.5 * above
-    perimeter = where(above > 0, flooded_perimeter, bottom + reach.bank_length * depth)
-    return perimeter, where(above > 0, plain + 8 * above, bottom + 2 * depth * side)
-
-
-@rare_process
-def route_by_steps(model: Model, step: Step, reach: Reach, index: int) -> tuple[Lanes, Lanes]:
-    """Pass each step's inflow through the reach. Return the day's outflow, before withdrawals, and seepage [m³]."""
-    steps, pet = model.steps_a_day, reach.subbasin.pet[0]
-    model.last_pet = pet
-    outflow = seepage = spread(0.0)
-    for at in range(steps):
-        inflow = step.entering_share * step.inflow[at]
-        area = (inflow + reach.storage) / (1000 * reach.length)
-        perimeter, width = filled_section(reach, area)
-        velocity = power(area / perimeter, RADIUS_EXPONENT) / reach.resistance
-        # SWAT lets each step lose water for the travel time, up to an hour, however long the step is.
-        hours = minimum(reach.length / (3.6 * velocity), 1.0)
-        if model.muskingum:
-            leaving = reach.inflow_weight * inflow + reach.past_inflow_weight * reach.past_inflow
-            leaving += reach.first_outflow if index == 0 and at == 0 else reach.past_outflow_weight * reach.past_outflow
-            leaving, hours = maximum(leaving, 0.0), where(velocity * area > 1e-4, hours, 0.0)
-            reach.past_inflow, reach.past_outflow = inflow, leaving
-        else:  # the storage coefficient of an hour, too
-            leaving = (inflow + reach.storage) * manual_storage_coefficient(24 * reach.length, velocity)
-        seeped = minimum(reach.conductivity * reach.length * perimeter * hours, leaving)
-        evaporated = minimum(model.reach_evaporation * pet / steps * reach.length * width * hours, leaving - seeped)
-        stored = reach.storage + inflow - leaving
-        if model.muskingum and model.revision.dry_step_repeats_evaporation:
-            stored -= where(leaving > seeped, 0.0, model.step_evaporation[at])
-            model.step_evaporation[at] = where(leaving > seeped, evaporated, model.step_evaporation[at])
-        leaving = maximum(leaving - seeped - evaporated + minimum(stored, 0.0), 0.0)
-        reach.storage = maximum(stored, 0.0)
-        if model.muskingum and at == steps - 1:
-            released = where(reach.storage < 10, reach.storage, 0.0)
-            leaving, reach.storage = leaving + released, reach.storage - released
-        step.outflow[at] = leaving
-        outflow += leaving
-        seepage += seeped
-    from_banks = pass_banks(model, reach, seepage, pet)
-    withdrawn = reach.subbasin.months[model.dates[index].month].from_reach
-    for at in range(steps):
-        step.outflow[at] = maximum(step.outflow[at] + (from_banks - withdrawn) / steps, 0.0)
-    return outflow + from_banks, seepage
