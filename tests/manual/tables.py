@@ -103,7 +103,9 @@ def by_method(sections, key, describe):
     methods = defaultdict(list)
     for section in holders:
         methods[describe(fields_of(section)[key])].append(getattr(fields_of(section).get("method"), "default", None))
-    usual, *others = sorted(methods, key=lambda text: -len(methods[text]))
+    if len(holders) < len(sections) and "method" not in fields_of(sections[0]):
+        methods.pop("required", None)  # It is required in only one form of the section.
+    usual, *others = sorted(methods, key=lambda text: -len(methods[text])) or [""]
     exceptions = [f"{text or 'none'} for {quoted(methods[text])}" for text in others if all(methods[text])]
     return "; ".join(filter(None, [usual, *exceptions]))
 
