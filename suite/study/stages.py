@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from suite.errors import Location
+from suite.hydro import tell_remarks
 from suite.notices import recorded_notices
 from suite.progress import Progress, silent
 from suite.report import write_figures, write_report
@@ -69,6 +70,7 @@ def correct_study(study: AnyStudy, out: Location | None = None, **options: Unpac
 def calibrate_study(study: AnyStudy, out: Location | None = None, **options: Unpack[Options]) -> Path:
     """Make the scenarios that the shared set needs, and find it. The arguments are those of `correct_study`."""
     with _opened(read_with_options(study, options), out, options, simulates=True) as (plan, folder):
+        tell_remarks(plan.inputs.shipped_project)  # the other commands do so when they score the precipitation
         _calibrate(plan, folder, retries=True)
     return folder.path
 

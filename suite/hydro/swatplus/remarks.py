@@ -73,11 +73,18 @@ def _on_release(project: SwatPlusData) -> Iterator[tuple[str, str]]:
         yield file, f"{release} leaves {counted(len(sources), 'point source')} of {flow:.3g} m³/s out of the flow"
     if inputs["codes.bsn"].at[0, "pet"] == _MEASURED_PET and not is_before(project.revision, "61.0.1"):
         yield "codes.bsn", f"{release} replaces measured PET with that of Hargreaves"
-    if project.revision == "61.0.2.61" and project.objects[RESERVOIR]:
+    if inputs["codes.bsn"].at[0, "carbon"] == 1:
+        yield "codes.bsn", f"with carbon 1, {release} lets no humus decay, so that plants run short of nitrogen"
+    if project.revision == "61.0.1":
+        yield "nutrients.sol", f"{release} starts its soils with no nutrients, so that plants grow and transpire less"
+    if project.revision in ("61.0.2", "61.0.2.61") and project.objects[RESERVOIR]:
         tables, followed = inputs.decision_tables("res_rel.dtl"), set(inputs["reservoir.res"]["rel"])
         releases = (tables[at].actions["option"] for at, name in enumerate(tables.names) if name in followed)
-        if any("days" in set(options) for options in releases):
-            yield "res_rel.dtl", f"{release} loses water in reservoirs that release over a number of days"
+        if any({"days", "weir"} & set(options) for options in releases):
+            yield (
+                "res_rel.dtl",
+                f"{release} loses water in reservoirs that release over a number of days or over a weir",
+            )
 
 
 def _on_own_calibration(project: SwatPlusData) -> Iterator[tuple[str, str]]:

@@ -175,6 +175,7 @@ def test_a_point_source_is_dropped_by_release_62_alone(basin, tmp_path):
     ("file", "old", "new", "revision", "words"),
     [
         ("codes.bsn", "null null 1", "null null 3", "61.0.1", "replaces measured PET"),
+        ("codes.bsn", "null null 1" + " 0" * 11, "null null 1" + " 0" * 10 + " 1", "62.0.0", "lets no humus decay"),
         ("codes.bsn", "null", "null", "61.0.2.61", "loses water in reservoirs"),
         (
             "hru-data.hru",
@@ -188,8 +189,7 @@ def test_a_point_source_is_dropped_by_release_62_alone(basin, tmp_path):
 )
 def test_what_every_build_does_is_said(basin, file, old, new, revision, words):
     edit(basin / file, old, new)
-    [remark] = replace(read_project(basin), revision=revision).remarks()
-    assert words in remark.finding
+    [remark] = [each for each in replace(read_project(basin), revision=revision).remarks() if words in each.finding]
     assert not remark.action
 
 
