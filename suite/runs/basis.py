@@ -24,6 +24,7 @@ CHANGES: tuple[tuple[str, str], ...] = (
     *((method, "It would train in float32 on every processor.") for method in ("cnn-lstm", "a-cnn-lstm")),
     ("SWAT+", "The project would run with its plants as written, which GNU builds misread."),
     ("SWAT2012", "Impossible parameter values, and in a SWAT-CUP project those beyond its limits, would be clipped."),
+    ("SWAT+", "The embedded engine would follow the channels, wetlands and manure of releases before 62 more closely."),
 )
 """Each change of results since format 1, oldest first, with what it bears on.
 

@@ -17,6 +17,7 @@ from suite.hydro.swat2012.export import write_lines
 
 DAILY, YEARLY = 1, 2
 PATIENCE_SECONDS = 3600
+ZEROED_MEMORY = {"GLIBC_TUNABLES": "glibc.malloc.perturb=255:glibc.malloc.tcache_count=0"}
 
 
 def prepare(project, folder, forcing=None, values=None, printing=DAILY):
@@ -35,7 +36,7 @@ def execute(executable, folder, zeroed_memory=False):
     SWAT reads an irrigation efficiency that it never set (docs/methods/swat2012.md). With ``zeroed_memory``,
     glibc hands it zeros, as a fresh process usually does by chance.
     """
-    zeroed = {"GLIBC_TUNABLES": "glibc.malloc.perturb=255:glibc.malloc.tcache_count=0"} if zeroed_memory else {}
+    zeroed = ZEROED_MEMORY if zeroed_memory else {}
     with closing(Supervisor(environment=os.environ | zeroed)) as supervisor:
         ending = supervisor.run(executable, folder, PATIENCE_SECONDS)
     if "successfully completed" not in ending.console:

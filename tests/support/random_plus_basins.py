@@ -32,7 +32,7 @@ lum landuse.lum management.sch cntable.lum cons_practice.lum ovn_table.lum
 chg cal_parms.cal calibration.cal *7
 init plant.ini soil_plant.ini om_water.ini *8
 soils soils.sol nutrients.sol null
-decision_table lum.dtl res_rel.dtl null null
+decision_table lum.dtl res_rel.dtl scen_lu.dtl null
 regions ls_unit.ele ls_unit.def *6 aqu_catunit.ele *8
 pcp_path null
 tmp_path null
@@ -98,6 +98,7 @@ _OPERATIONS = {
         "urea 0.46 0 0 0 0.9 null -",
         "mixed 0.15 0.08 0 0 0.2 null -",
         "dung 0.01 0.005 0.03 0.004 0.9 null -",
+        "slurry 0.004 0.001 0.002 0.0005 0.9 null -",
     ],
     "tillage.til": ["plough 0.85 180 50 0 0 -", "harrow 0.3 60 20 0 0 -", "puddle 0.95 140 0 0 0 -"],
     "harv.ops": [
@@ -153,6 +154,7 @@ class Basin:
         self._land_uses()
         self._network()
         self._own_calibration()
+        self._land_use_change()
 
     def pick(self, *choices):
         return choices[self.random.randint(len(choices))]
@@ -185,11 +187,28 @@ class Basin:
             "wtable": 0.3,
             "soil_p": 0.3,
         }
-        shares["soil_p"] *= self.release != "61.0.1"
+        shares |= {"carbon": 0.15, "i_fpwet": 0.4}
         on = {name: self.chance(share, name) for name, share in shares.items()}
         self.features |= {f"pet {pet}", f"nostress {stresses}"}
-        codes = (pet, 0, on["crack"], 0, on["sed_det"], on["rte_cha"], 0, 0, stresses, 0, 0, 0, on["lapse"], 1, 0)
-        self.put("codes.bsn", [_line("null null", *codes, on["tiledrain"], on["wtable"], on["soil_p"], "0 a 0 0 0")])
+        codes = (
+            pet,
+            0,
+            on["crack"],
+            0,
+            on["sed_det"],
+            on["rte_cha"],
+            0,
+            0,
+            stresses,
+            0,
+            0,
+            on["carbon"],
+            on["lapse"],
+            1,
+            0,
+        )
+        codes += (on["tiledrain"], on["wtable"], on["soil_p"], "0 a 0", on["i_fpwet"], 0)
+        self.put("codes.bsn", [_line("null null", *codes)])
         basin = [0] * 44
         basin[1], basin[2], basin[4] = self.pick(0, 0.7), self.between(1, 6), self.pick(1, 484)
         basin[21], basin[23], basin[27] = self.between(0.7, 1.0), self.pick(1.3, 0.95), self.pick(0, 0, 1.5)
@@ -509,7 +528,7 @@ class Basin:
                 for n, bed in zip(numbers, beds, strict=True)
             ],
         )
-        self.put("om_water.ini", [_line("some", self.pick(0, 0.05, 0.6, 1.1), *[0] * 18)])
+        self.put("om_water.ini", [_line("some", self.pick(0, 0.05, 0.6, 1.1), "0 0 0 8 1 0 2", *[0] * 11)])
         for kind in ("aqu", "cha", "res"):
             self.put(f"initial.{kind}", ["start some null null null null null"])
         self._water_bodies()
@@ -626,7 +645,8 @@ class Basin:
             self.put("reservoir.con", [self._connection(1, "res", 12.0, "sdc 1 tot 1.0")])
 
     def _point_sources(self):
-        recalls, constants = self.chance(0.4) * (not self.release.startswith("62")), self.chance(0.3, "exco")
+        # 62.0.0 wants other files for recorded inflow, and a GNU build of 61.0.1 reads them without end.
+        recalls, constants = self.chance(0.4) and self.release.startswith("61.0.2"), self.chance(0.3, "exco")
         step, flows = self.pick(1, 2, 3), self.random.uniform(500, 3000, 1500).round(1)
         if recalls:
             self.features.add(f"recall {step}")
@@ -655,6 +675,25 @@ class Basin:
         chosen = [row for row in rows if self.chance(0.3, "own calibration.cal")]
         if chosen:
             self.files["calibration.cal"] = [str(len(chosen)), "changes", *(line for row in chosen for line in row)]
+
+    def _land_use_change(self):
+        """SWAT+ keeps an HRU's room for plants and tables, so the changes are to land uses that need no more of it."""
+        sources = [use for use in self.uses if use not in ("town", "paddy")]
+        targets = [use for use in self.uses if use not in ("rotation", "tabled", "paddy")]
+        if self.release == "61.0.1" or not self.chance(0.3, "lu_change"):
+            return
+        year, old, new = self.first_year + self.pick(0, 1, 1), self.pick(*sources), self.pick(*targets)
+        conditions = [f"year_cal null 0 null - {year} = -", f"land_use hru 0 {old}_lum - 0 = -"]
+        conditions += ["year_seq null 0 null - 3 - =", f"jday null 0 null - {self.pick(1, 140)} >= ="]
+        if "tabled" not in self.uses and old != new:
+            conditions.append("prob null 0 null - 0.02 < -")
+        else:
+            conditions.append("jday null 0 null - 140 <= -")
+        actions = [f"lu_change hru 0 every null 0 0 {new}_lum y n"]
+        for number in [number for number, use in enumerate(self.hru_uses, 1) if use in sources][:1]:
+            actions.append(f"lu_change hru {number} one null 0 0 {targets[0]}_lum n y")
+        self.files["scen_lu.dtl"] = [*_tables([_table("change", conditions, actions)]), ""]
+        self.files["scen_dtl.upd"] = ["1", "hits type table", "1 lu_change change"]
 
     def write(self, folder):
         def entry(word):

@@ -2,7 +2,7 @@
 
 from suite.hashing import source_hash
 from suite.hydro.lanes import EntryPoint, Lanes, rare_process, spread
-from suite.hydro.swatplus.engine.land import land_day, start_hru
+from suite.hydro.swatplus.engine.land import land_day, start_period
 from suite.hydro.swatplus.engine.model import Kind, Model, Step
 from suite.hydro.swatplus.engine.processes.network import pass_aquifer, pass_channel
 from suite.hydro.swatplus.engine.processes.water_bodies import pass_reservoir
@@ -21,6 +21,8 @@ COMPILED_PACKAGES = (
 @rare_process
 def run_hru(model: Model, hru: Hru, stretch_start: int, first: int, end: int) -> None:
     for index in range(first, end):
+        while index == hru.next_period_day:
+            start_period(model, hru)
         land_day(model, hru, index, index - stretch_start)
 
 
@@ -30,8 +32,11 @@ def run_water(model: Model, step: Step, stretch_start: int, first: int, end: int
         day = index - stretch_start
         outflow = step.inflow[day]
         seepage: Lanes = 0.0
+        routed: Lanes = 0.0
         if step.kind == Kind.CHANNEL:
-            outflow = pass_channel(model, model.channels[step.position], step.station, index, outflow)
+            hydrograph = step.hydrograph[day] if len(step.hydrograph) else outflow
+            channel = model.channels[step.position]
+            outflow, routed = pass_channel(model, channel, step.station, index, outflow, hydrograph)
         elif step.kind == Kind.AQUIFER:
             outflow, seepage = pass_aquifer(model, model.aquifers[step.position], step.station, index, outflow)
         elif step.kind == Kind.RESERVOIR:
@@ -39,7 +44,7 @@ def run_water(model: Model, step: Step, stretch_start: int, first: int, end: int
         elif step.kind == Kind.RECORD:
             outflow = spread(step.record[index])
         for outlet in step.outlets:
-            outlet.target[day] += outlet.surface * outflow + outlet.recharge * seepage
+            outlet.target[day] += outlet.surface * outflow + outlet.lateral * routed + outlet.recharge * seepage
         if len(step.result):
             step.result[index] = outflow / 86400
 
@@ -55,17 +60,15 @@ def run_step(model: Model, step: Step, stretch_start: int, first: int, end: int)
 @rare_process
 def run_block(model: Model) -> None:
     """Run the model from its first day to its last."""
-    for hru in model.hrus:
-        start_hru(model, hru)
     for start in range(0, len(model.dates), model.stretch_days):
         if model.stop:
             return
         end = min(start + model.stretch_days, len(model.dates))
         for position in range(len(model.inflows)):
             model.inflows[position] = 0.0
-        latest = model.last_decay[model.stretch_days - 1]
-        for decay in model.last_decay:
-            decay.nitrogen, decay.phosphorus = latest.nitrogen, latest.phosphorus
+        model.decays[0] = model.decays[model.stretch_days]
+        for decay in model.decays:
+            decay.is_of_today = False
         for step in model.steps_ahead:
             run_step(model, step, start, start, end)
         for index in range(start, end):

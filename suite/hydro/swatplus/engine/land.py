@@ -22,7 +22,13 @@ from suite.hydro.swatplus.engine.processes.atmosphere import (
 )
 from suite.hydro.swatplus.engine.processes.evaporation import evaporate
 from suite.hydro.swatplus.engine.processes.growth import grow_community
-from suite.hydro.swatplus.engine.processes.nutrients import decay_litter, leach, mineralise, nitrify_and_sorb
+from suite.hydro.swatplus.engine.processes.nutrients import (
+    decay_litter,
+    leach,
+    mineralise,
+    nitrify_and_sorb,
+    total_litter,
+)
 from suite.hydro.swatplus.engine.processes.runoff import (
     erode_nutrients,
     sediment_yield,
@@ -39,11 +45,18 @@ _MIDYEAR = 181
 
 
 @rare_process
-def start_hru(model: Model, hru: Hru) -> None:
-    set_curve_number(hru, hru.curve_number)
+def start_period(model: Model, hru: Hru) -> None:
+    """Give an HRU its next land use. The plants and the residue of the one before vanish."""
+    period = hru.periods[hru.periods_begun]
+    hru.periods_begun += 1
+    hru.next_period_day = hru.periods[hru.periods_begun].first_day if hru.periods_begun < len(hru.periods) else -1
+    hru.plants, hru.schedule, hru.rotation_year = period.plants, period.schedule, period.rotation_year
+    hru.erodibility, hru.canopy_capacity = period.erodibility, period.canopy_capacity
+    hru.paved_share, hru.uses_drains = period.paved_share, period.uses_drains
+    set_curve_number(hru, period.curve_number)
     for plant in hru.plants:
         start_plant(model, hru, plant)
-        hru.litter_mass += plant.litter.mass
+    hru.litter_mass = total_litter(hru)
     if len(hru.schedule.operations):
         point_at(hru, hru.schedule.first_operation, hru.next_operation == hru.next_operation)
 
@@ -77,12 +90,11 @@ def land_day(model: Model, hru: Hru, index: int, day_of_stretch: int) -> None:
         follow_schedule(model, hru, day)
 
     runoff, infiltration, sediment = _divide_water(model, hru, day, water, run_on, cracks)
-    # SWAT+ takes off the evaporation of the HRU before, for which this one's stands in.
-    unabsorbed = water - infiltration - evaporation - transpiration_demand
+    unabsorbed = water - infiltration - model.carried.et
     bypass: Lanes = 0.0
     if model.has_cracks:
         infiltration, bypass = fill_cracks(hru, infiltration, cracks)
-    recharge, lateral, excess = percolate(hru, infiltration + _added_water(model, hru, run_on))
+    recharge, lateral, excess = percolate(hru, infiltration + _added_water(hru, run_on))
     if model.has_cracks:
         recharge += bypass
         for layer in hru.soil:
@@ -95,22 +107,26 @@ def land_day(model: Model, hru: Hru, index: int, day_of_stretch: int) -> None:
     if any_lane(hru.grazing_days != 0):
         graze(model, hru, hru.grazing_days != 0)
         hru.grazing_days -= where(hru.grazing_days != 0, 1.0, 0.0)
-    decay_litter(model, hru, model.last_decay[day_of_stretch])
-    mineralise(model, hru, model.last_decay[day_of_stretch])
+    if model.mineralises or model.behaviour.repeats_litter_decay:
+        decay_litter(model, hru, day_of_stretch)
+    if model.mineralises:
+        mineralise(model, hru)
     nitrify_and_sorb(model, hru)
     grow_community(model, hru, day, transpiration_demand)
+    model.carried.et = evaporation + day.transpiration
     if any_lane(sediment >= 1e-4):
-        erode_nutrients(hru, where(water > 0, sediment, 0.0), runoff)
-    hru.cover = hru.shoot_mass + hru.litter_mass
+        erode_nutrients(model, hru, where(water > 0, sediment, 0.0), runoff)
+    if model.behaviour.older_residue:
+        hru.cover = hru.shoot_mass + total_litter(hru)
     top, station = hru.soil[0], hru.station
     top.nitrate += station.wet_nitrate * day.rain + station.dry_nitrate
     top.ammonium += station.wet_ammonium * day.rain + station.dry_ammonium
     leach(hru, runoff, tile)
 
     hru.surface_store, runoff = drain_store(maximum(hru.surface_store + runoff, 1e-6), hru.surface_response)
-    hru.lateral_store, lateral = drain_store(hru.lateral_store + lateral, hru.lateral_response)
+    hru.lateral_store, lateral = _drain_subsurface(hru.lateral_store + lateral, hru.lateral_response)
     if hru.is_drained:
-        hru.drains.stored, tile = drain_store(hru.drains.stored + tile, hru.drains.response)
+        hru.drains.stored, tile = _drain_subsurface(hru.drains.stored + tile, hru.drains.response)
     for outlet in hru.outlets:
         sent = outlet.surface * runoff + outlet.lateral * lateral + outlet.tile * tile + outlet.recharge * recharge
         outlet.target[day_of_stretch] += sent
@@ -149,11 +165,16 @@ def _divide_water(
 
 
 @process
-def _added_water(model: Model, hru: Hru, run_on: Lanes) -> Lanes:
+def _drain_subsurface(stored: Lanes, response: Lanes) -> tuple[Lanes, Lanes]:
+    """Return what stays and what leaves [mm]. A trickle stays, which decides whether a channel counts as dry."""
+    leaving = where(stored * response < 1e-6, 0.0, stored * response)
+    return stored - leaving, leaving
+
+
+@process
+def _added_water(hru: Hru, run_on: Lanes) -> Lanes:
     """Return what else enters the soil [mm]: irrigation, or in a wetland the run-on, which its pool has had too."""
-    added = hru.irrigation
-    if hru.is_wetland:
-        added = run_on if model.behaviour.older_wetlands else run_on / (10 * hru.hectares)
+    added = run_on / (10 * hru.hectares) if hru.is_wetland else hru.irrigation
     hru.irrigation = hru.irrigation_runoff = 0.0
     return added
 

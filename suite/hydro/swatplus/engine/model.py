@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 
 from suite.hydro.lanes import Lanes, Link, Mask, Span, Struct
 from suite.hydro.swatplus.engine.rules import Operation
-from suite.hydro.swatplus.engine.state import Date, Day, Hru, Outlet, Residue, Station, WaterBody
+from suite.hydro.swatplus.engine.state import Date, Day, Hru, Outlet, Station, WaterBody
 
 
 class Kind(IntEnum):
@@ -54,6 +54,7 @@ class Channel(Struct):
     past_outflow_weight: Lanes
     past_inflow: Lanes
     past_outflow: Lanes
+    steps_a_day: Lanes
     width: Lanes  # m; the rest serve release 61.0.1
     depth: Lanes  # which grows as the bed erodes
     side_slope: Lanes
@@ -106,12 +107,16 @@ class Reservoir(Struct):
 
 
 class Step(Struct):
-    """An object's turn. ``inflow`` is by day of the stretch, and ``record`` and ``result`` by day of the run."""
+    """An object's turn. ``inflow`` is by day of the stretch, and ``record`` and ``result`` by day of the run.
+
+    ``hydrograph`` is the inflow as SWAT+ adds it up for a channel's time steps, which is another volume.
+    """
 
     kind: int
     position: int
     station: Link[Station]
     inflow: Span[Lanes]
+    hydrograph: Span[Lanes]
     outlets: Span[Outlet]
     record: Span[float]
     result: Span[Lanes]
@@ -141,6 +146,7 @@ class Behaviour(Struct):
     releases_twice: bool
     repeats_litter_decay: bool
     leaves_least_litter: bool
+    fertilises_pools: bool
     cover_factor: int
     older_plants: bool
     older_residue: bool
@@ -160,6 +166,25 @@ class Herd(Struct):
     phosphorus: Lanes
 
 
+class Decay(Struct):
+    """What the last litter to decay has lost [kg/ha], in whichever HRU."""
+
+    nitrogen: Lanes
+    phosphorus: Lanes
+    is_of_today: Mask
+
+
+class Carried(Struct):
+    """What SWAT+ carries over from one object to the next by mistake. Where it matters, the objects go day by day."""
+
+    channel_inflow: Lanes
+    travel_hours: Lanes
+    pack_temperature: Lanes
+    et: Lanes
+    biomass_gain: Lanes
+    decay: Decay
+
+
 class Model(Struct):
     frozen_soil_coefficient: Lanes
     nitrogen_distribution: Lanes
@@ -170,9 +195,7 @@ class Model(Struct):
     peak_factor: Lanes
     litter_cover_coefficient: Lanes
     storage_factor: Lanes
-    last_channel_inflow: Lanes  # SWAT+ carries these three over from one object to the next
-    last_travel_hours: Lanes
-    pack_temperature: Lanes
+    carried: Carried
     is_stuck: Mask
     today: Day
     herd: Herd
@@ -181,11 +204,14 @@ class Model(Struct):
     pet_method: int
     ignored_stresses: int
     routing: int
+    uses_muskingum: bool
     has_cracks: bool
     co2_varies: bool
     uses_half_hour_rain: bool
     uses_hooghoudt: bool
     tracks_water_table: bool
+    mineralises: bool
+    sorbs: bool
     varies_sorption: bool
     random_state: int
     stop: bool
@@ -198,7 +224,7 @@ class Model(Struct):
     steps_ahead: Span[Step]  # each takes a whole stretch at once
     steps_in_turn: Span[Step]  # these affect each other, and go day by day
     inflows: Span[Lanes]
-    last_decay: Span[Residue]  # on each day of the stretch, what the last litter to decay lost, in whichever HRU
+    decays: Span[Decay]  # for the day before the stretch, and then for each of its days
     holding: Span[Mask]  # which alternatives hold, of the table that was last decided
     drawn: Span[float]  # and its random numbers
     balance: Span[Balance]

@@ -236,7 +236,7 @@ class WaterBody(Struct):
 
 
 class Dissolved(Struct):
-    """What puddling stirs up into a paddy's water [kg/ha]."""
+    """The nutrients in the water that stands on an HRU [kg/ha]."""
 
     nitrate: Lanes
     ammonium: Lanes
@@ -254,7 +254,8 @@ class Wetland(Struct):
     head_quadratic: Lanes
     spill_volume: Lanes  # of a paddy
     is_paddy: bool
-    was_puddled: bool
+    first_day_of_spill_volume: int
+    holds_nutrients: bool
     nitrogen_settling: float  # a day, for each mg/L above the least, at 20 °C
     phosphorus_settling: float
     nitrogen_warming_factor: float  # for each °C
@@ -283,7 +284,8 @@ class Drains(Struct):
 class Outlet(Struct):
     """Where an object sends water: the m³ that arrive for each mm that an HRU yields, or each m³ of anything else.
 
-    The outflow of an aquifer, a channel or a reservoir counts as ``surface``.
+    The outflow of an aquifer, a channel or a reservoir counts as ``surface``, and a channel's hydrograph as
+    ``lateral``.
     """
 
     target: Span[Lanes]
@@ -300,6 +302,20 @@ class RunOn(Struct):
     lateral: Span[Lanes]
     tile: Span[Lanes]
     millimetres_a_m3: float
+
+
+class LandUsePeriod(Struct):
+    """What an HRU takes on with a land use, at the start of the run or when a scenario table changes it."""
+
+    curve_number: Lanes
+    erodibility: Lanes
+    canopy_capacity: Lanes
+    rotation_year: Lanes
+    plants: Span[Plant]
+    schedule: Link[Schedule]
+    first_day: int
+    paved_share: float
+    uses_drains: bool
 
 
 class Hru(Struct):
@@ -374,6 +390,9 @@ class Hru(Struct):
     outlets: Span[Outlet]
     uses: Span[Use]  # for each action of its tables
     chosen_days: Span[int]  # for each table, the day of the year that it drew
+    periods: Span[Link[LandUsePeriod]]
+    periods_begun: int
+    next_period_day: int
     schedule: Link[Schedule]
     station: Link[Station]
     evaporating_layers: int
@@ -384,4 +403,5 @@ class Hru(Struct):
     recording: Recording
     is_wetland: bool
     is_drained: bool
+    uses_drains: bool
     is_southern: bool

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 
 from suite.hydro.core.project import UnsupportedError
 from suite.hydro.swatplus.engine.releases import RELEASES, Release
-from suite.hydro.swatplus.engine.setup.graph import unsupported
 from suite.hydro.swatplus.engine.setup.layout import Layout, named
 from suite.hydro.swatplus.engine.setup.plants import ANNUALS
+from suite.hydro.swatplus.engine.setup.refusals import unsupported
 from suite.hydro.swatplus.project import SwatPlusData
 from suite.hydro.swatplus.releases import is_before
 from suite.hydro.swatplus.txtinout.text import Row
 
 _CODES = {
     "pet": ((0, 1, 2, 3), "a PET method"),
-    "carbon": ((0,), "the carbon models"),
+    "carbon": ((0, 1), "the CENTURY model of carbon"),
     "gampt": ((0,), "Green-Ampt infiltration"),
     "gwflow": ((0,), "gwflow"),
 }
@@ -48,27 +48,20 @@ def _refuse(rows: Sequence[Row], what: str) -> None:
         raise unsupported(rows[0], what)
 
 
-def _check_older_network(layout: Layout) -> None:
-    codes = layout.codes
-    if codes["i_fpwet"] not in (0, 1):
-        raise unsupported(codes["row"], f"the channel routine that i_fpwet {codes['i_fpwet']} chooses")
-    _refuse(layout.inputs.index.optional_rows("aqu_cha.lin"), "aquifers that feed several channels, in this release")
-
-
 def check_support(layout: Layout) -> None:
     inputs = layout.inputs
     for code, (known, what) in _CODES.items():
         if layout.codes[code] not in known:
             raise unsupported(layout.codes["row"], f"{what} ({code} {layout.codes[code]})")
-    if layout.release.older_network:
-        _check_older_network(layout)
-    if layout.codes["soil_p"] == 1 and not layout.release.starts_with_nutrients:
-        raise unsupported(layout.codes["row"], "soil_p 1 in this release")
+    if layout.release.older_network and layout.codes["i_fpwet"] not in (0, 1):
+        raise unsupported(layout.codes["row"], f"the channel routine that i_fpwet {layout.codes['i_fpwet']} chooses")
     for file, what in _FILES.items():
         _refuse(inputs.index.optional_rows(file), what)
     _refuse(layout.project.objects["delratio.con"], "delivery ratios")
     _refuse([row for _, hrus, row in inputs.floodplains if hrus], "floodplains that channels overflow into")
-    _refuse([row for _, row in inputs.scenario_tables], "scenario tables, such as those that change land use")
+    if layout.scenario.changes and not layout.release.changes_land_use:
+        what = "lu_change in this release, in which it gives an HRU its old land use again"
+        raise unsupported(inputs.scenario_tables[0][1], what)
     systems = named(layout.uses["sep"], inputs["septic.str"])
     for system in inputs["septic.str"].iloc[systems[systems >= 0]].itertuples():
         if system.operation:

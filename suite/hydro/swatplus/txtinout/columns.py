@@ -75,7 +75,7 @@ COLUMNS = {
     "hyd-sed-lte.cha": "name:t order:i wd dp slp len mann k erod_fact cov_fact sinu eq_slp d50 clay carbon dry_bd "
     "side_slp bankfull_flo fps=0.000001 fpn=0.1",
     **dict.fromkeys(("initial.cha", "initial.res"), "name:t org_min:t"),
-    "om_water.ini": "name:t flo",
+    "om_water.ini": "name:t flo sed orgn sedp no3 solp chl_a nh3",
     **dict.fromkeys(("reservoir.res", "wetland.wet"), _WATER_BODIES),
     "hydrology.res": "name:t yr_op:i mon_op:i area_ps vol_ps area_es vol_es k=0.01 evap_co=0.7 shp_co1 shp_co2",
     "hydrology.wet": "name:t hru_ps dp_ps hru_es dp_es k=0.01 evap=0.7 vol_area_co=1 vol_dp_a=1 vol_dp_b=1",
@@ -125,15 +125,17 @@ def columns_of(layout: str) -> dict[str, Column]:
 def typed(rows: Sequence[Row], layout: str) -> pd.DataFrame:
     """Return rows as a table numbered from 0. Its column ``row`` keeps each line, for messages.
 
-    The Editor writes ``null`` for an empty number, at which SWAT+ stops reading the row. So does the table. Any other
-    text in place of a number is an InputError, as is a short row that would be filled from the next.
+    The Editor writes ``null`` for an empty number, at which SWAT+ stops reading the row, as it does at a slash outside
+    quotes. So does the table. Any other text in place of a number is an InputError, as is a short row that would be
+    filled from the next.
     """
     columns, table = columns_of(layout), dict[str, Any]()
     for row in rows[:-1]:
-        row.word(len(columns) - 1, next(reversed(columns)))
+        if row.values_read is row.values:
+            row.word(len(columns) - 1, next(reversed(columns)))
     is_read = np.ones(len(rows), bool)
     for name, (position, kind, default) in columns.items():
-        words = [row.values[position] if position < len(row.values) else NULL for row in rows]
+        words = [row.values_read[position] if position < len(row.values_read) else NULL for row in rows]
         if kind == "t":
             table[name] = pd.Series(np.where(is_read, np.array(words, object), NULL), dtype=object)
             continue

@@ -23,7 +23,8 @@ class DecisionTable:
 class DecisionTables:
     """A file's tables in order, from its rows below the title. Most are never used, so each is typed when asked for."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, file: str, rows: list[Row]) -> None:
+        self._file = file
         self._rows: list[tuple[Row, list[Row], list[Row]]] = []
         self._typed: dict[int, DecisionTable] = {}
         rest = iter(rows[1:])
@@ -40,11 +41,24 @@ class DecisionTables:
             self._typed[position] = _typed_table(*self._rows[position])
         return self._typed[position]
 
+    def position(self, name: str, row: Row, last: bool = False) -> int:
+        """Find the table that a row of another file names."""
+        if not (found := [position for position, each in enumerate(self.names) if each == name]):
+            raise row.fault(f"The table '{name}' is not in {self._file}.", "Add it, or correct the name.")
+        return found[-1 if last else 0]
+
+
+def _marks(row: Row, first: int, count: int, name: str) -> list[str]:
+    """Return a row's word for each alternative. Those from an unquoted ``/=`` on are not read, and count as ``-``."""
+    row.word(first + count - 1, name)
+    read = row.values_read[first : first + count]
+    return read + ["-"] * (count - len(read))
+
 
 def _typed_table(head: Row, conditions: list[Row], actions: list[Row]) -> DecisionTable:
     count = head.integer(2, "alts")
-    signs = [[row.word(6 + each, "an alternative") for each in range(count)] for row in conditions]
-    outcomes = [[row.word(8 + each, "an outcome") for each in range(count)] for row in actions]
+    signs = [_marks(row, 6, count, "an alternative") for row in conditions]
+    outcomes = [_marks(row, 8, count, "an outcome") for row in actions]
     # prob_unif has the share of HRUs that it acts on where other conditions have their object.
     shares = [to_number(row.values[1]) if row.values[0] == "prob_unif" else math.nan for row in conditions]
     return DecisionTable(

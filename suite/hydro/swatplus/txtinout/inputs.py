@@ -113,7 +113,7 @@ class Inputs:
     def decision_tables(self, usual: str) -> DecisionTables:
         """Return those of lum.dtl, res_rel.dtl or scen_lu.dtl."""
         if usual not in self._decisions:
-            self._decisions[usual] = DecisionTables(self.index.whole(usual)[1:])
+            self._decisions[usual] = DecisionTables(usual, self.index.whole(usual)[1:])
         return self._decisions[usual]
 
     @cached_property

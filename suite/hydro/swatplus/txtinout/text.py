@@ -17,6 +17,7 @@ NULL = "null"
 UPGRADE = "Open the project in a newer SWAT+ Editor, and write its files again."
 MOST_OBJECTS = 10_000_000
 _VALUE = re.compile(r""""[^"]*"|'[^']*'|[^\s,]+""", re.ASCII)
+_UP_TO_SLASH = re.compile(r"""(?:(?<![^\s,])(?:"[^"]*"|'[^']*')|[^/])*""", re.ASCII)
 
 
 def split(line: str) -> list[str]:
@@ -57,6 +58,16 @@ class Row:
     @cached_property
     def values(self) -> list[str]:
         return split(self.text)
+
+    @cached_property
+    def values_read(self) -> list[str]:
+        """The values before a slash outside quotes, at which SWAT+ stops reading.
+
+        >>> Row(Path(), 1, "'/=' 2 corn/soy 4").values_read
+        ['/=', '2', 'corn']
+        """
+        before = _UP_TO_SLASH.match(self.text) if "/" in self.text else None
+        return split(before[0]) if before and before[0] != self.text else self.values
 
     def word(self, position: int, name: str) -> str:
         if position >= len(self.values):

@@ -5,61 +5,41 @@ import pytest
 
 from suite.hydro import choose, collect, open_simulator, read_project
 from tests.support.executable import agreement
+from tests.support.plus_agreement import given_sets, is_within_bounds, running_means
 
 NAMES = ("little_river", "usa_river", "huron", "oulanka", "stroubles", "osu")
-BOUNDS = (0.999, 0.99)  # NSE, and NSE of log flow
-# Known misses, which must not get worse and are reported as expected failures.
-# Their aquifers go on and off at flo_min, and one day's difference in the last digit shifts the later pattern.
-ON_A_THRESHOLD = {
-    ("little_river", "s1"): (0.997, 0.98),
-    ("little_river", "s3"): (0.997, 0.98),
-    ("osu", "base"): (0.999, 0.9),
-    ("oulanka", "s3"): (0.999, 0.97),  # it also turns on the last digit, at a threshold not yet found
+BY_RELEASE = (
+    *((name, "61.0.2.61") for name in ("little_river", "usa_river", "huron", "oulanka", "stroubles")),
+    *((name, "61.0.1") for name in ("little_river", "usa_river", "oulanka", "osu")),
+)
+# In these runs the executable misses the bounds against itself once the seventh digit of an input is changed, because
+# aquifers or reservoirs go on and off at a threshold (docs/measurements/swatplus.md). Their months must agree.
+UNDETERMINED = {
+    *(("little_river", "s1"), ("little_river", "s3"), ("osu", "base")),
+    *(("oulanka", "s3"), ("oulanka", "61.0.2.61")),
 }
-LEAST_BY_RELEASE = {
-    **dict.fromkeys([(name, "61.0.2.61") for name in ("little_river", "usa_river", "huron", "stroubles")], 0.995),
-    **dict.fromkeys([(name, "61.0.1") for name in ("little_river", "usa_river", "osu")], 0.995),
-    ("oulanka", "61.0.1"): 0.99,  # known misses: see docs/measurements/swatplus.md
-    ("oulanka", "61.0.2.61"): 0.0,
-}
-
-
-def given_sets(shared_data, name):
-    table = pd.read_csv(shared_data / "swatplus" / name / "parameter_sets.csv")
-    methods = table["change_type"].map({"absval": "v__", "abschg": "a__", "pctchg": "r__"})
-    sets = table[["s1", "s2", "s3", "s4"]].set_axis(methods + table["parameter"]).T
-    return sets / [100 if method == "r__" else 1 for method in methods]
-
-
-def assert_agrees(simulated, real, least=BOUNDS):
-    nse, log_nse, volume = agreement(simulated, real)
-    assert nse >= least[0] and log_nse >= least[1] and abs(volume) <= 0.5, (nse, log_nse, volume)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_outlet_agrees_with_recorded_runs(name, plus_project, shared_data):
     simulator = open_simulator(read_project(plus_project(name), "62.0.0"))
     reference = pd.read_csv(shared_data / "swatplus" / name / "reference" / "flow.csv.gz")
-    sets = given_sets(shared_data, name)
+    sets = given_sets(shared_data / "swatplus" / name / "parameter_sets.csv")
     flows = [*collect(simulator.simulate()).flow, *collect(simulator.simulate(None, sets), sets.index).flow]
-    missed = []
     for column, flow in zip(["base", *sets.index], flows, strict=True):
-        assert_agrees(flow[:, 0], reference[column], ON_A_THRESHOLD.get((name, column), BOUNDS))
-        nse, log_nse, _ = agreement(flow[:, 0], reference[column])
-        if nse < BOUNDS[0] or log_nse < BOUNDS[1]:
-            missed.append(f"{column} has NSE {nse:.4f} and log NSE {log_nse:.3f}")
-    if missed:
-        pytest.xfail(f"known miss: {'; '.join(missed)}")
+        pair = flow[:, 0], reference[column]
+        if (name, column) in UNDETERMINED:
+            assert agreement(*pair)[0] >= 0.995
+            pair = map(running_means, pair)
+        assert is_within_bounds(scores := agreement(*pair)), (column, scores)
 
 
-@pytest.mark.parametrize(("name", "release"), LEAST_BY_RELEASE)
+@pytest.mark.parametrize(("name", "release"), BY_RELEASE)
 def test_older_releases_agree_with_recorded_runs(name, release, plus_project, shared_data):
     flow = collect(open_simulator(read_project(plus_project(name), release)).simulate()).flow[0, :, 0]
-    reference = pd.read_csv(shared_data / "swatplus" / name / "reference" / "flow_by_release.csv.gz")
-    nse = agreement(flow, reference[release])[0]
-    assert nse >= LEAST_BY_RELEASE[name, release]
-    if nse < 0.995:
-        pytest.xfail(f"known miss: NSE {nse:.3f}")
+    pair = flow, pd.read_csv(shared_data / "swatplus" / name / "reference" / "flow_by_release.csv.gz")[release]
+    nse, _, volume_percent = agreement(*map(running_means, pair) if (name, release) in UNDETERMINED else pair)
+    assert nse >= 0.995 and abs(volume_percent) <= 0.5
 
 
 @pytest.mark.parametrize("name", ["little_river", "usa_river"])
@@ -72,4 +52,4 @@ def test_inner_channels_agree_with_the_executable(name, plus_project, swatplus):
         for engine in ("embedded", "executable")
     )
     for simulated, reference in zip(ours.T, real.T, strict=True):
-        assert_agrees(simulated, reference)
+        assert is_within_bounds(agreement(simulated, reference))

@@ -21,7 +21,7 @@ def with_word(file, row, position, word):
 @pytest.mark.parametrize(
     ("file", "row", "position", "word", "named"),
     [
-        ("codes.bsn", 1, 13, "1", "carbon"),
+        ("codes.bsn", 1, 13, "2", "carbon"),
         ("codes.bsn", 1, 20, "1", "Green-Ampt"),
         ("time.sim", 1, 4, "24", "sub-daily"),
         ("res_rel.dtl", 9, 4, "natlake", "natlake"),
@@ -39,6 +39,56 @@ def test_water_allocation_is_named(tmp_path):
     index.write_text(index.read_text().replace("water_rights null", "water_rights water_allocation.wro"))
     with pytest.raises(UnsupportedError, match="water allocation"):
         open_simulator(read_project(folder))
+
+
+def with_scenario(folder, conditions, actions, release="62.0.0"):
+    """Return a basin of woods and pastures whose one scenario table has one alternative."""
+    basin = next(basin for seed in range(99) if {"wood", "pasture"} <= set((basin := Basin(seed, release)).hru_uses))
+    table = ["name conds alts acts", f"change {len(conditions)} 1 {len(actions)}", "-", *conditions, "-", *actions]
+    basin.files |= {"scen_lu.dtl": ["1", *table], "scen_dtl.upd": ["1", "hits type table", "1 lu_change change"]}
+    return read_project(basin.write(folder), release)
+
+
+CLEARING = "lu_change hru 0 clear null 0 0 pasture_lum y"
+
+
+def test_a_change_of_land_use_alters_the_flow_only_from_its_day_on(tmp_path):
+    def flow(year):
+        when = [f"year_seq null 0 null - {year} =", "jday null 0 null - 1 =", "land_use hru 0 wood_lum - 0 ="]
+        return collect(open_simulator(with_scenario(tmp_path / str(year), when, [CLEARING])).simulate()).flow[0, :, 0]
+
+    changed, kept = flow(2), flow(9)
+    in_first_year = changed["time.year"] == changed["time.year"][0]
+    assert changed[in_first_year].equals(kept[in_first_year])
+    assert abs(changed[~in_first_year].sum() / kept[~in_first_year].sum() - 1) > 0.001
+
+
+@pytest.mark.parametrize(
+    ("condition", "action", "release", "message"),
+    [
+        ("soil_water hru 0 fc * 1 >", CLEARING, "62.0.0", "'soil_water' in a scenario table"),
+        ("jday null 0 null - 1 =", "terrace hru 0 x null 0 0 null y", "62.0.0", "'terrace' in a scenario table"),
+        ("jday null 0 null - 1 =", CLEARING.replace("pasture", "moon"), "62.0.0", "'moon_lum' is not in landuse.lum"),
+        ("jday null 0 null - 1 =", CLEARING.replace("hru 0", "hru 99"), "62.0.0", "no id 99 in hru.con"),
+        ("jday null 0 null - 1 =", CLEARING, "61.0.1", "its old land use again"),
+    ],
+)
+def test_a_scenario_table_that_cannot_run_is_named(tmp_path, condition, action, release, message):
+    with pytest.raises(InputError, match=message):
+        open_simulator(with_scenario(tmp_path / "basin", [condition], [action], release))
+
+
+def test_a_row_is_read_only_up_to_a_slash_outside_quotes(tmp_path):
+    def tables(sign):
+        basin = Basin(SEED)
+        basin.files["res_rel.dtl"] = [line.replace("/= -", f"{sign} >") for line in basin.files["res_rel.dtl"]]
+        basin.files["snow.sno"][1] = "snow 2.5 1.5 / 9 9"
+        return read_project(basin.write(tmp_path / str(len(sign)))).inputs
+
+    plain, quoted = tables("/="), tables("'/='")
+    assert plain["snow.sno"].loc[0, ["fall_tmp", "melt_tmp", "melt_max"]].tolist() == [2.5, 1.5, 4.5]
+    signs = [inputs.decision_tables("res_rel.dtl")[0].conditions["alternatives"][2] for inputs in (plain, quoted)]
+    assert signs == [["-", "-"], ["/=", ">"]]
 
 
 def test_a_release_that_the_engine_lacks_runs_only_once_another_is_named(tmp_path):

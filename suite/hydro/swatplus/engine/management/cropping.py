@@ -16,6 +16,7 @@ from suite.hydro.lanes import (
 )
 from suite.hydro.swatplus.engine.model import Model
 from suite.hydro.swatplus.engine.processes.growth import fill_seed, grow_roots, optimal_shares
+from suite.hydro.swatplus.engine.processes.nutrients import total_litter
 from suite.hydro.swatplus.engine.processes.organs import (
     ROOT_CARBON,
     add_residue,
@@ -100,7 +101,7 @@ def sow(model: Model, hru: Hru, plant: Plant, operation: Operation, chosen: Mask
     plant.lifetime_heat = where(chosen, lifetime, plant.lifetime_heat)
     curve = s_curve(growth.heat, species.leaf_shape_1, species.leaf_shape_2)
     growth.leaf_curve = where(chosen, curve, growth.leaf_curve)
-    growth.whole.mass = where(chosen, seedling.mass, growth.whole.mass)
+    growth.whole.mass = where(chosen, seedling.mass + model.carried.biomass_gain, growth.whole.mass)
     growth.whole.nitrogen = where(chosen, growth.nitrogen_share * seedling.mass, growth.whole.nitrogen)
     leaf_area = species.leaf_area
     if seedling.population >= 1e-6:
@@ -114,6 +115,7 @@ def sow(model: Model, hru: Hru, plant: Plant, operation: Operation, chosen: Mask
 def kill(model: Model, hru: Hru, plant: Plant, chosen: Mask) -> None:
     hru.shoot_mass -= where(chosen, plant.growth.shoot.mass, 0.0)
     fell(model, hru, plant, where(chosen, 1.0, 0.0))
+    hru.litter_mass = where(chosen, total_litter(hru), hru.litter_mass)
     clear(plant.growth, chosen)
     plant.growing &= ~chosen
     plant.dormant &= ~chosen
@@ -138,13 +140,17 @@ def harvest(model: Model, hru: Hru, plant: Plant, operation: Operation, chosen: 
         harvest_litter(hru, operation, chosen)
     elif operation.harvest == Harvest.BIOMASS:
         share = operation.share * operation.efficiency
+        # SWAT+ cuts the organs, which need not add up to the shoot.
+        shoot, growth.shoot.mass = growth.shoot.mass, growth.leaf_mass + growth.stem_mass + growth.seed.mass
         if not model.behaviour.older_management:
-            chosen &= growth.shoot.mass * (1 - share) > operation.least_mass
+            chosen &= shoot - share * growth.shoot.mass > operation.least_mass
         cut, dropped = where(chosen, share, 0.0), where(chosen, share * (1 - operation.efficiency), 0.0)
+        shoot -= cut * growth.shoot.mass
         add_residue(litter_of(model, hru, plant), growth.shoot, shoot_carbon(growth), dropped)
         hru.litter_mass += dropped * growth.shoot.mass
         take_away(growth.whole, growth.shoot, cut)
         cut_shoot(growth, cut)
+        growth.shoot.mass = shoot
         kept = where(chosen & (growth.whole.mass <= 0.001), 0.0, 1 - 0.5 * cut)
         growth.leaf_area *= kept
         growth.heat *= kept
@@ -188,8 +194,12 @@ def graze(model: Model, hru: Hru, chosen: Mask) -> None:
         eating &= before >= 1e-6
         spared = (1 - minimum(herd.eaten / hru.shoot_mass, 1.0)) * (1 - minimum(herd.trampled / hru.shoot_mass, 1.0))
         share = where(eating, 1 - spared, 0.0)
+        leaves, stem = growth.leaf_mass, growth.stem_mass
         take_away(growth.whole, growth.shoot, share)
         cut_shoot(growth, share)
+        if model.behaviour.older_management:  # an organ then loses less, by its share of the shoot
+            growth.leaf_mass = where(eating, leaves * (1 - share * leaves / before), leaves)
+            growth.stem_mass = where(eating, stem * (1 - share * stem / before), stem)
         setback = where(eating & (before < 2500), herd.eaten / 1000, 0.0)
         bare = eating & (before <= 1)
         growth.leaf_area = where(bare, 0.05, growth.leaf_area - setback)

@@ -90,7 +90,7 @@ def puddle(model: Model, hru: Hru, operation: Operation, chosen: Mask) -> None:
             position += 1
         else:
             _mix_row(hru, row, efficiency, depth, 0 * depth)
-    hru.wetland.was_puddled = True
+    hru.wetland.holds_nutrients = True
 
 
 @rare_process
@@ -109,12 +109,22 @@ def fertilise(model: Model, hru: Hru, operation: Operation, chosen: Mask) -> Non
         layer.active_nitrogen += nitrogen
         if operation.deed == Deed.SPREAD_MANURE or model.behaviour.older_residue:
             layer.humus_phosphorus += phosphorus
-            hru.soil_water += amount * fertiliser.water
         elif len(hru.plants):
             hru.plants[0].buried[position].nitrogen += nitrogen
             hru.plants[0].buried[position].phosphorus += phosphorus
     if len(hru.plants):
         renew_decay_rates(hru.plants[0], chosen)
+
+
+@process
+def fertilise_pool(hru: Hru, operation: Operation, chosen: Mask) -> None:
+    """Dissolve fertiliser in standing water. SWAT+ takes its kg/ha for kg."""
+    fertiliser, dissolved = operation.fertiliser, hru.wetland.dissolved
+    amount = where(chosen, operation.amount / hru.hectares, 0.0)
+    dissolved.nitrate += amount * fertiliser.nitrate
+    dissolved.ammonium += amount * fertiliser.ammonium
+    dissolved.phosphorus += amount * fertiliser.mineral_phosphorus
+    hru.wetland.holds_nutrients = True
 
 
 @rare_process

@@ -10,7 +10,7 @@ from suite.hydro.swatplus.engine.management.cropping import (
     set_age,
     sow,
 )
-from suite.hydro.swatplus.engine.management.fieldwork import fertilise, irrigate, puddle, till
+from suite.hydro.swatplus.engine.management.fieldwork import fertilise, fertilise_pool, irrigate, puddle, till
 from suite.hydro.swatplus.engine.model import Model
 from suite.hydro.swatplus.engine.processes.decisions import asked_for, decide
 from suite.hydro.swatplus.engine.processes.organs import die_back
@@ -119,7 +119,9 @@ def _perform(model: Model, hru: Hru, operation: Operation, chosen: Mask, index: 
     elif deed == Deed.PUDDLE:
         puddle(model, hru, operation, chosen)
     elif deed == Deed.FERTILISE:
-        if operation.is_scheduled or operation.fertiliser.surface_share == 1:  # it is lost in standing water
+        if operation.is_scheduled or operation.fertiliser.surface_share == 1:
+            if model.behaviour.fertilises_pools:
+                fertilise_pool(hru, operation, chosen & (pool.volume > 0))
             chosen &= ~(pool.volume > 0)
         fertilise(model, hru, operation, chosen)
     elif deed == Deed.SPREAD_MANURE:

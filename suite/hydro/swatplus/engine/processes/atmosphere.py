@@ -72,7 +72,8 @@ def fall_and_melt(model: Model, hru: Hru, day: Day, throughfall: Lanes) -> tuple
     melt: Lanes = 0.0
     pack_temperature = hru.pack_lag * day.temperature
     if model.behaviour.shares_pack_temperature:
-        model.pack_temperature = pack_temperature = pack_temperature + (1 - hru.pack_lag) * model.pack_temperature
+        pack_temperature += (1 - hru.pack_lag) * model.carried.pack_temperature
+        model.carried.pack_temperature = pack_temperature
     if any_lane(pack > 0):
         factor = hru.melt_factor + day.date.melt_season * hru.melt_factor_swing
         potential = degree_day_melt(factor, pack_temperature, day.maximum_temperature, hru.melt_temperature)

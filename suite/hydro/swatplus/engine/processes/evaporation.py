@@ -32,6 +32,11 @@ def evaporate(hru: Hru, day: Day, bare_share: Lanes) -> tuple[Lanes, Lanes]:
     if hru.is_wetland:
         demand -= _evaporate_pool(hru, demand, pet)
     left = demand - _evaporate_soil(hru, demand)
+    if len(hru.run_on):  # SWAT+ counts the lateral inflow here, and not at all if the canopy took the whole PET
+        total: Lanes = 0.0
+        for layer in hru.soil:
+            total += layer.water
+        hru.soil_water = where(pet > 0, total, hru.soil_water)
     return from_canopy + maximum(cut - left, 0.0), cut_plants
 
 

@@ -61,8 +61,8 @@ def grow_community(model: Model, hru: Hru, day: Day, demand: Lanes) -> None:
         if plant.species.follows_day_length:
             _follow_day_length(model, hru, day, plant)
         active = plant.growing & ~plant.dormant
+        gain: Lanes = 0.0
         if any_lane(active):
-            gain: Lanes = 0.0
             immature = active & (plant.growth.heat <= 1)
             if any_lane(immature):
                 shares = (
@@ -79,6 +79,7 @@ def grow_community(model: Model, hru: Hru, day: Day, demand: Lanes) -> None:
                 partition_afresh(model, plant, active, plant.potential_leaf_area)
             else:
                 partition(plant, active, gain)
+        model.carried.biomass_gain = gain
 
 
 @process

@@ -35,8 +35,11 @@ def _decay(residue: Residue, share: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @process
-def decay_litter(model: Model, hru: Hru, last_decay: Residue) -> None:
-    top = hru.soil[0]
+def decay_litter(model: Model, hru: Hru, day_of_stretch: int) -> None:
+    top, last = hru.soil[0], model.decays[day_of_stretch + 1]
+    if model.behaviour.repeats_litter_decay:
+        last.nitrogen = where(last.is_of_today, last.nitrogen, model.decays[day_of_stretch].nitrogen)
+        last.phosphorus = where(last.is_of_today, last.phosphorus, model.decays[day_of_stretch].phosphorus)
     thawed = top.temperature > 0
     if any_lane(thawed):
         activity = sqrt(temperature_factor(top.temperature) * moisture_factor(top.water * top.per_field_capacity))
@@ -49,16 +52,23 @@ def decay_litter(model: Model, hru: Hru, last_decay: Residue) -> None:
             top.active_nitrogen += 0.2 * nitrogen
             top.labile_phosphorus += 0.8 * phosphorus
             if model.behaviour.repeats_litter_decay:
-                last_decay.nitrogen = where(thawed, nitrogen, last_decay.nitrogen)
-                last_decay.phosphorus = where(thawed, phosphorus, last_decay.phosphorus)
-    total: Lanes = 0.0
-    for plant in hru.plants:
-        total += plant.litter.mass
-    hru.litter_mass = total
+                last.nitrogen = where(thawed, nitrogen, last.nitrogen)
+                last.phosphorus = where(thawed, phosphorus, last.phosphorus)
+                last.is_of_today |= thawed
+    model.carried.decay = last
+    hru.litter_mass = total_litter(hru)
 
 
 @process
-def mineralise(model: Model, hru: Hru, last_decay: Residue) -> None:
+def total_litter(hru: Hru) -> Lanes:
+    total: Lanes = 0.0
+    for plant in hru.plants:
+        total += plant.litter.mass
+    return total
+
+
+@process
+def mineralise(model: Model, hru: Hru) -> None:
     """Decay humus and buried residue, and denitrify. The top 10 mm take the warmth and water of the layer below."""
     for position in range(1, len(hru.soil)):
         layer = hru.soil[position]
@@ -69,16 +79,14 @@ def mineralise(model: Model, hru: Hru, last_decay: Residue) -> None:
             activity = where(thawed, sqrt(warmth * moisture), 0.0)
             anaerobic = thawed & (moisture >= model.denitrification_threshold)
             for each in range(0 if position == 1 else position, position + 1):
-                _mineralise_layer(model, hru, each, thawed, activity, last_decay)
+                _mineralise_layer(model, hru, each, thawed, activity)
                 if any_lane(anaerobic):
                     denitrified = hru.soil[each]
                     denitrified.nitrate *= where(anaerobic, exp(-denitrified.denitrification_rate * warmth), 1.0)
 
 
 @process
-def _mineralise_layer(
-    model: Model, hru: Hru, position: int, thawed: Mask, activity: Lanes, last_decay: Residue
-) -> None:
+def _mineralise_layer(model: Model, hru: Hru, position: int, thawed: Mask, activity: Lanes) -> None:
     layer = hru.soil[position]
     active, stable = layer.active_nitrogen, layer.stable_nitrogen
     # A nutrients.sol in the layout of Editor 1 gives negative stable pools, which these limits empty on the first day.
@@ -91,7 +99,8 @@ def _mineralise_layer(
     nitrogen: Lanes = 0.0
     phosphorus: Lanes = 0.0
     if model.behaviour.repeats_litter_decay:
-        nitrogen, phosphorus = where(thawed, last_decay.nitrogen, 0.0), where(thawed, last_decay.phosphorus, 0.0)
+        nitrogen = where(thawed, model.carried.decay.nitrogen, 0.0)
+        phosphorus = where(thawed, model.carried.decay.phosphorus, 0.0)
     elif not model.behaviour.older_residue:
         for plant in hru.plants:
             buried = plant.buried[position]
@@ -113,6 +122,8 @@ def nitrify_and_sorb(model: Model, hru: Hru) -> None:
             lost, nitrified = ammonium_losses(layer.ammonium, warmth, wetness, layer.volatility)
             layer.ammonium -= where(reacting, lost, 0.0)
             layer.nitrate += where(reacting, nitrified, 0.0)
+        if not model.sorbs:
+            continue
         if model.varies_sorption:
             sorbed, stabilised = _varying_sorption(layer)
         else:

@@ -40,7 +40,6 @@ def take_run_on(hru: Hru, day_of_stretch: int) -> Lanes:
     per_depth = lateral / hru.soil[len(hru.soil) - 1].bottom
     for layer in hru.soil:
         layer.water += per_depth * layer.thickness
-    hru.soil_water += lateral
     if not hru.is_wetland:
         tile = tile / (10 * hru.hectares)  # SWAT+ divides it by the area a second time
     return where(surface > 1e-6, surface + tile, 0.0)
@@ -97,13 +96,16 @@ def _cover_factor(model: Model, hru: Hru) -> Lanes:
 
 
 @rare_process
-def erode_nutrients(hru: Hru, tonnes: Lanes, runoff: Lanes) -> None:
+def erode_nutrients(model: Model, hru: Hru, tonnes: Lanes, runoff: Lanes) -> None:
     top = hru.soil[0]
     enrichment = minimum(enrichment_ratio(0.1 * tonnes / (hru.hectares * runoff + 1e-6)), 3.0)
     eroded = where(tonnes >= 1e-4, tonnes / hru.topsoil_tonnes, 0.0)
     kept = maximum(1 - eroded * where(hru.nitrogen_enrichment > 0.001, hru.nitrogen_enrichment, enrichment), 0.0)
     top.active_nitrogen *= kept
     top.stable_nitrogen *= kept
+    if not model.mineralises:
+        for plant in hru.plants:
+            plant.litter.nitrogen *= kept
     lost = eroded * where(hru.phosphorus_enrichment > 0.001, hru.phosphorus_enrichment, enrichment)
     top.humus_phosphorus *= maximum(1 - lost, 0.0)
     # Each mineral pool loses in proportion to the size of the other.

@@ -21,7 +21,7 @@ def drain_tiles(model: Model, hru: Hru, runoff: Lanes, unabsorbed: Lanes) -> Lan
         perched = water_table_height(hru.soil_water, hru.field_capacity, 0.9 * hru.saturation, hru.root_zone)
         height = where(excess > 0, perched, hru.root_zone)
     drain_height = hru.root_zone - drains.depth
-    flowing = thawed & (drains.depth > 0) & (height > drain_height)
+    flowing = thawed & hru.uses_drains & (drains.depth > 0) & (height > drain_height)
     if model.uses_hooghoudt:
         wanted = _hooghoudt(hru, hru.root_zone - height, where(runoff > 0, drains.puddle_depth, unabsorbed))
     else:
@@ -62,7 +62,8 @@ def _hooghoudt(hru: Hru, water_table_depth: Lanes, standing: Lanes) -> Lanes:
         thickness = clip(layer.bottom - water_table_depth, 0.0, layer.thickness)
         transmissivity += thickness * layer.conductivity
         saturated += thickness
-    conductivity = 24 * drains.conductivity_factor * transmissivity / maximum(saturated, 0.001)  # mm a day
+    # In mm a day. With nothing saturated SWAT+ divides by next to nothing, so that the drains run full.
+    conductivity = 24 * drains.conductivity_factor * where(saturated > 0.001, transmissivity / saturated, 1e7)
     gap = maximum(hru.root_zone - drains.depth, 10.0)
     relative = gap / drains.spacing
     # Moody's equivalent depth of the layer below the drains.

@@ -69,7 +69,7 @@ def pass_wetland(model: Model, hru: Hru, day: Day, run_on: Lanes) -> tuple[Lanes
         taken = room_for_seepage(hru, seepage, 0.9 if older else 0.999)
         leaking, seepage = where(taken < seepage, taken * cubic_metres_a_mm, leaking), taken
     pool.volume, wetland.seepage = volume - leaking, seepage
-    if wetland.was_puddled:
+    if wetland.holds_nutrients:
         _seep_nutrients(hru, wetland.dissolved, where(volume > 0.01, leaking / volume, 0.0))
     pool.depth = pool.volume / (1000 * cubic_metres_a_mm)
     outflow: Lanes = 0.0
@@ -79,7 +79,9 @@ def pass_wetland(model: Model, hru: Hru, day: Day, run_on: Lanes) -> tuple[Lanes
             pool.volume -= outflow
     if wetland.is_paddy:
         overflowing = pool.volume / (1000 * cubic_metres_a_mm) > pool.weir_height
-        kept = pool.emergency if model.behaviour.releases_twice else wetland.spill_volume
+        kept = pool.emergency
+        if not model.behaviour.releases_twice:
+            kept = wetland.spill_volume if day.index >= wetland.first_day_of_spill_volume else spread(0.0)
         spilled = where(overflowing, maximum(pool.volume - kept, 0.0), 0.0)
         spilled = _weir_flow(model.paddy_weir, pool.volume, pool, overflowing, spilled)
         pool.volume -= spilled
@@ -87,8 +89,8 @@ def pass_wetland(model: Model, hru: Hru, day: Day, run_on: Lanes) -> tuple[Lanes
     left = where(pool.volume < 1e-6, 0.0, pool.volume)
     # An overdrawn pool once kept a negative depth, which irrigation then filled.
     pool.depth, pool.volume = (pool.volume if older else left) / (1000 * cubic_metres_a_mm), left
-    if wetland.was_puddled:
-        _settle_nutrients(hru, day, outflow)
+    if wetland.holds_nutrients:
+        _settle_nutrients(hru, day, outflow, 1.0 if older else 0.2)
     return outflow / cubic_metres_a_mm, seepage
 
 
@@ -107,21 +109,21 @@ def _seep_nutrients(hru: Hru, source: Dissolved, share: Lanes) -> None:
 
 
 @rare_process
-def _settle_nutrients(hru: Hru, day: Day, outflow: Lanes) -> None:
-    """Let some settle, by the concentration, and let the outflow take its share of the rest."""
+def _settle_nutrients(hru: Hru, day: Day, outflow: Lanes, most: float) -> None:
+    """Let up to a share settle, by the concentration, and let the outflow take its share of the rest."""
     wetland, dissolved, volume = hru.wetland, hru.wetland.dissolved, hru.wetland.pool.volume
     staying, per_volume = (
         where(volume > 0, volume / (volume + outflow), 0.0),
         1000 * hru.hectares / maximum(volume, 1e-6),
     )
     rate = wetland.nitrogen_settling * power(spread(wetland.nitrogen_warming_factor), day.temperature - 20)
-    kept = 1 - 0.2 * clip(
+    kept = 1 - most * clip(
         rate * ((dissolved.nitrate + dissolved.ammonium) * per_volume - wetland.least_nitrogen), 0.0, 1.0
     )
     dissolved.nitrate *= kept * staying
     dissolved.ammonium *= kept * staying
     rate = wetland.phosphorus_settling * power(spread(wetland.phosphorus_warming_factor), day.temperature - 20)
-    kept = 1 - 0.2 * clip(rate * (dissolved.phosphorus * per_volume - wetland.least_phosphorus), 0.0, 1.0)
+    kept = 1 - most * clip(rate * (dissolved.phosphorus * per_volume - wetland.least_phosphorus), 0.0, 1.0)
     dissolved.phosphorus *= kept * staying
 
 
@@ -132,7 +134,7 @@ def hold_excess(model: Model, hru: Hru, excess: Lanes) -> Lanes:
     escaping = where((pool.weir_height < 0.001) & (not model.behaviour.older_wetlands), excess, 0.0)
     pool.volume += (excess - escaping) * cubic_metres_a_mm
     pool.depth = where(excess > 0, pool.volume / (1000 * cubic_metres_a_mm), pool.depth)
-    if hru.wetland.was_puddled:
+    if hru.wetland.holds_nutrients:
         left = hru.wetland.seepage - (0 * excess if model.behaviour.older_wetlands else excess)
         _seep_nutrients(hru, hru.wetland.seeped, where(left > 1e-6, -minimum(excess / left, 1.0), 0.0))
     return escaping

@@ -11,10 +11,10 @@ from suite.hydro.equations.random_numbers import table_seed
 from suite.hydro.equations.snow import melt_season
 from suite.hydro.lanes import Lanes, Mask
 from suite.hydro.lanes.structs import addresses, allocate, dtype, point
-from suite.hydro.swatplus.engine.model import Balance, Behaviour, Kind, Model, Routing, Step
+from suite.hydro.swatplus.engine.model import Balance, Behaviour, Decay, Kind, Model, Routing, Step
 from suite.hydro.swatplus.engine.rules import Operation, Use
 from suite.hydro.swatplus.engine.setup.graph import OUTLET, Graph, Node
-from suite.hydro.swatplus.engine.setup.hrus import set_up_hrus, set_up_wetlands
+from suite.hydro.swatplus.engine.setup.hrus import set_up_hrus, set_up_periods, set_up_wetlands
 from suite.hydro.swatplus.engine.setup.layout import Layout
 from suite.hydro.swatplus.engine.setup.management import Management, filled
 from suite.hydro.swatplus.engine.setup.parameters import Edits, Parameters
@@ -22,7 +22,7 @@ from suite.hydro.swatplus.engine.setup.plants import ENRICHED_PPMV, Stands, co2_
 from suite.hydro.swatplus.engine.setup.soils import set_up_soils
 from suite.hydro.swatplus.engine.setup.tables import weir
 from suite.hydro.swatplus.engine.setup.water_bodies import set_up_aquifers, set_up_channels, set_up_reservoirs
-from suite.hydro.swatplus.engine.state import Date, Outlet, Residue, RunOn, Station
+from suite.hydro.swatplus.engine.state import Date, Outlet, RunOn, Station
 from suite.hydro.swatplus.project import AQUIFER, CHANNEL, EXCO, HRU, RECALL, RESERVOIR, UNIT
 from suite.hydro.swatplus.txtinout.calibration import Adjustment
 from suite.hydro.swatplus.weather import BasinWeather
@@ -30,6 +30,8 @@ from suite.hydro.swatplus.weather.air import co2_by_year
 
 STRETCH_DAYS = 61
 """An HRU goes through this many days at once, while it is in the processor's cache."""
+_HRUS_IN_THE_CACHE = 100
+"""More HRUs than this take four times as long day by day. Among so many it matters little whose decay one repeats."""
 _KINDS = {HRU: Kind.HRU, AQUIFER: Kind.AQUIFER, CHANNEL: Kind.CHANNEL, RESERVOIR: Kind.RESERVOIR}
 _KINDS |= {RECALL: Kind.RECORD, EXCO: Kind.RECORD, OUTLET: Kind.JUNCTION}
 
@@ -50,7 +52,7 @@ class Plan:
         coupled |= {(CHANNEL, channel) for listed in graph.fed_channels.values() for channel in listed}
         if layout.routing in (Routing.MUSKINGUM, Routing.BY_SPEED):
             coupled |= {node for node in graph.order if node[0] == CHANNEL}
-        if layout.release.shares_pack_temperature and lags_snow:
+        if (layout.release.shares_pack_temperature and lags_snow) or self._carries_over_between_hrus():
             coupled |= {node for node in graph.order if node[0] == HRU}
         in_turn = graph.downstream_of(coupled)
         working = [node for node in graph.order if self._works(node)]
@@ -64,6 +66,13 @@ class Plan:
         self.outlet_rows = np.array([row for each in outlets for row in each], int)
         self.outlet_weights = np.array([weights for each in outlets for weights in each.values()]).reshape(-1, 4)
         self.hru_turns = graph.hru_turns
+
+    def _carries_over_between_hrus(self) -> bool:
+        """Say whether some HRU works with the decay, the growth or the evaporation of the one before it."""
+        layout = self.layout
+        drains_ponds = layout.codes["tiledrain"] == 1 and bool(((layout.wetland >= 0) & (layout.drains >= 0)).any())
+        shares_decay = layout.release.repeats_litter_decay and len(layout.hrus) <= _HRUS_IN_THE_CACHE
+        return shares_decay or self.management.transplants or drains_ponds
 
     def _works(self, node: Node) -> bool:
         """SWAT+ passes over a reservoir that nothing drains into."""
@@ -132,13 +141,14 @@ def set_up_block(
         )
         management = Management(layout, edits, adjustments) if changes_tables else plan.management
         hrus = set_up_hrus(values, stations)
-        memory = [prepared, management, set_up_soils(values, climates, hrus), stands.set_up(hrus)]
+        periods, links = set_up_periods(values, hrus)
+        memory = [prepared, management, periods, links, set_up_soils(values, climates, hrus), stands.set_up(periods)]
         set_up_wetlands(values, hrus, plan.hru_turns)
         channels, ratings = set_up_channels(values)
         aquifers, fed = set_up_aquifers(values, plan.graph, channels)
         reservoirs = set_up_reservoirs(values, hrus)
         model = _set_up_model(values)
-    hrus["station"], hrus["schedule"] = addresses(prepared.stations, weather.station_of[HRU]), management.schedule_of
+    hrus["station"], periods["schedule"] = addresses(prepared.stations, weather.station_of[HRU]), management.schedule_of
     hrus["wetland"]["pool"]["release"][layout.wetland >= 0] = management.wetland_tables
     reservoirs["pool"]["release"] = management.reservoir_tables
     uses, chosen_days = allocate(Use, management.use_counts.sum()), allocate(int, management.table_counts.sum())
@@ -152,7 +162,7 @@ def set_up_block(
         "reservoirs": reservoirs,
         "dates": _dates(values),
         "inflows": allocate(Lanes, plan.graph.inflow_count * STRETCH_DAYS),
-        "last_decay": allocate(Residue, STRETCH_DAYS),
+        "decays": allocate(Decay, STRETCH_DAYS + 1),
         "holding": allocate(Mask, management.widest),
         "drawn": allocate(float, management.widest),
         "balance": allocate(Balance, days if balance else 0),
@@ -180,7 +190,10 @@ def _set_up_model(values: Parameters) -> NDArray[Any]:
     for field, code in (switches | {"varies_sorption": "soil_p"}).items():
         model[field] = layout.codes[code] == 1
     model["uses_half_hour_rain"] *= not layout.release.older_network  # which overwrites that peak rate
-    model["routing"] = layout.routing
+    model["routing"], model["uses_muskingum"] = layout.routing, layout.codes["rte_cha"] == 1
+    model["mineralises"] = layout.codes["carbon"] == 0
+    # Without its first nutrients a soil has no mass either, and the second model of phosphorus then stands still.
+    model["sorbs"] = layout.codes["soil_p"] != 1 or layout.release.starts_with_nutrients
     model["co2_varies"] = co2_ppmv(values) > ENRICHED_PPMV and not co2_by_year(layout.inputs).empty
     model["tracks_water_table"] = layout.codes["wtable"] != 0
     model["pet_method"], model["ignored_stresses"] = layout.codes["pet"], layout.codes["nostress"]
@@ -217,6 +230,8 @@ def _connect(plan: Plan, prepared: PreparedWeather, hrus: NDArray[Any], inflows:
             prepared.stations, prepared.weather.station_of[kind][plan.positions[of_kind]]
         )
     point(steps["inflow"], inflows, STRETCH_DAYS, plan.inflow_rows * STRETCH_DAYS)
+    if plan.graph.has_hydrographs:
+        point(steps["hydrograph"], inflows, STRETCH_DAYS, (plan.inflow_rows + 1) * STRETCH_DAYS)
     point(steps["outlets"], outlets, plan.outlet_counts)
     point(outlets["target"], inflows, STRETCH_DAYS, plan.outlet_rows * STRETCH_DAYS)
     for part, name in enumerate(("surface", "lateral", "tile", "recharge")):

@@ -6,12 +6,14 @@ Routing units only add and divide, so each HRU's outlets lead straight to where 
 from collections import defaultdict
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from suite.hydro.core.project import UnsupportedError
+from suite.hydro.swatplus.engine.model import Routing
 from suite.hydro.swatplus.engine.setup.layout import Layout
+from suite.hydro.swatplus.engine.setup.refusals import unsupported
 from suite.hydro.swatplus.project import AQUIFER, CHANNEL, EXCO, HRU, RECALL, RESERVOIR, UNIT
 from suite.hydro.swatplus.txtinout.text import Row
 
@@ -20,14 +22,13 @@ _ORDER = (HRU, UNIT, AQUIFER, RESERVOIR, RECALL, EXCO, OUTLET, CHANNEL)
 _TYPES = {"hru": HRU, "ru": UNIT, "aqu": AQUIFER, "res": RESERVOIR, "out": OUTLET, "sdc": CHANNEL}
 SURFACE, LATERAL, TILE, RECHARGE = range(4)
 _PARTS = {"tot": (SURFACE, LATERAL, TILE), "sur": (SURFACE,), "lat": (LATERAL,), "til": (TILE,), "rhg": (RECHARGE,)}
+# SWAT+ makes the hydrograph of land from its whole yield, and so counts some parts twice.
+_PARTS_OF_HYDROGRAPH = _PARTS | {"tot": (SURFACE, LATERAL, TILE, LATERAL, TILE), "sur": _PARTS["tot"]}
+ROUTED = LATERAL
+"""The part of a channel's outflow that is its hydrograph."""
 
 Node = tuple[str, int]
 """A .con file, and a position in it."""
-
-
-def unsupported(row: Row, what: str) -> UnsupportedError:
-    problem = f"The embedded engine does not have {what}."
-    return UnsupportedError(problem, row.path, f"line {row.line}", "Run this project with the SWAT+ executable.")
 
 
 class Graph:
@@ -36,6 +37,7 @@ class Graph:
     Attributes:
         order: The objects as SWAT+ takes them each day.
         inflow_of: The first of an object's rows of inflow. HRUs and units have three: surface, lateral and tile.
+            A channel has a second if its routing reads the hydrograph, which SWAT+ keeps apart from the day's volume.
         outlets: For each object and row of inflow, the m³ that each part of its outflow brings there.
         run_on: For each HRU, the first rows of the inflows that it has a share of, with that share.
         fed_channels: The positions of the channels of each aquifer in aqu_cha.lin.
@@ -56,12 +58,14 @@ class Graph:
         self.run_on: dict[int, list[tuple[int, float]]] = {hru: [] for hru in range(len(objects[HRU]))}
         self.inflow_of: dict[Node, int] = {}
         self.inflow_count = 0
+        self.has_hydrographs = layout.routing in (Routing.MUSKINGUM, Routing.UNDELAYED)
+        row_counts = {HRU: 3, UNIT: 3, CHANNEL: 2 if self.has_hydrographs else 1}
         targets = {target for links in self.links.values() for target, _, _ in links}
         for node in receiving:
             if node[0] == HRU and node not in targets:
                 continue
             self.inflow_of[node] = self.inflow_count
-            self.inflow_count += 3 if node[0] in (HRU, UNIT) else 1
+            self.inflow_count += row_counts.get(node[0], 1)
             for (_, hru), share in self.elements.get(node, [(node, 1.0)] if node[0] == HRU else []):
                 self.run_on[hru].append((self.inflow_of[node], share))
         for unit, elements in self.elements.items():
@@ -122,13 +126,37 @@ class Graph:
                     elif part == "rhg":
                         outlets[node][row][RECHARGE] += share
                     continue
-                for hru, fraction in self.elements.get(node, [(node, 1.0)] if node[0] == HRU else []):
-                    hectares = fraction * self.hectares[node if fraction < 0.99999 else hru]
+                for hru, hectares in self._land_of(node):
                     for each in _PARTS[part]:
                         is_dropped = each == TILE and part == "tot" and self.layout.release.older_network
                         if not (onto_land and (each == RECHARGE or is_dropped)):
                             outlets[hru][row + each if onto_land else row][each] += 10 * hectares * share
+        if self.has_hydrographs:
+            self._add_hydrographs(outlets)
         return outlets
+
+    def _land_of(self, node: Node) -> Iterable[tuple[Node, float]]:
+        """Return the HRUs whose yield an HRU or a unit passes on, with their hectares."""
+        for hru, fraction in self.elements.get(node, [(node, 1.0)] if node[0] == HRU else []):
+            yield hru, fraction * self.hectares[node if fraction < 0.99999 else hru]
+
+    def _add_hydrographs(self, outlets: dict[Node, dict[int, list[float]]]) -> None:
+        latest: dict[Node, tuple[Node, str, float]] = {}
+        for node, links in self.links.items():
+            for target, own_part, own_share in links:
+                if target[0] != CHANNEL or (node[0] == EXCO and target not in latest):
+                    continue
+                # A constant source has no hydrograph, and SWAT+ takes that of the source before it once more.
+                source, part, share = latest[target] if node[0] == EXCO else (node, own_part, 1.0)
+                share, row = share * own_share, self.inflow_of[target] + 1
+                latest[target] = source, part, share
+                if source[0] in (HRU, UNIT):
+                    for (hru, hectares), each in product(self._land_of(source), _PARTS_OF_HYDROGRAPH[part]):
+                        outlets[hru][row][each] += 10 * hectares * share
+                elif source[0] == CHANNEL:
+                    outlets[source][row][ROUTED] += share
+                else:
+                    outlets[source][row][RECHARGE if part == "rhg" else SURFACE] += share
 
     def _read_fed_channels(self) -> dict[int, list[int]]:
         fed = {}

@@ -3,14 +3,16 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from suite.hydro.equations.atmosphere import air_pressure
 from suite.hydro.equations.curves import response, s_curve_shape
-from suite.hydro.lanes.structs import allocate
+from suite.hydro.equations.erosion import topographic_factor
+from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swatplus.engine.setup.layout import SOIL_GROUPS, named
 from suite.hydro.swatplus.engine.setup.parameters import Numbers, Parameters, positive_or
-from suite.hydro.swatplus.engine.state import Hru
+from suite.hydro.swatplus.engine.state import Hru, LandUsePeriod
 from suite.hydro.swatplus.weather import StationWeather
 
 PADDY = "paddy"
@@ -20,29 +22,27 @@ _AS_NAMED = {
     **{"pet_factor": "petco", "snowfall_temperature": "snofall_tmp", "melt_temperature": "snomelt_tmp"},
     **{"pack_lag": "snomelt_lag", "uptake_compensation": "epco", "lateral_response": "lat_ttime", "slope": "slope"},
     **{"humus_rate": "cmn_h", "nitrate_runoff_factor": "nperco_h", "tile_nitrate_factor": "nperco_lchtile_h"},
-    **{"erodibility": "erodibility", "nitrogen_enrichment": "erorgn", "phosphorus_enrichment": "erorgp"},
-    **{"curve_number": "cn2", "wet_anchor": "cn3_swf", "biomixing": "biomix"},
+    **{"nitrogen_enrichment": "erorgn", "phosphorus_enrichment": "erorgp"},
+    **{"wet_anchor": "cn3_swf", "biomixing": "biomix"},
 }
 
 
 def set_up_hrus(values: Parameters, stations: list[StationWeather]) -> NDArray[Any]:
     """``stations`` has that of each HRU."""
-    layout, inputs = values.layout, values.layout.inputs
+    layout = values.layout
     hrus = allocate(Hru, len(layout.hrus))
     for field, name in _AS_NAMED.items():
         hrus[field] = values[name]
     if layout.release.older_plants:
         hrus["uptake_compensation"] = 0.9
+    if layout.is_inert:
+        hrus["biomixing"] = 0
     hrus["hectares"], hrus["is_southern"] = layout.hrus["area"], layout.hrus["lat"] < 0
     hrus["basin_share"] = layout.project.hrus["basin_share"]
     hrus["soil_group"] = np.select([layout.soil_group == group for group in SOIL_GROUPS], range(4), -1)
-    hrus["paved_share"] = values.column("urban.urb", "frac_dc_imp", named(layout.uses["urban"], inputs["urban.urb"]))[
-        :, 0
-    ]
     hrus["planted_on"] = hrus["harvested_on"] = hrus["irrigated_on"] = (
         0 if layout.release.older_management else _NEVER_DAYS
     )
-    hrus["rotation_year"] = values.column("plant.ini", "rot_yr_ini", layout.community, 1)
     hrus["phosphorus_balance"] = values["psp_h"] / (1 - values["psp_h"])
 
     hrus["pressure"] = air_pressure(values["elev"])
@@ -61,6 +61,27 @@ def set_up_hrus(values: Parameters, stations: list[StationWeather]) -> NDArray[A
     hrus["surface_response"] = response(values["surlag"] / hours)
     _set_up_drains(values, hrus)
     return hrus
+
+
+def set_up_periods(values: Parameters, hrus: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return the periods of land use, and the links to them by HRU. calibration.cal changes only the first of each."""
+    layout, inputs, listed = values.layout, values.layout.inputs, values.layout.periods
+    periods, owner = allocate(LandUsePeriod, len(listed)), layout.hru_of_period
+    first, later = periods[: len(hrus)], periods[len(hrus) :]
+    first["curve_number"], first["erodibility"] = values["cn2"], values["erodibility"]
+    changes = listed.iloc[len(hrus) :]
+    land = values.soil_erodibility() * topographic_factor(values["slope_len"], values["slope"])
+    later["curve_number"] = values.curve_numbers(changes)
+    later["erodibility"] = land[changes["hru"]] * values.support_practice(changes)
+    periods["first_day"] = listed["day"]
+    periods["rotation_year"] = values.column("plant.ini", "rot_yr_ini", layout.community, 1)
+    periods["uses_drains"] = named(listed["tile"], inputs["tiledrain.str"]) >= 0
+    urban = pd.Series(named(listed["urban"], inputs["urban.urb"]))
+    last_urban = urban.where(urban >= 0).groupby(owner).ffill().fillna(-1).to_numpy(int)  # SWAT+ never lifts a pavement
+    periods["paved_share"] = values.column("urban.urb", "frac_dc_imp", last_urban)[:, 0]
+    links = addresses(periods, np.argsort(owner, kind="stable"))
+    point(hrus["periods"], links, np.bincount(owner))
+    return periods, links
 
 
 def _concentration_hours(values: Parameters) -> Numbers:
@@ -121,7 +142,7 @@ def set_up_wetlands(values: Parameters, hrus: NDArray[Any], turn: NDArray[np.int
     for nutrient, letter in (("nitrogen", "n"), ("phosphorus", "p")):
         rate, factor, least = (
             values.column("nutrients.res", column, settling, 1)[:, 0]
-            for column in (f"{letter}_sol_stl", f"theta_{letter}", f"{letter}_min_stl")
+            for column in (f"{letter}_stl" if older else f"{letter}_sol_stl", f"theta_{letter}", f"{letter}_min_stl")
         )
         wetlands[f"{nutrient}_settling"][chosen], wetlands[f"least_{nutrient}"][chosen] = rate / 365, least
         wetlands[f"{nutrient}_warming_factor"][chosen] = factor
@@ -133,7 +154,11 @@ def set_up_wetlands(values: Parameters, hrus: NDArray[Any], turn: NDArray[np.int
         emergency = np.maximum(emergency, 1200 * cubic_metres_a_mm * height)
     principal = 1000 * cubic_metres_a_mm * height
     pools["weir_height"][chosen], pools["principal"][chosen], pools["emergency"][chosen] = height, principal, emergency
-    pools["volume"][chosen] = principal * layout.first_filling(listed, "init", "initial.res")[:, None]
+    volume = pools["volume"][chosen] = principal * layout.first_water(listed, "init", "initial.res")[:, None]
+    for nutrient, column in {"nitrate": "no3", "ammonium": "nh3", "phosphorus": "solp"}.items():
+        grams = volume * layout.first_water(listed, "init", "initial.res", column)[:, None]
+        wetlands["dissolved"][nutrient][chosen] = grams / (1000 * hrus["hectares"][chosen, None])
+        wetlands["holds_nutrients"][chosen] |= grams.any(axis=1)
     # SWAT+ looks these up by the row of hydrology.wet, in a list that is ordered by HRU.
     row_of_hru = np.full(max(len(hrus), len(inputs["hydrology.wet"])), -1)
     row_of_hru[chosen] = rows
@@ -144,5 +169,6 @@ def set_up_wetlands(values: Parameters, hrus: NDArray[Any], turn: NDArray[np.int
     # A paddy spills all that is above the emergency volume of the last other wetland that had its turn.
     if len(others := chosen[~is_paddy]):
         others = others[np.argsort(turn[others])]
-        before = others[np.searchsorted(turn[others], turn[chosen[is_paddy]]) - 1]
-        wetlands["spill_volume"][chosen[is_paddy]] = pools["emergency"][before]
+        count_before = np.searchsorted(turn[others], turn[chosen[is_paddy]])
+        wetlands["spill_volume"][chosen[is_paddy]] = pools["emergency"][others[count_before - 1]]
+        wetlands["first_day_of_spill_volume"][chosen[is_paddy]] = np.where(count_before > 0, 0, 1)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from suite.hydro.swatplus.engine.model import Routing
 from suite.hydro.swatplus.engine.releases import Release
+from suite.hydro.swatplus.engine.setup.land_use_changes import Scenario
 from suite.hydro.swatplus.project import AQUIFER, CHANNEL, HRU, RESERVOIR, SwatPlusData
 
 Positions = NDArray[np.intp]
@@ -29,7 +30,14 @@ def members(owners: Positions, chosen: Positions) -> tuple[Positions, Positions]
 
 
 class Layout:
-    """Attributes that are named after a file hold a position in it for each HRU, unless they say otherwise."""
+    """Attributes that are named after a file hold a position in it for each HRU, unless they say otherwise.
+
+    Attributes:
+        periods: The row of landuse.lum with which each HRU starts, and then one for each change of land use. Each has
+            its ``hru``, its first ``day``, and the name ``lu_mgt`` that conditions compare.
+        uses: The first of these, one for each HRU.
+        community: The position in plant.ini of each period's plants.
+    """
 
     def __init__(self, project: SwatPlusData, release: Release) -> None:
         self.project, self.release, self.inputs = project, release, project.inputs
@@ -46,21 +54,36 @@ class Layout:
         self.hydrology = first_if_null("hydro", "hydrology.hyd")
         self.soil = first_if_null("soil", "soils.sol")
         self.snow = first_if_null("snow", "snow.sno")
-        self.land_use = named(described["lu_mgt"], inputs["landuse.lum"]).clip(min=0)  # the first, for an unknown name
         starts = inputs["soil_plant.ini"].iloc[first_if_null("soil_plant_init", "soil_plant.ini")]
         self.nutrients = named(starts["nutrients"], inputs["nutrients.sol"])
         self.wetland = inputs.find(described, "surf_stor", "wetland.wet", optional=True)
-        self.uses = inputs["landuse.lum"].iloc[self.land_use].reset_index(drop=True)
-        self.drains = named(self.uses["tile"], inputs["tiledrain.str"])
-        self.community = named(self.uses["plnt_com"], inputs["plant.ini"])
         soils = inputs["soils.sol"].iloc[self.soil]
         self.soil_group, self.texture = soils["hyd_grp"].to_numpy(), soils["texture"].to_numpy()
+        self.uses = self._land_uses([(0, hru, name) for hru, name in enumerate(described["lu_mgt"])])
+        self.drains = named(self.uses["tile"], inputs["tiledrain.str"])
+        traits = {"land_use": self.uses["lu_mgt"].to_numpy(object), "cal_group": self.uses["cal_group"].to_numpy()}
+        self.scenario = Scenario(inputs, project.days, traits | {"hyd_soil_group": self.soil_group})
+        self.periods = self.uses
+        if self.scenario.changes:
+            self.periods = pd.concat([self.uses, self._land_uses(self.scenario.changes)], ignore_index=True)
+        self.hru_of_period = self.periods["hru"].to_numpy()
+        self.community = named(self.periods["plnt_com"], inputs["plant.ini"])
+
+    def _land_uses(self, starts: list[tuple[int, int, str]]) -> pd.DataFrame:
+        """SWAT+ takes the first row of landuse.lum for an unknown name."""
+        given, listed = pd.DataFrame(starts, columns=["day", "hru", "lu_mgt"]), self.inputs["landuse.lum"]
+        return listed.iloc[named(given["lu_mgt"], listed).clip(min=0)].reset_index(drop=True).join(given)
 
     @property
     def routing(self) -> Routing:
         if self.release.older_network:
             return Routing.BY_SPEED if self.codes["i_fpwet"] == 1 else Routing.UNDELAYED
         return Routing.MUSKINGUM if self.codes["rte_cha"] == 1 else Routing.STORAGE
+
+    @property
+    def is_inert(self) -> bool:
+        """Say whether ``carbon`` 1 also stops biomixing and the manure of grazing."""
+        return bool(self.codes["carbon"] == 1) and self.release.carbon_1_stops_mixing
 
     def connections(self, kind: str) -> pd.DataFrame:
         return self.inputs[kind].iloc[: len(self.project.objects[kind])]
@@ -115,32 +138,32 @@ class Layout:
 
     @cached_property
     def plants(self) -> pd.DataFrame:
-        """Each plant of each HRU as in plant.ini, with its ``hru`` and its ``species``, a position in plants.plt."""
+        """The plants of all periods as in plant.ini, with their ``period`` and their ``species`` in plants.plt."""
         listed = self.inputs.community_plants
         rows, counts = members(listed["owner"].to_numpy(), self.community)
         plants = listed.iloc[rows].reset_index(drop=True)
         species = self.inputs.find(plants, "plt_name", "plants.plt")
-        return plants.assign(hru=np.repeat(np.arange(len(counts)), counts), species=species)
+        return plants.assign(period=np.repeat(np.arange(len(counts)), counts), species=species)
 
     @cached_property
     def plant_counts(self) -> Positions:
-        return np.bincount(self.plants["hru"], minlength=len(self.hrus))
+        return np.bincount(self.plants["period"], minlength=len(self.periods))
 
     @cached_property
     def channel_rows(self) -> Positions:
         """Each channel's position in hyd-sed-lte.cha."""
         return self.inputs.find(self.properties(CHANNEL, "channel-lte.cha"), "cha_hyd", "hyd-sed-lte.cha")
 
-    def first_filling(self, bodies: pd.DataFrame, column: str, file: str) -> NDArray[np.float64]:
-        """Return how full channels, reservoirs or wetlands are at the start."""
+    def first_water(self, bodies: pd.DataFrame, column: str, file: str, given: str = "flo") -> NDArray[np.float64]:
+        """Return how full channels, reservoirs or wetlands are at the start, or another value of om_water.ini."""
         starts, water = self.inputs[file], self.inputs["om_water.ini"]
-        filling = np.append(water["flo"].to_numpy(float), 0)[named(starts["org_min"], water)]
+        filling = np.append(water[given].to_numpy(float), 0)[named(starts["org_min"], water)]
         return np.append(filling, 0)[named(bodies[column], starts)]
 
     @cached_property
     def traits(self) -> dict[str, NDArray[np.object_]]:
         """What the conditions of calibration.cal compare, by HRU. Only a community's first plant counts."""
-        first_plants = self.plants.groupby("hru")["plt_name"].first().reindex(self.hrus.index, fill_value="")
+        first_plants = self.plants.groupby("period")["plt_name"].first().reindex(self.hrus.index, fill_value="")
         return {
             "hsg": self.soil_group,
             "texture": self.texture,
@@ -170,8 +193,8 @@ class Layout:
 
     @cached_property
     def reservoir_filling(self) -> NDArray[np.float64]:
-        return np.where(self.reservoir_starts == 0, self.first_filling(self.reservoirs, "init", "initial.res"), 0)
+        return np.where(self.reservoir_starts == 0, self.first_water(self.reservoirs, "init", "initial.res"), 0)
 
     @cached_property
     def channel_filling(self) -> NDArray[np.float64]:
-        return self.first_filling(self.properties(CHANNEL, "channel-lte.cha"), "cha_ini", "initial.cha")
+        return self.first_water(self.properties(CHANNEL, "channel-lte.cha"), "cha_ini", "initial.cha")

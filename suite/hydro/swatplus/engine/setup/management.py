@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swatplus.engine.rules import Alternative, Deed, Draw, Operation, Schedule, Table, Test
-from suite.hydro.swatplus.engine.setup.graph import Node, unsupported
+from suite.hydro.swatplus.engine.setup.graph import Node
 from suite.hydro.swatplus.engine.setup.hrus import PADDY
 from suite.hydro.swatplus.engine.setup.layout import Layout
 from suite.hydro.swatplus.engine.setup.operations import SOURCES, Fields, Operations
 from suite.hydro.swatplus.engine.setup.parameters import Edits, Numbers, changed, selected
+from suite.hydro.swatplus.engine.setup.refusals import unsupported
 from suite.hydro.swatplus.engine.setup.tables import Compiled, LandUse, Tables
 from suite.hydro.swatplus.project import HRU
 from suite.hydro.swatplus.txtinout import inputs as files
@@ -42,8 +43,10 @@ class Management:
     """A project's rules, with the changes that some parameter sets make to its tables.
 
     Attributes:
-        schedule_of: The address of each HRU's `Schedule`.
+        schedule_of: The address of the `Schedule` of each period of land use.
+        use_counts, table_counts: The most actions and tables that each HRU ever has.
         coupled: The objects that affect each other otherwise than by flow, and so must go day by day.
+        transplants: Whether any operation or action transplants.
         widest: The most alternatives or draws that any table has.
     """
 
@@ -54,15 +57,23 @@ class Management:
         self._memory: list[NDArray[Any]] = []
         self._releases: dict[tuple[str, str], int] = {}
         self.coupled: set[Node] = set()
-        self.widest = 1
-        _, first, kind_of = np.unique(layout.described["lu_mgt"].to_numpy(str), return_index=True, return_inverse=True)
+        self.widest, self.transplants = 1, False
+        days, owner = layout.project.days, layout.hru_of_period
+        self._kinds = kinds = layout.periods[["lu_mgt"]].assign(
+            group=layout.uses["cal_group"].to_numpy()[owner],  # which a change of land use leaves as it was
+            first_day=np.where(days.year[layout.periods["day"]] == days[0].year, days[0].day_of_year, 1),
+        )
+        kind_of = kinds.groupby(list(kinds)).ngroup().to_numpy()
+        first = np.unique(kind_of, return_index=True)[1]
         self._schedules = allocate(Schedule, len(first))
         self._herds: set[tuple[float, float]] = set()
         self._grazed: set[Node] = set()
         self._seedlings: list[tuple[bool, Row]] = []
-        counts = np.array([self._add(at, hru, np.flatnonzero(kind_of == at)) for at, hru in enumerate(first)])
+        counts = np.array([self._add(at, period, owner[kind_of == at]) for at, period in enumerate(first)])
         self.schedule_of = addresses(self._schedules, kind_of)
-        self.use_counts, self.table_counts = counts[kind_of].T
+        most = np.zeros((len(layout.hrus), 2), int)
+        np.maximum.at(most, owner, counts[kind_of])
+        self.use_counts, self.table_counts = most.T
         if len(self._herds) > 1:
             self.coupled |= self._grazed
         if len({transplanted for transplanted, _ in self._seedlings}) > 1:
@@ -82,31 +93,33 @@ class Management:
             point(span, items)
         return items
 
-    def _add(self, position: int, hru: int, hrus: NDArray[np.intp]) -> tuple[int, int]:
-        """Fill the schedule of some HRUs from the first of them. Return its numbers of actions and of tables."""
+    def _add(self, position: int, period: int, hrus: NDArray[np.intp]) -> tuple[int, int]:
+        """Fill the schedule of some HRUs from one of their periods. Return its numbers of actions and of tables."""
         layout, schedule = self.layout, self._schedules[position : position + 1]
-        listed = layout.inputs.schedules.get(layout.uses.at[hru, "mgt"])
+        use, kind = layout.periods.iloc[period], self._kinds.iloc[period]
+        listed = layout.inputs.schedules.get(use["mgt"])
         if listed is None:
             return 0, 0
-        plants = layout.plants["plt_name"][layout.plants["hru"] == hru].tolist()
+        plants = layout.plants["plt_name"][layout.plants["period"] == period].tolist()
         if len(plants) > _MOST_PLANTS:
-            raise unsupported(layout.uses.at[hru, "row"], f"communities of more than {_MOST_PLANTS} plants")
+            raise unsupported(use["row"], f"communities of more than {_MOST_PLANTS} plants")
         operations = [self._operations.scheduled(line, plants) for line in listed.operations.itertuples()]
         self._keep(filled(Operation, operations), schedule["operations"])
         if plants and operations:
-            schedule["first_operation"] = self._first_operation(listed, layout.community[hru])
+            schedule["first_operation"] = self._first_operation(listed, layout.community[period], kind["first_day"])
         sowings = zip(operations, listed.operations["row"], strict=True)
         self._seedlings += [("is_transplanted" in fields, row) for fields, row in sowings if fields["deed"] == Deed.SOW]
 
         tables: list[Compiled] = []
+        is_drained = use["tile"] in layout.inputs["tiledrain.str"]["name"].to_numpy()
         for name, crops, row in listed.tables:
             if len(crops) < (needed := _CROPS_NAMED.get(name, 0)):
                 raise row.fault(f"{name} must be followed by the names of {needed} crops.")
             first_use = sum(len(table.actions) for table in tables)
-            names = layout.described.at[hru, "lu_mgt"], layout.uses.at[hru, "cal_group"]
-            tables.append(
-                self._land_table(name, crops[:needed], row, LandUse(*names, plants, layout.drains[hru] >= 0, first_use))
-            )
+            context = LandUse(kind["lu_mgt"], kind["group"], plants, is_drained, first_use)
+            tables.append(self._land_table(name, crops[:needed], row, context))
+            if tables[-1].draws and layout.scenario.draws_a_day:
+                raise unsupported(row, "random conditions both in a scenario table and in a land use's table")
         stored = self._store(tables)
         point(schedule["tables"], stored[0])
         actions = [action for table in tables for action in table.actions]
@@ -119,13 +132,14 @@ class Management:
         if any(table.draws for table in tables):
             self.coupled |= hrus
         for fields in deeds:
+            self.transplants |= "is_transplanted" in fields
             if fields.get("source") in SOURCES:
                 self.coupled |= hrus | {(SOURCES[fields["source"]], fields["source_position"])}
             if fields["deed"] == Deed.GRAZE:
                 self._herds.add((fields["share"], fields["least_mass"]))
                 self._grazed |= hrus
 
-    def _first_operation(self, schedule: files.Schedule, community: int) -> int:
+    def _first_operation(self, schedule: files.Schedule, community: int, first_day: int) -> int:
         """Return where a dated schedule starts: one before the first that is to come in the first rotation year."""
         lines, layout = schedule.operations, self.layout
         days = np.where(lines["mon"] > 0, _DAYS_BEFORE[lines["mon"].clip(1, 12) - 1] + lines["day"], 0)
@@ -133,14 +147,13 @@ class Management:
             return 0
         turns = (lines["op_typ"] == "skip").to_numpy() | (np.diff(days, prepend=days[0]) < 0)
         in_first_year = 1 + turns.cumsum() - turns == layout.inputs["plant.ini"].at[community, "rot_yr_ini"]
-        due = np.flatnonzero(in_first_year & (days >= layout.project.period[0].day_of_year))
+        due = np.flatnonzero(in_first_year & (days >= first_day))
         return max((int(due[0]) if len(due) else len(days)) - 1, 0)
 
     def _find(self, file: str, name: str, row: Row, last: bool) -> tuple[int, DecisionTable]:
         tables = self.layout.inputs.decision_tables(file)
-        if not (found := [position for position, each in enumerate(tables.names) if each == name]):
-            raise row.fault(f"The table '{name}' is not in {file}.", "Add it, or correct the name.")
-        return found[-1 if last else 0], tables[found[-1 if last else 0]]
+        position = tables.position(name, row, last)
+        return position, tables[position]
 
     def _numbers(self, file: str, table: DecisionTable) -> list[Numbers]:
         """Return the limits and the two constants, each by row and lane."""

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from suite.hydro.swatplus.engine.rules import Deed, Harvest, Source
-from suite.hydro.swatplus.engine.setup.graph import unsupported
 from suite.hydro.swatplus.engine.setup.layout import Layout
 from suite.hydro.swatplus.engine.setup.parameters import factor_and_addend
+from suite.hydro.swatplus.engine.setup.refusals import unsupported
 from suite.hydro.swatplus.project import AQUIFER, CHANNEL, RESERVOIR
 from suite.hydro.swatplus.txtinout.text import Row
 
@@ -78,6 +78,8 @@ class Operations:
             fields |= self._puddling(first, second, line.row)
         elif kind == "fert":
             fields |= self._fertiliser(first, second)
+        elif kind == "manu" and self.layout.release.manure_is_fertiliser:
+            fields |= self._fertiliser(first, second) | {"deed": Deed.SPREAD_MANURE}
         elif kind == "manu" and not older:
             fields |= self._manure(first, second)
         elif kind in ("irrm", "irpm"):
@@ -215,9 +217,8 @@ class Operations:
 
     def _grazing(self, name: str) -> Fields:
         manure, eaten, dropped, least = self._optional("graze.ops", name, "fert", "bm_eat", "man_amt", "grz_bm_min")
-        contents = {
-            field: max(dropped, 0) * share for field, share in self._contents("fertilizer.frt", manure, "").items()
-        }
+        dropped = 0 if self.layout.is_inert else max(dropped, 0)
+        contents = {field: dropped * share for field, share in self._contents("fertilizer.frt", manure, "").items()}
         if self.layout.release.older_management:
             [contents["trampled"]] = self._optional("graze.ops", name, "bm_tramp")
         return contents | {"deed": Deed.GRAZE, "share": eaten, "least_mass": least}

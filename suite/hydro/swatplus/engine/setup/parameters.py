@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from suite.hydro.equations.curves import response
@@ -31,6 +32,11 @@ _BASIN_DEFAULTS = {
 
 def positive_or(values: Any, default: Any, least: float = 0.0) -> Any:
     return np.where(values > least, values, default)
+
+
+def in_single_precision(function: np.ufunc, values: Numbers) -> Numbers:
+    """Round a function as SWAT+ does. In NumPy's own float32 the last digit depends on the processor."""
+    return np.asarray(function(values.astype(float)), np.float32)
 
 
 class Parameters(dict[str, Numbers]):
@@ -69,7 +75,7 @@ class Parameters(dict[str, Numbers]):
             self[f"{name}_h"] = np.repeat(self[name], len(self.layout.hrus), axis=0)
 
     def _read_hrus(self) -> None:
-        layout, inputs = self.layout, self.layout.inputs
+        layout = self.layout
         self._read("hydrology.hyd", layout.hydrology, canmx="can_max", biomix="bio_mix", petco="pet_co")
         self._read("hydrology.hyd", layout.hydrology, erorgn="orgn_enrich", erorgp="orgp_enrich")
         same = ("esco", "epco", "cn3_swf", "perco", "latq_co", "lat_ttime")
@@ -86,13 +92,18 @@ class Parameters(dict[str, Numbers]):
         drained = layout.drains[:, None] >= 0
         self["cn3_swf"], self["perco"] = np.where(drained, 0.95, self["cn3_swf"]), np.where(drained, 0.1, self["perco"])
         self["tile_hours"], self["tile_was_timed"] = self["tile_lag"], np.zeros((len(layout.hrus), 1))
-        self["usle_p"] = self.column(
-            "cons_practice.lum", "usle_p", named(layout.uses["cons_prac"], inputs["cons_practice.lum"]), 1
-        )
-        rows, self["cn2"] = named(layout.uses["cn2"], inputs["cntable.lum"]), np.zeros((len(layout.hrus), 1))
+        self["usle_p"], self["cn2"] = self.support_practice(layout.uses), self.curve_numbers(layout.uses)
+
+    def support_practice(self, uses: pd.DataFrame) -> Numbers:
+        rows = named(uses["cons_prac"], self.layout.inputs["cons_practice.lum"])
+        return self.column("cons_practice.lum", "usle_p", rows, 1)
+
+    def curve_numbers(self, uses: pd.DataFrame) -> Numbers:
+        rows, found = named(uses["cn2"], self.layout.inputs["cntable.lum"]), np.zeros((len(uses), 1))
         for group, default in zip(SOIL_GROUPS, (30, 55, 70, 77), strict=True):
             numbers = self.column("cntable.lum", f"cn_{group.lower()}", rows, default)
-            self["cn2"] = np.where(layout.soil_group[:, None] == group, numbers, self["cn2"])
+            found = np.where(self.layout.soil_group[uses["hru"], None] == group, numbers, found)
+        return found
 
     def _read_soils(self) -> None:
         layout, layers = self.layout, self.layout.inputs.soil_layers
@@ -118,9 +129,12 @@ class Parameters(dict[str, Numbers]):
         self["awc"] = positive_or(self["awc"], 0.005, 1e-6).clip(max=0.8)
 
     def _erodibility(self) -> Numbers:
+        return self.soil_erodibility() * self["usle_p"] * self["topographic_factor"]
+
+    def soil_erodibility(self) -> Numbers:
+        """Return the factors of MUSLE that each HRU's topsoil gives."""
         top = self.layout.top_layer
-        rock = np.exp(-0.053 * self["rock"][top])
-        return np.asarray(11.8 * rock * self["usle_k"][top] * self["usle_p"] * self["topographic_factor"])
+        return np.asarray(11.8 * np.exp(-0.053 * self["rock"][top]) * self["usle_k"][top])
 
     def _read_network(self) -> None:
         layout = self.layout
@@ -182,7 +196,7 @@ class Parameters(dict[str, Numbers]):
     def _adjust_plants(self, adjustment: Adjustment, hrus: Positions) -> None:
         """A change needs a condition that names the plant. As a plant parameter, epco changes lai_pot in all."""
         plants = self.layout.plants
-        inside = plants["hru"].isin(hrus).to_numpy()
+        inside = plants["period"].isin(hrus).to_numpy()
         if adjustment.name == "epco":
             self._change("lai_pot", np.flatnonzero(inside), adjustment)
         elif adjustment.name in ("phu_mat", "lai_pot", "harv_idx"):

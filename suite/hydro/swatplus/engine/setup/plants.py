@@ -90,7 +90,7 @@ class Stands:
         self.values, self.listed = values, values.layout.plants
         rows, self.kind = np.unique(self.listed["species"].to_numpy(np.intp), return_inverse=True)
         self.species = set_up_species(values, rows)
-        self.climates = [climates[hru] for hru in self.listed["hru"]]
+        self.climates = [climates[hru] for hru in values.layout.hru_of_period[self.listed["period"]]]
         self.season_heat = values["phu_mat"] = self._season_heat(rows)
         values["lai_pot"] = self.species["leaf_area"][self.kind]
         values["harv_idx"] = self.species["harvest_index"][self.kind]
@@ -102,9 +102,10 @@ class Stands:
         sets_start = ((self.species["is_annual"] > 0) & (days[:, 0] > 0)).tolist()
         found: dict[tuple[Climate, Climate | None, int], int] = {}
         positions, sown_in = [], None
-        for climate, kind in zip(self.climates, self.kind.tolist(), strict=True):
+        starts_afresh = ~self.listed["period"].duplicated() & self.values.layout.release.forgets_sowing_day
+        for climate, kind, afresh in zip(self.climates, self.kind.tolist(), starts_afresh, strict=True):
             # A perennial with days_mat counts from the sowing day of the last annual that SWAT+ set up.
-            sown_in = climate if sets_start[kind] else sown_in
+            sown_in = climate if sets_start[kind] else None if afresh else sown_in
             positions.append(found.setdefault((climate, sown_in, kind), len(found)))
         heat = np.zeros((len(found), LANES))
         for position, (climate, sown_in, kind) in enumerate(found):
@@ -119,13 +120,14 @@ class Stands:
             heat[position] = np.where(days[kind] == 0, whole_year, (gains[_months(climate, season)] * in_season).sum(0))
         return heat[positions]
 
-    def set_up(self, hrus: NDArray[Any]) -> list[NDArray[Any]]:
-        """Point the HRUs at their plants, and return the memory that must be kept."""
+    def set_up(self, periods: NDArray[Any]) -> list[NDArray[Any]]:
+        """Point the periods of land use at their plants, and return the memory that must be kept."""
         values, listed, layout = self.values, self.listed, self.values.layout
-        plants, owner = allocate(Plant, len(listed)), listed["hru"].to_numpy()
-        buried = allocate(Residue, int(layout.layer_counts[owner].sum()))
-        point(hrus["plants"], plants, layout.plant_counts)
-        point(plants["buried"], buried, layout.layer_counts[owner])
+        plants, owner = allocate(Plant, len(listed)), listed["period"].to_numpy()
+        layer_counts = layout.layer_counts[layout.hru_of_period[owner]]
+        buried = allocate(Residue, int(layer_counts.sum()))
+        point(periods["plants"], plants, layout.plant_counts)
+        point(plants["buried"], buried, layer_counts)
         plants["species"] = addresses(self.species, self.kind)
 
         def given(column: str) -> Numbers:
@@ -133,7 +135,8 @@ class Stands:
 
         growing = plants["growing"] = (listed["lc_status"] == "y").to_numpy()[:, None]
         short_at_new_year = np.array([climate.sun[1][364] for climate in self.climates])[:, None]
-        plants["dormant"] = growing * short_at_new_year
+        # After a change of land use all are dormant, so that only those that follow the day length ever wake.
+        plants["dormant"] = np.where(owner[:, None] < len(layout.hrus), growing * short_at_new_year, 1)
         plants["first_maturity"] = listed["yrs_init"]
         growth = plants["growth"]
         growth["whole"]["mass"], growth["heat"] = given("bm_init"), given("phu_init")
@@ -146,9 +149,9 @@ class Stands:
         plants["per_lifetime_heat"] = np.where(matures, 1 / (self.season_heat * years), 0)
         plants["potential_leaf_area"], plants["harvest_index"] = values["lai_pot"], values["harv_idx"]
 
-        greatest = np.zeros((len(hrus), LANES))
+        greatest = np.zeros((len(periods), LANES))
         np.add.at(greatest, owner, self.species["leaf_area"][self.kind])
-        hrus["canopy_capacity"] = np.where(greatest >= 0.001, values["canmx"] / greatest, -1)
+        periods["canopy_capacity"] = np.where(greatest >= 0.001, values["canmx"][layout.hru_of_period] / greatest, -1)
         return [plants, buried, self.species]
 
 

@@ -12,7 +12,7 @@ from suite.hydro.equations.soil_temperature import greatest_damping_depth
 from suite.hydro.equations.soil_water import PARTICLE_DENSITY, drainage_shares, starting_wetness, water_contents
 from suite.hydro.lanes.structs import allocate, point
 from suite.hydro.swatplus.engine.setup.layout import Layout
-from suite.hydro.swatplus.engine.setup.parameters import Numbers, Parameters, positive_or
+from suite.hydro.swatplus.engine.setup.parameters import Numbers, Parameters, in_single_precision, positive_or
 from suite.hydro.swatplus.engine.state import Layer
 from suite.hydro.swatplus.weather.climate import Climate
 
@@ -88,8 +88,9 @@ def set_up_soils(values: Parameters, climates: list[Climate], hrus: NDArray[Any]
 
 def _leakage_share(perco: Numbers) -> Numbers:
     """Return the share of the bottom layer's percolation that leaves the soil."""
-    steepness = 1.0052 * np.log(-np.log(perco - 1e-6)) + 5.6862
-    return np.where(perco > 1e-6, np.exp(-steepness).clip(max=1), 0)
+    logarithm = in_single_precision(np.log, perco.astype(np.float32) - 1e-6)
+    steepness = 1.0052 * in_single_precision(np.log, -logarithm) + 5.6862
+    return np.where(perco > 1e-6, in_single_precision(np.exp, -steepness).clip(max=1), 0)
 
 
 def _set_up_nutrients(values: Parameters, layers: NDArray[Any]) -> None:

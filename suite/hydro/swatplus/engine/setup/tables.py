@@ -1,17 +1,14 @@
 """Turn the conditions of decision tables into `Test`s, and the actions of release tables into `Operation`s."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from suite.hydro.swatplus.engine.rules import Deed, Variable
-from suite.hydro.swatplus.engine.setup.graph import unsupported
 from suite.hydro.swatplus.engine.setup.layout import SOIL_GROUPS, Layout
 from suite.hydro.swatplus.engine.setup.operations import Fields
+from suite.hydro.swatplus.engine.setup.refusals import unsupported
 from suite.hydro.swatplus.txtinout.decision_tables import DecisionTable
 
 _SIGNS = {"<": "b", ">": "a", "<=": "be", ">=": "ae", "=": "e", "/=": "ab"}  # passes below, equal, above
@@ -42,13 +39,6 @@ _LACKED = {
 _NEWER = ("irr_year", "year_start", "cal_group", "plant_com")
 _OLDER_LACKED = ("tile_drained", "plant")
 _RELEASES_LACKED = ("dyrt1", "irrig_trn", "meas", "natlake", "nonirr-h06", "irr-h06", "hydrop")
-
-
-def _signs_read(condition: Any) -> Iterable[str]:
-    """SWAT+ stops reading a line at a slash outside quotes, as in ``/=``, and what it has not read always holds."""
-    if re.search(r"""['"]/""", condition.row.text):
-        return list(condition.alternatives)
-    return [] if condition.lim_op == "/" else takewhile(lambda sign: sign != "/=", condition.alternatives)
 
 
 @dataclass
@@ -110,7 +100,7 @@ class Tables:
                     "share": condition.share,
                 }
                 compiled.draws.append(window | {"chooses_day": True} if condition.var == "prob_unif" else {})
-            for tests, sign in zip(compiled.alternatives, _signs_read(condition), strict=False):
+            for tests, sign in zip(compiled.alternatives, condition.alternatives, strict=True):
                 if sign == "-" or (older and condition.var in _NEWER):
                     continue
                 if older and (condition.var in _OLDER_LACKED or (condition.var, condition.lim_op) == ("vol", "/")):

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suite.hydro.equations.curves import response
 from suite.hydro.equations.impoundments import area_exponent, surface_area
 from suite.hydro.equations.routing import manning_flow
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swatplus.engine.model import Aquifer, Channel, FedChannel, RatingSpan, Reservoir, Routing
 from suite.hydro.swatplus.engine.setup.graph import Graph
-from suite.hydro.swatplus.engine.setup.parameters import Numbers, Parameters, positive_or
+from suite.hydro.swatplus.engine.setup.parameters import Numbers, Parameters, in_single_precision, positive_or
 from suite.hydro.swatplus.project import AQUIFER, CHANNEL
 
 _RATED_DEPTHS = (0.1, 1.0, 1.2, 2.0)  # as multiples of the bankfull depth
+_MOST_STEPS_A_DAY = 1e7  # single precision counts no further
 
 
 def set_up_aquifers(values: Parameters, graph: Graph, channels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -24,7 +24,7 @@ def set_up_aquifers(values: Parameters, graph: Graph, channels: NDArray[Any]) ->
     aquifers["storage"], aquifers["bottom"] = values["aquifer_storage"], values["dep_bot"]
     aquifers["flow"] = values.column("aquifer.aqu", "gw_flo", layout.aquifer_rows)
     aquifers["millimetres_a_metre"] = 1000 * values["sp_yld"]
-    aquifers["response"] = response(values["alpha"])
+    aquifers["response"] = 1 - in_single_precision(np.exp, -values["alpha"])
     aquifers["flow_depth"], aquifers["revap_depth"] = values["flo_min"], values["revap_min"]
     aquifers["seepage_share"], aquifers["revap_factor"] = values["deep_seep"], values["revap_co"]
     aquifers["cubic_metres_a_mm"] = 10 * layout.connections(AQUIFER)["area"]
@@ -80,11 +80,13 @@ def set_up_channels(values: Parameters) -> tuple[NDArray[Any], NDArray[Any]]:
         channels["storage"] = channels["bed_storage"]
     channels["travel_hours"] = np.where(filling[:, 0] < _RATED_DEPTHS[0], hours[:, 0], (weights * hours).sum(axis=1))
 
-    # Muskingum's weights are those of a stable time step, though a daily run takes only one such step a day.
+    # Muskingum's weights are those of a stable time step, though only 61.0.1 takes more than one such step a day.
     at_bankfull, at_low_flow, inflow_weight = (values.basin(name) for name in ("msk_co1", "msk_co2", "msk_x"))
     storage_hours = 0.6 * (at_bankfull * hours[:, 1] + at_low_flow * hours[:, 0]) / (at_bankfull + at_low_flow)
     longest, shortest = 2 * storage_hours * (1 - inflow_weight), 2 * storage_hours * inflow_weight
-    step = 24 / np.where(longest < 24, np.trunc(24 / longest) + 1, 1)
+    in_steps = (longest < 24) & (layout.codes["rte_cha"] == 1) & (values["chl"] > 1e-3)
+    channels["steps_a_day"] = np.where(in_steps, np.trunc(24 / longest) + 1, 1).clip(max=_MOST_STEPS_A_DAY)
+    step = 24 / channels["steps_a_day"]
     parts = {"inflow": (step - shortest).clip(min=0), "past_inflow": step + shortest, "past_outflow": longest - step}
     for name, part in parts.items():
         channels[f"{name}_weight"] = part / sum(parts.values())
