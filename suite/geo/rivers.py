@@ -36,7 +36,7 @@ def given_network(areas: geopandas.GeoSeries, below: Mapping[int, int], rivers: 
     edge, outlets = areas.union_all(), {}
     edge = edge if edge.area == 0 else edge.boundary
     for reach in areas.index:
-        inside = rivers.clip(areas[reach]).union_all()
+        inside = rivers.intersection(areas[reach]).union_all()
         goal = areas[below[reach]] if reach in below else edge
         outlets[reach] = shapely.get_point(shapely.shortest_line(areas[reach] if inside.is_empty else inside, goal), 0)
     return Network(list(rivers), [np.nan] * len(rivers), outlets)

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,8 @@ def write_page(run: Run, to: Path, progress: Progress, drawn: Sequence[str], wor
         images |= {name: read_picture(folder / layout.FIGURES / f"{name}.svg") for name in names}
     page = render_page(
         "report.html.jinja",
-        _hydrograph_scripts() if run.has_scored_flows else (),
+        [page_template("hydrograph.js").render()] if run.has_scored_flows else (),
+        _plotly() if run.has_scored_flows else "",
         run=run,
         study=run.study,
         steps=run.provenance["steps"],
@@ -95,21 +97,23 @@ def save_figures(run: Run, part: str, to: Path, progress: Progress, workers: int
         shares = (delayed(save_drawings)(named[first::processes], folder) for first in range(processes))
         counts = Parallel(processes, "loky", return_as="generator_unordered", max_nbytes=None)(shares)
     else:
-        counts = (save_drawings([drawing], folder) for drawing in named)
-    done = 0
-    for count in counts:
-        done += count
-        progress(f"Drawing the {part}", done, len(figures))
+        counts = (_draw_and_save(name, draw, folder) for name, draw in named)
+    with figure_style():
+        for done in accumulate(counts):
+            progress(f"Drawing the {part}", done, len(figures))
     return list(figures)
 
 
 def save_drawings(drawings: Sequence[tuple[str, Callable[[], Sheet]]], folder: Path) -> int:
     """Draw and save some figures, and return how many."""
     with figure_style():
-        for name, draw in drawings:
-            with _collecting_garbage_afterwards():
-                save_figure(draw(), folder, name)
-    return len(drawings)
+        return sum(_draw_and_save(name, draw, folder) for name, draw in drawings)
+
+
+def _draw_and_save(name: str, draw: Callable[[], Sheet], folder: Path) -> int:
+    with _collecting_garbage_afterwards():
+        save_figure(draw(), folder, name)
+    return 1
 
 
 @contextmanager
@@ -135,7 +139,7 @@ def _rows(run: Run, own: dict[str, pd.DataFrame], table: str, **values: object) 
     return rows.to_dict("records")
 
 
-def _hydrograph_scripts() -> list[str]:
+def _plotly() -> str:
     from plotly.offline import get_plotlyjs
 
-    return [get_plotlyjs().replace("\r\n", "\n"), page_template("hydrograph.js").render()]
+    return get_plotlyjs()

@@ -1,6 +1,7 @@
 """Fill the templates of the pages."""
 
 import hashlib
+import zlib
 from base64 import b64encode
 from collections.abc import Sequence
 
@@ -25,8 +26,13 @@ def page_template(name: str) -> jinja2.Template:
     return environment.get_template(name)
 
 
-def render_page(name: str, scripts: Sequence[str] = (), **values: object) -> str:
-    """Fill a template that extends ``page.html.jinja``. Its policy lets a browser run only these scripts."""
+def render_page(name: str, scripts: Sequence[str] = (), library: str = "", **values: object) -> str:
+    """Fill a template that extends ``page.html.jinja``. Its policy lets a browser run only our scripts.
+
+    Args:
+        library: A large script. The page holds it compressed, in the element ``library``, for another to start.
+    """
     scripts = [page_template("page.js").render(), *scripts]
-    hashes = [b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
-    return page_template(name).render(scripts=scripts, script_hashes=hashes, words=words, **values)
+    hashes = [b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in [*scripts, library] if script]
+    packed = b64encode(zlib.compress(library.encode(), 3)).decode() if library else ""
+    return page_template(name).render(scripts=scripts, library=packed, script_hashes=hashes, words=words, **values)

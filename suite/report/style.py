@@ -53,8 +53,8 @@ def figure_style() -> Iterator[None]:
         [font for font in fonts if font in installed] for fonts in (_LATIN_FONTS, _FONTS_FOR_OTHER_SCRIPTS)
     )
     settings: dict[Any, Any] = {
-        "font.family": [*latin[:1], "DejaVu Sans", *others[:1], "sans-serif"],
-        "font.sans-serif": ["Arial", "Helvetica", "DejaVu Sans"],  # for whoever opens an SVG elsewhere
+        "font.family": [*latin[:1], "sans-serif", *others[:1]],
+        "font.sans-serif": ["DejaVu Sans", "Arial", "Helvetica"],  # the last two for whoever opens an SVG elsewhere
         "font.size": TEXT_POINTS,
         "text.parse_math": False,
         "text.hinting": "no_hinting",  # so that a text is equally wide in both formats
@@ -85,6 +85,7 @@ def figure_style() -> Iterator[None]:
         "grid.color": PALE,
         "grid.linewidth": 0.6,
         "lines.markersize": 4.5,
+        "lines.solid_joinstyle": "bevel",  # a round one takes twice as long on a daily series
         "legend.frameon": False,
         "legend.columnspacing": 1.4,
         "legend.handlelength": 1.6,

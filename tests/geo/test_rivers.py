@@ -33,6 +33,7 @@ def test_a_reach_ends_where_the_given_river_leaves_its_subbasin():
     river = geopandas.GeoSeries([shapely.LineString([(2.6, 0.8), (2, 0.7), (1, 0.2), (0.02, 0.3)])])
     outlets = given_network(AREAS, BELOW, river).outlets
     assert [outlets[reach].coords[0] for reach in (9, 8, 7)] == [(2, 0.7), (1, 0.2), (0.02, 0.3)]
+    assert given_network(AREAS.centroid, BELOW, river).outlets[9].coords[0] == (2.5, 0.5)
 
 
 def test_a_diagram_joins_the_subbasins_through_their_borders():

@@ -24,7 +24,7 @@ def browser():
 def drawn_chart(page):
     chart = page.locator(".hydrograph .chart")
     chart.scroll_into_view_if_needed()
-    page.wait_for_function("() => document.querySelector('.chart').layout?.yaxis.tickvals")
+    expect(page.locator("select.span")).to_be_enabled()
     return chart
 
 

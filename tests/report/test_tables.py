@@ -64,6 +64,8 @@ def test_the_stations_mean_and_spread_and_the_monthly_totals(run, tables):
     assert summary[["mean", "sd", "median"]].tolist() == pytest.approx(
         [errors.mean(), errors.std(), errors.median()], 1e-5
     )
+    means = tables["precipitation_station_summary"].query("period == 'validation' and score == 'rmse'")["mean"]
+    assert summary["difference"] == pytest.approx(errors.mean() - means.min(), 1e-5)
     totals = held_out["observed"].mean("station").to_series().resample("MS").sum()
     np.testing.assert_allclose(tables["precipitation_monthly"].query(chosen)["observed"], totals, 1e-5)
 

@@ -56,7 +56,7 @@ def new_maps(run: Run, scenarios: Sequence[str], count: int, bounds: Bounds, hei
     west, south, east, north = bounds
     km_across = (east - west) * KM_PER_DEGREE * np.cos(np.radians((south + north) / 2))
     aspect = (north - south) * KM_PER_DEGREE / km_across
-    columns = 1 if count == 1 else 2 if (count <= 6 and aspect < 1) or count in (2, 4) else 3
+    columns = min(count, 2 if count in (2, 4) or (count <= 6 and aspect < 0.8) else 3)
     sheet = Sheet(remarks(run, scenarios), height, count, columns, share="xy", aspect=aspect)
     borders, rivers = _lines(run, (east - west) / 600)
     scale_km = log_ticks(km_across / 20, km_across / 3.5)[-1]

@@ -7,6 +7,7 @@ import re
 import struct
 import zlib
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -28,7 +29,7 @@ from suite.report.style import GREY, INK, PALE, PNG_DPI, TEXT_POINTS, TICK_POINT
 SVG_IMAGE_DPI = 200
 """The resolution of clouds of dots in an SVG. Each dot as a shape would take megabytes."""
 _CAPITAL_HEIGHT = 0.72
-_POINT_OF_A_LINE = re.compile(r"\nL (\d+\.\d\d)\d+ (\d+\.\d\d)\d+ ")
+_SHAPE, _BEYOND_HUNDREDTHS = re.compile(r'<path d="[^"]{999,}"'), re.compile(r"(?<=\.\d\d)\d+")
 
 
 class Picture(NamedTuple):
@@ -48,14 +49,19 @@ def save_figure(figure: Sheet, folder: Path, name: str) -> None:
     figure.set_dpi(PNG_DPI)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
-    (folder / f"{name}.png").write_bytes(_png(np.asarray(canvas.buffer_rgba())))
+    with ThreadPoolExecutor(1) as compressor:  # zlib works beside the second drawing
+        png = compressor.submit(_png, np.asarray(canvas.buffer_rgba()))
+        (folder / f"{name}.svg").write_text(_svg(figure), "utf-8", newline="\n")
+        (folder / f"{name}.png").write_bytes(png.result())
 
+
+def _svg(figure: Sheet) -> str:
     figure.set_dpi(SVG_IMAGE_DPI)
     pieces = [(kind, np.round(boxes, 3).tolist()) for kind, boxes in figure.pieces]
     layout = json.dumps({"size": figure.get_size_inches().round(3).tolist(), "pieces": pieces}, separators=(",", ":"))
     text = io.StringIO()
     FigureCanvasSVG(figure).print_svg(text, metadata={"Date": None, "Description": layout})
-    (folder / f"{name}.svg").write_text(_POINT_OF_A_LINE.sub(r"\nL\1 \2", text.getvalue()), "utf-8", newline="\n")
+    return _SHAPE.sub(lambda shape: _BEYOND_HUNDREDTHS.sub("", shape[0]).replace(" \nL ", "L"), text.getvalue())
 
 
 def read_picture(file: Path) -> Picture:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import DAILY, HOURLY, MONTHLY, AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator, NullLocator
 
 from suite.report.style import shortened
@@ -67,6 +67,8 @@ def date_axis(axes: Axes, first: object, last: object, most: int = 11) -> None:
     """Mark an axis of dates so that each label can be read alone."""
     axes.set_xlim(first, last)  # type: ignore[arg-type]
     locator = AutoDateLocator(minticks=3, maxticks=most)
+    for unit, whole in ((MONTHLY, 12), (DAILY, 31), (HOURLY, 24)):  # or a narrow panel may have no fitting interval
+        locator.intervald[unit].append(whole)
     axes.xaxis.set_major_locator(locator)
     zero_formats = [*_DATE_FORMATS[:3], "%m-%d", *_DATE_FORMATS[4:]]
     axes.xaxis.set_major_formatter(

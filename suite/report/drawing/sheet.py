@@ -213,7 +213,7 @@ class Sheet(Figure):
         ]  # each reaches to the end, since edges that only touch leave seams
         colours = bar.colours.get_cmap()((shares[:-1] + shares[1:]) / 2)
         self.add_artist(PolyCollection(steps, facecolors=colours, linewidths=0, transform=self.transFigure))
-        low, high, most = norm.vmin or 0, norm.vmax or 0, 5 if width > 2 else 4
+        low, high, most = norm.vmin or 0, norm.vmax or 0, 7 if width > 2 else 5
         ticks = log_ticks(low, high, most) if isinstance(norm, LogNorm) else round_ticks(most).tick_values(low, high)
         places = {plain(value): x + width * float(norm(value)) for value in ticks if low <= round(value, 10) <= high}
         for text, place in places.items():

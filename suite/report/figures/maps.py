@@ -49,8 +49,11 @@ def study_area(run: Run) -> Sheet:
     if (run.folder / layout.ELEVATION).exists():
         elevation = xr.load_dataarray(run.folder / layout.ELEVATION, engine="scipy")
         bars.append(ColourBar(_draw_grid(axes, elevation, LAND, _scale_of(elevation.to_numpy())), "Elevation (m)"))
-    elif "subbasins" in run.geometry:
-        _fill_subbasins(run, axes, ["#f1f3ec"] * len(run.geometry["subbasins"]))
+    if "subbasins" in run.geometry and (run.geometry["subbasins"].geom_type == "Point").all():
+        _fill_subbasins(run, axes, "white")
+        key.append(("Subbasins", symbol(GREY, "", marker="o", mfc="white", ms=8, mew=0.5)))
+    elif "subbasins" in run.geometry and not bars:
+        _fill_subbasins(run, axes, "#f1f3ec")
     if len(points):
         axes.plot(*points.T, linestyle="", color=INK, ms=dot_size(len(points)), zorder=4.5, **RAIN_GAUGE)
         key.append(("Rain gauges", symbol(INK, "", ms=6.5, **RAIN_GAUGE)))
@@ -105,7 +108,7 @@ def station_errors(run: Run, scenarios: list[str]) -> Sheet:
 
 def station_scores(run: Run, scenario: str) -> Sheet:
     """One scenario's six daily scores at each held-out station."""
-    scores = pd.DataFrame({score: table[scenario] for score, table in scores_by_station(run).items()})
+    scores = pd.DataFrame({score: scores_by_station(run)[score][scenario] for score in SCORE_TITLES})
     return _station_maps(
         run,
         [scenario],
@@ -197,4 +200,4 @@ def _pale(colour_map: str, first: float = 0.03, last: float = 0.72) -> LinearSeg
 def _scale_of(values: np.ndarray) -> Normalize:
     known = values[np.isfinite(values)]
     low, high = (known.min(), known.max()) if len(known) else (0, 1)
-    return Normalize(low, high) if high - low > 1e-6 * abs(high) else Normalize(low - 0.5, high + 0.5)
+    return Normalize(low, high) if high - low > 1e-6 * abs(high) else Normalize(low, high + 1)

@@ -13,7 +13,7 @@ from suite.report.figures.comparison import MOST_ROWS, dot_key, draw_dots
 from suite.report.ranking import rain_period, station_scores
 from suite.report.series import held_out_rain, once_for_each_run
 from suite.report.style import GREY, INK, PALE, scenario_look
-from suite.report.tables.precipitation import intensity_classes
+from suite.report.tables.precipitation import STATION_SCORES, intensity_classes
 from suite.report.words import class_title, number
 from suite.runs.reading import Run
 
@@ -106,9 +106,9 @@ def station_boxes(run: Run, scenarios: list[str]) -> Sheet:
     """The spread of the daily scores over the stations."""
     sheet = Sheet(remarks(run, scenarios), 0.1 + 0.2 * len(scenarios), len(SCORE_TITLES), 3, share="y")
     own, heights = [look_of(run, name)["color"] for name in scenarios], np.arange(len(scenarios))
-    for axes, (score, by_station) in zip(sheet.panels, scores_by_station(run).items(), strict=True):
+    for axes, score in zip(sheet.panels, SCORE_TITLES, strict=True):
         # One artist for all boxes: `Axes.boxplot` makes seven for each.
-        quartiles = by_station.reindex(columns=scenarios).quantile([0, 0.25, 0.5, 0.75, 1])
+        quartiles = scores_by_station(run)[score].reindex(columns=scenarios).quantile([0, 0.25, 0.5, 0.75, 1])
         least, lower, median, upper, most = quartiles.to_numpy()
         axes.hlines(heights, least, most, own, linewidth=0.8)
         axes.hlines(heights, lower, upper, own, linewidth=8)
@@ -123,22 +123,20 @@ def station_boxes(run: Run, scenarios: list[str]) -> Sheet:
 def named_stations(run: Run, scenarios: list[str]) -> Sheet:
     """Each scenario's daily scores at each station."""
     tables, looks = scores_by_station(run), {name: look_of(run, name) for name in scenarios}
-    stations = list(tables["rmse"].index[:MOST_ROWS])
-    sheet = Sheet(remarks(run, scenarios), 0.1 + 0.135 * len(stations), len(tables), 3, share="y")
-    for axes, (score, by_station) in zip(sheet.panels, tables.items(), strict=True):
-        draw_dots(axes, by_station.loc[stations], looks)
-        if score == "rb":
-            axes.axvline(0, color=GREY, linewidth=0.6, zorder=1)
+    stations, scores = list(tables["rmse"].index[:MOST_ROWS]), ("cc", "rmse", "mae", "pod", "far", "csi")
+    sheet = Sheet(remarks(run, scenarios), 0.1 + 0.135 * len(stations), len(scores), 3, share="y")
+    for axes, score in zip(sheet.panels, scores, strict=True):
+        draw_dots(axes, tables[score].loc[stations], looks)
     name_rows(sheet.panels[0], stations)
-    return sheet.finish(SCORE_TITLES.values(), dot_key(looks))
+    return sheet.finish([SCORE_TITLES.get(score, "MAE (mm/day)") for score in scores], dot_key(looks))
 
 
 @once_for_each_run
 def scores_by_station(run: Run) -> dict[str, pd.DataFrame]:
-    """Return a table of stations by scenarios for each of the `SCORE_TITLES`."""
+    """Return a table of stations by scenarios for each daily score."""
     rows = station_scores(run).astype({"station": str})
-    table = rows.pivot(index="station", columns="scenario", values=list(SCORE_TITLES)).astype(float)
-    return {score: pd.DataFrame(table[score]).loc[rows["station"].unique()] for score in SCORE_TITLES}
+    table = rows.pivot(index="station", columns="scenario", values=list(STATION_SCORES)).astype(float)
+    return {score: pd.DataFrame(table[score]).loc[rows["station"].unique()] for score in STATION_SCORES}
 
 
 def by_class(run: Run, scenarios: list[str]) -> Sheet:

@@ -14,13 +14,19 @@ LEAST_SHARE_OF_MONTH = 0.8
 
 
 def station_summary(run: Run) -> pd.DataFrame:
-    """Return the mean, standard deviation and median of each daily score over the stations."""
+    """Return the mean, standard deviation and median of each daily score over the stations.
+
+    ``difference`` is the mean less that of the scenario with the smallest pooled RMSE in the period.
+    """
     rows = run.table_or_empty("precipitation_scales", scale="daily", scope="station")
     if rows.empty:
         return rows
     scores = rows.melt(["scenario", "period"], list(STATION_SCORES), "score")
     groups = scores.astype({"value": float}).groupby(["scenario", "period", "score"], sort=False)["value"]
-    return groups.agg(stations="count", mean="mean", sd="std", median="median").reset_index()
+    table = groups.agg(stations="count", mean="mean", sd="std", median="median").reset_index()
+    best = run.table("precipitation").sort_values("rmse", kind="stable").drop_duplicates("period")
+    of_best = table.merge(best[["scenario", "period"]]).set_index(["period", "score"])["mean"]
+    return table.assign(difference=table["mean"] - table.join(of_best.rename("best"), on=["period", "score"])["best"])
 
 
 def intensity_classes(run: Run, period: str) -> pd.DataFrame:

@@ -38,11 +38,12 @@ def mean_and_spread(mean: float, sd: float, decimals: int) -> str:
 
 
 def summary_of_stations(rows: Rows, decimals: dict[str, int]) -> Rows:
-    """Write each row of ``precipitation_station_summary.csv`` as ``text`` and ``middle``."""
+    """Write each row of ``precipitation_station_summary.csv`` as ``text``, ``middle`` and ``change``."""
     return [
         row
         | {"text": mean_and_spread(row["mean"], row["sd"], decimals[row["score"]])}
         | {"middle": number(row["median"], decimals[row["score"]])}
+        | {"change": number(row["difference"], decimals[row["score"]])}
         for row in rows
     ]
 

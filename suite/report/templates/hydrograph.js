@@ -4,9 +4,13 @@ const INK = "#1c2430", GRID = "#e3e7ec";
 const box = document.querySelector(".hydrograph"), chart = box.querySelector(".chart");
 const [reachChoice, spanChoice, logChoice] = [".reach", ".span", ".log"].map((part) => box.querySelector(part));
 
+function inflated(text) {
+  const letters = atob(text), bytes = new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}
+
 async function unpacked(text) {
-  const packed = new Blob([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))]);
-  const sorted = new Uint8Array(await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
+  const sorted = new Uint8Array(await inflated(text).arrayBuffer());
   const count = sorted.length / 4;
   return new Float32Array(sorted.map((_, at) => sorted[(at % 4) * count + (at >> 2)]).buffer);
 }
@@ -127,17 +131,25 @@ async function draw() {
   await fit();
 }
 
+async function start() {
+  const plotly = document.createElement("script");
+  plotly.textContent = await inflated(document.getElementById("library").textContent).text();
+  document.body.append(plotly);
+  await draw();
+  reachChoice.addEventListener("change", draw);
+  logChoice.addEventListener("change", fit);
+  spanChoice.addEventListener("change", () => Plotly.relayout(chart, { "xaxis.range": spanChoice.value.split(" ") }));
+  box.querySelector("fieldset").disabled = false;
+}
+
 box.hidden = false;
-reachChoice.addEventListener("change", draw);
-logChoice.addEventListener("change", fit);
-spanChoice.addEventListener("change", () => Plotly.relayout(chart, { "xaxis.range": spanChoice.value.split(" ") }));
 // A finger scrolls the page, since plotly never hears of it. A tap still arrives, as a click of the mouse.
 box.addEventListener("touchstart", (touch) => touch.stopPropagation(), { capture: true, passive: true });
 // It is drawn when it first comes near the window, so that the page opens at once.
 const watcher = new IntersectionObserver((seen) => {
   if (seen.some((each) => each.isIntersecting)) {
     watcher.disconnect();
-    draw();
+    start();
   }
 }, { rootMargin: "1500px" });
 watcher.observe(box);
