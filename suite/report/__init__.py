@@ -86,10 +86,8 @@ class FinishedRun(Run):
             self._choose("scenario", scenario, known)
         with figure_style():
             figures = figures_of(self, chosen or None)
-            if name not in figures:
-                figures |= {
-                    key: draw for key, draw in figures_of(self, chosen or None, every_reach=True).items() if key == name
-                }
+            if name not in figures and name in (further := figures_of(self, chosen or None, every_reach=True)):
+                figures = further
             figure = self._choose("figure", name, figures)()
             figure.draw_without_rendering()  # ticks are made at the first draw, and take their look from the style
         return figure

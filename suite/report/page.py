@@ -31,10 +31,9 @@ from suite.runs import layout
 from suite.runs.reading import Run
 from suite.tables import write_table
 
-LEAST_FIGURES_A_PROCESS = 4
-LEAST_CORES_FOR_PROCESSES = 4
-MOST_PROCESSES = 4
-"""Each takes about a second to start, which is the time of several figures."""
+LEAST_DAYS_FOR_PROCESSES = 30_000
+"""A process takes over a second to start. That pays only where the scenarios have this many days together."""
+LEAST_FIGURES_A_PROCESS, MOST_PROCESSES = 4, 4
 
 
 def write_page(run: Run, to: Path, progress: Progress, drawn: Sequence[str], workers: int | None) -> None:
@@ -91,29 +90,32 @@ def save_figures(run: Run, part: str, to: Path, progress: Progress, workers: int
 
     figures, folder = figures_of(run, parts=[part]), to / layout.FIGURES
     folder.mkdir(parents=True, exist_ok=True)
-    cores, named = workers or cpu_count(), list(figures.items())
-    processes = min(cores, MOST_PROCESSES, len(figures) // LEAST_FIGURES_A_PROCESS)
-    if cores >= LEAST_CORES_FOR_PROCESSES and processes > 1:  # matplotlib draws in one thread only
-        shares = (delayed(save_drawings)(named[first::processes], folder) for first in range(processes))
-        counts = Parallel(processes, "loky", return_as="generator_unordered", max_nbytes=None)(shares)
+    named, label = list(figures.items()), f"Drawing the {part}"
+    days = len(run.scenarios) * sum((last - first).days for first, last in run.periods.values())
+    processes = min(workers or cpu_count(), MOST_PROCESSES, len(figures) // LEAST_FIGURES_A_PROCESS)
+    if processes > 1 and days >= LEAST_DAYS_FOR_PROCESSES:  # matplotlib draws in one thread only
+        shares = [named[first::processes] for first in range(processes)]
+        pool = Parallel(processes, "loky", return_as="generator", max_nbytes=None)
+        finished = pool(delayed(save_drawings)(share, folder) for share in shares)
+        for done, _ in zip(accumulate(map(len, shares)), finished, strict=True):
+            progress(label, done, len(figures))
     else:
-        counts = (_draw_and_save(name, draw, folder) for name, draw in named)
-    with figure_style():
-        for done in accumulate(counts):
-            progress(f"Drawing the {part}", done, len(figures))
+        save_drawings(named, folder, partial(progress, label))
     return list(figures)
 
 
-def save_drawings(drawings: Sequence[tuple[str, Callable[[], Sheet]]], folder: Path) -> int:
-    """Draw and save some figures, and return how many."""
+def save_drawings(
+    drawings: Sequence[tuple[str, Callable[[], Sheet]]],
+    folder: Path,
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Draw and save some figures under their names."""
     with figure_style():
-        return sum(_draw_and_save(name, draw, folder) for name, draw in drawings)
-
-
-def _draw_and_save(name: str, draw: Callable[[], Sheet], folder: Path) -> int:
-    with _collecting_garbage_afterwards():
-        save_figure(draw(), folder, name)
-    return 1
+        for done, (name, draw) in enumerate(drawings, 1):
+            with _collecting_garbage_afterwards():
+                save_figure(draw(), folder, name)
+            if progress:
+                progress(done, len(drawings))
 
 
 @contextmanager

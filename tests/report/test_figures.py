@@ -76,8 +76,10 @@ def test_the_pieces_for_a_phone_leave_out_nothing_of_a_figure(out, many):
         assert not left_out.any(), file.name
 
 
-def test_several_processes_draw_the_same_files(out, tmp_path):
-    write_figures(out, "precipitation", tmp_path, workers=4)
+def test_several_processes_draw_the_same_files(out, tmp_path, monkeypatch):
+    monkeypatch.setattr("suite.report.page.LEAST_DAYS_FOR_PROCESSES", 0)
+    monkeypatch.setattr("suite.report.page.save_figure", None)  # so this process cannot draw them
+    write_figures(out, "precipitation", tmp_path, workers=2)
     files = list(tmp_path.glob("figures/*"))
     assert len(files) > 20 and all(file.read_bytes() == (out / "figures" / file.name).read_bytes() for file in files)
 

@@ -25,12 +25,10 @@ def report_undercatch(folder: str | PathLike[str], progress: Progress = silent) 
         drawings.append(figures.shap)
     if len(results.sites) > 1:
         drawings.append(figures.transfer)
-    to, images = Path(folder, "figures"), {}
+    to, named = Path(folder, "figures"), [(draw.__name__, partial(draw, results)) for draw in drawings]
     to.mkdir(exist_ok=True)
-    for draw in drawings:
-        save_drawings([(draw.__name__, partial(draw, results))], to)
-        images[draw.__name__] = read_picture(to / f"{draw.__name__}.svg")
-        progress("Drawing", len(images), len(drawings))
+    save_drawings(named, to, partial(progress, "Drawing"))
+    images = {name: read_picture(to / f"{name}.svg") for name, _ in named}
     answer = results.answer()
     page = render_page(
         "undercatch.html.jinja",
