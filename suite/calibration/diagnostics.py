@@ -28,9 +28,8 @@ def without_effect(result: Calibration) -> list[str]:
         return []
     misfit = float(objective_named(result.objective).loss(result.best_goal))
     is_idle = (effects < NO_EFFECT * effects.max()) & (effects <= NO_GAIN * misfit)
-    if result.one_at_a_time is not None:  # a short screening can miss what acts only near the best set
-        changes = (result.one_at_a_time["goal"] - result.best_goal).abs()
-        is_idle &= ~effects.index.isin(changes.index[changes > NO_GAIN * misfit])
+    if result.effects_alone is not None:  # a short screening can miss what acts only near the best set
+        is_idle &= result.effects_alone[effects.index] <= NO_GAIN * misfit
     return effects.index[is_idle].tolist()
 
 

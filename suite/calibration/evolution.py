@@ -30,35 +30,24 @@ def evolve(
     budget: int,
     population: int,
     seed: int,
-    known: tuple[np.ndarray, np.ndarray] | None = None,
     start: np.ndarray | None = None,
 ) -> None:
     """Make `budget` runs in search of the least loss, in batches of `population` for each island.
 
     Args:
         loss: Gives each of some (run, parameter) values a loss, which is infinite for a failed run.
-        known: The values and losses of earlier runs, the widely spread ones first. Some enter the first island.
         start: A first guess of each parameter, or NaN. The last island starts from it, and from variations on it.
     """
     cube, generator = UnitCube(ranges, logarithmic=True), np.random.default_rng(seed)
     count = int(np.clip(budget // (population * _GENERATIONS_A_PARAMETER * max(cube.size, 12)), 1, _MOST_ISLANDS))
     islands = [_Island(cube.size, generator) for _ in range(count)]
-    late = []
-    if known:
-        values, losses = known
-        chosen = np.union1d(losses[: len(losses) // 4].argsort(kind="stable")[: population // 4], [losses.argmin()])
-        # Earlier runs draw an island into their optimum. If it is the only one, it first looks for a better.
-        if count == 1 and budget >= population * max(cube.size, 12):
-            late.append(_Island(cube.size, generator))
-        (late or islands)[0].admit(cube.points(values[chosen]), losses[chosen])
-
     scattered = int(np.clip(budget // (population * count * 12), 1, 4))  # the generations that are drawn at random
     done = generation = 0
     while done < budget:
         if done >= _JOIN_AT * budget:
-            for other in islands[1:] + late:
+            for other in islands[1:]:
                 islands[0].admit(other.points, other.losses)
-            islands, late = islands[:1], []
+            islands = islands[:1]
         size = min(population * count, budget - done)
         shares = np.array_split(np.arange(size), len(islands))
         if generation < scattered:

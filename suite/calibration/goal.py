@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from suite.calibration.objectives import Objective
+from suite.calibration.optimiser import folded
 from suite.errors import InputError
 
 
@@ -76,6 +77,17 @@ class Goal:
                 cost = -1 if self.objective.maximise else np.copysign(self._misfit_when_dry, total)
                 total = total + cost * flow[:, 0, self._penalty].astype(float)
         return np.where(flowing & np.isfinite(total) & np.isfinite(flow).all(axis=(1, 2)), total, np.nan)
+
+    @np.errstate(all="ignore")
+    def errors(self, flow: np.ndarray, goals: np.ndarray) -> np.ndarray:
+        """Return the runs' errors at all gauges, folded. Before that, each run's squares sum to its loss."""
+        parts = [
+            (simulated.T - observed) * np.sqrt(observation.weight / len(observed) / observed.var())
+            for observation, simulated, observed in self.at_gauges(flow)
+        ]
+        errors = np.hstack(parts)
+        scales = np.sqrt(self.objective.loss(goals) / (errors**2).sum(axis=1))
+        return folded(errors) * np.nan_to_num(scales, posinf=0).astype(np.float32)[:, None]
 
     def at_gauges(self, flow: np.ndarray) -> Iterator[tuple[Observation, np.ndarray, np.ndarray]]:
         """Yield each weighted observation, with the flow (step, run) and its own values on the observed steps."""

@@ -74,7 +74,7 @@ class UnitCube:
 
     def __init__(self, ranges: np.ndarray, logarithmic: bool = False) -> None:
         self.free = ranges[:, 0] < ranges[:, 1]
-        self.size = int(self.free.sum())
+        self.size, self._ranges = int(self.free.sum()), ranges
         self._fixed, (self._low, self._high) = ranges[:, 0].astype(float), ranges[self.free].T
         self._logged = logarithmic & (self._low > 0) & (self._high >= 10 * self._low)
         self._start, self._end = self._scaled(self._low), self._scaled(self._high)
@@ -90,6 +90,10 @@ class UnitCube:
     def points(self, values: np.ndarray) -> np.ndarray:
         """The reverse of `values`."""
         return (self._scaled(values[:, self.free]) - self._start) / (self._end - self._start)
+
+    def nearest_points(self, values: np.ndarray) -> np.ndarray:
+        """Return `points` for values that may lie outside the ranges. NaN stays NaN."""
+        return self.points(values.clip(*self._ranges.T))
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
         return np.log(values, out=values.astype(float), where=self._logged)

@@ -10,6 +10,7 @@ import xarray as xr
 
 from suite.calibration.goal import Goal, Observation
 from suite.calibration.objectives import Objective
+from suite.calibration.optimiser import FOLDED_LENGTH
 from suite.calibration.ranges import stand_ins_for_zero
 from suite.calibration.settings import Ranges
 from suite.progress import Progress
@@ -49,6 +50,8 @@ class Runs:
 
     goal: Goal
     """The goal of the latest batch, which knows its days and reaches."""
+    errors: list[np.ndarray] | None = None
+    """While this is a list, it receives each batch's folded errors, which the optimiser needs."""
 
     def __init__(
         self,
@@ -87,12 +90,16 @@ class Runs:
         values = np.where(values == 0, self._for_zero, values)
         first, goals = self._next[stage], np.full(len(values), np.nan)
         sets, done = pd.DataFrame(values, pd.RangeIndex(first, first + len(values), name="set"), self.names), self.count
+        errors = np.zeros((len(values), 0 if self.errors is None else FOLDED_LENGTH), np.float32)
         self.progress("Calibrating", done, self.total)
         for block in (self._simulate if whole else self._brief)(sets):
             rows, flow = np.asarray(block.indexes["set"], int) - first, self._flow(block, whole)
             keep(first + rows, flow)
             for start in range(0, len(rows), _RUNS_AT_ONCE):
-                goals[rows[start : start + _RUNS_AT_ONCE]] = self.goal(flow[start : start + _RUNS_AT_ONCE])
+                part = slice(start, start + _RUNS_AT_ONCE)
+                goals[rows[part]] = self.goal(flow[part])
+                if self.errors is not None:
+                    errors[rows[part]] = self.goal.errors(flow[part], goals[rows[part]])
             loss, row, position = min(zip(self.objective.loss(goals[rows]), rows, range(len(rows)), strict=True))
             if stage in ("search", "polish") and (loss, first + row) < self.best[:2]:
                 kept = values[row].copy(), flow[position].copy(), self.goal.days
@@ -102,6 +109,8 @@ class Runs:
         if done != self.count + len(values):
             raise ValueError(f"simulate returned {done - self.count} runs for {len(values)} sets")
         self.batches.append(Batch(stage, iteration, first, values, goals))
+        if self.errors is not None:
+            self.errors.append(errors)
         self.count, self._next[stage] = done, first + len(values)
         return goals
 

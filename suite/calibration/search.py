@@ -16,6 +16,7 @@ from suite.calibration.goal import Observation
 from suite.calibration.iterations import Iterations
 from suite.calibration.narrowing import iterate, iterate_as_swat_cup
 from suite.calibration.objectives import objective_named
+from suite.calibration.optimiser import Tried, generation_size, optimise, scattered
 from suite.calibration.ranges import UnitCube, widen
 from suite.calibration.runs import Runs, Simulate
 from suite.calibration.samplers import sample
@@ -48,6 +49,7 @@ class Calibration:
         bounds: ``low`` and ``high`` by ``parameter``: what no run could pass.
         morris, sobol: The indices by ``parameter``, if they were computed.
         one_at_a_time: ``value`` and ``goal`` by ``parameter``, with the others at their best, if that was asked for.
+        effects_alone: The most that each ``parameter`` moved the best goal on its own, if there was a screening.
         monthly_band: The band of monthly means, if an observation is monthly.
         behavioural: How many runs of the last iteration pass the threshold. If two or more do, the bands are theirs.
         measurement_error: The fraction by which the p-factor widens each observation.
@@ -69,6 +71,7 @@ class Calibration:
     morris: pd.DataFrame | None
     sobol: pd.DataFrame | None
     one_at_a_time: pd.DataFrame | None
+    effects_alone: pd.Series | None
     monthly_band: xr.Dataset | None
     behavioural: int | None
     measurement_error: float
@@ -85,6 +88,7 @@ def calibrate(
     settings: SearchSettings | None = None,
     *,
     start: Mapping[str, float] | None = None,
+    good_sets: pd.DataFrame | None = None,
     limits: Ranges | None = None,
     not_zero: Collection[str] | None = None,
     brief: Simulate | None = None,
@@ -96,6 +100,7 @@ def calibrate(
     """Find the values within `ranges` that fit the observations best. Equal ends fix a parameter.
 
     `start` holds the model's own values of any of the parameters. The optimiser also searches around them.
+    `good_sets` has a row for each set that is known to fit well, the best first. The optimiser goes on from them too.
     In SWAT-CUP's arithmetic SUFI-2's ranges may leave the first ones, as far as the physical `limits` given here.
     `not_zero` names the parameters for which the model reads 0 as "take the default". They get 0.001 in its place.
     Without it, that is done for every ``v__`` parameter whose range starts at 0.
@@ -107,7 +112,8 @@ def calibrate(
     settings = settings or SearchSettings()
     _check(observations, ranges)
     names, first_ranges = list(ranges), np.array(list(ranges.values()), float)
-    guess = np.array([start.get(name, np.nan) for name in names], float) if start else None
+    guess = np.array([(start or {}).get(name, np.nan) for name in names], float)
+    good = np.empty((0, len(names))) if good_sets is None else good_sets[names].to_numpy(float)
     objective = objective_named(settings.objective, settings.mns_power, settings.swat_cup)
     if not_zero is None:
         not_zero = [name for name, (low, _) in ranges.items() if name.lower().startswith("v__") and low == 0]
@@ -122,13 +128,14 @@ def calibrate(
         not_zero,
         penalty,
     )
+    runs.errors = [] if settings.polish_runs else None
     # Each stage has a seed of its own, so that switching one off changes no other. SALib takes 0 for no seed.
     search_seed, polish_seed, morris_seed, sobol_seed = np.random.default_rng([seed, 1]).integers(1, 2**31, 4).tolist()
 
     search, bounds = Iterations(runs, settings, score_runs), first_ranges
-    polish = partial(_polish, runs, first_ranges, guess, settings, polish_seed)
+    polish = partial(_polish, runs, first_ranges, guess, good, settings, polish_seed)
     if settings.method != "sufi2":
-        _optimise(search, first_ranges, guess, search_seed)
+        _optimise(search, first_ranges, guess if start else None, search_seed)
         polish()
     elif settings.swat_cup:
         drifting = [(limits or {}).get(name, ends) if ends[0] < ends[1] else ends for name, ends in ranges.items()]
@@ -148,7 +155,7 @@ def calibrate(
     morris = morris_indices(goals_at("morris"), free, trajectories, morris_seed) if trajectories else None
     sobol = sobol_indices(goals_at("sobol"), free, settings.sobol, sobol_seed) if settings.sobol else None
 
-    best, steps = pd.Series(runs.best.values, names, name=runs.best.run), settings.one_at_a_time
+    best, steps = pd.Series(runs.best.values, names, name=runs.best.run), settings.values_alone(ranges)
     singly = one_at_a_time(partial(runs.make, stage="one at a time"), best, ranges, steps) if steps else None
 
     every = runs.table(*settings.stage_runs(ranges))
@@ -171,7 +178,8 @@ def calibrate(
         bounds=pd.DataFrame(bounds, pd.Index(names, name="parameter"), ["low", "high"]),
         morris=morris,
         sobol=sobol,
-        one_at_a_time=singly,
+        one_at_a_time=singly if settings.one_at_a_time else None,
+        effects_alone=None if singly is None else (singly["goal"] - runs.best.goal).abs().groupby("parameter").max(),
         monthly_band=search.monthly_band,
         behavioural=search.behavioural,
         measurement_error=settings.measurement_error_percent / 100,
@@ -215,15 +223,26 @@ def _optimise(search: Iterations, ranges: np.ndarray, start: np.ndarray | None, 
     sample(settings.method, lambda points: loss(cube.values(points)), cube.size, search.left, seed, months)
 
 
-def _polish(runs: Runs, ranges: np.ndarray, start: np.ndarray | None, settings: SearchSettings, seed: int) -> None:
-    """Let the optimiser look anywhere in the ranges, and wherever the search has been."""
-    before, samples = len(runs.batches), runs.table("search")
+def _polish(
+    runs: Runs, ranges: np.ndarray, guess: np.ndarray, good: np.ndarray, settings: SearchSettings, seed: int
+) -> None:
+    """Let the optimiser go on from the search's runs, the `good` sets and the guess, anywhere in the ranges."""
+    if (errors := runs.errors) is None:
+        return
+    before, samples, generator = len(runs.batches), runs.table("search"), np.random.default_rng(seed)
+    values, losses = samples[runs.names].to_numpy(), runs.objective.loss(samples["goal"])
+    cube = UnitCube(widen(ranges, values), logarithmic=True)
+    tried = Tried.of(cube.points(values), losses, np.vstack(errors), np.arange(len(values)))
 
-    def loss(values: np.ndarray) -> np.ndarray:
-        return runs.objective.loss(runs.make(values, "polish", len(runs.batches) - before + 1))
+    def evaluate(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        goals = runs.make(cube.values(points), "polish", len(runs.batches) - before + 1)
+        return runs.objective.loss(goals), errors.pop()
 
-    known = samples[runs.names].to_numpy(), runs.objective.loss(samples["goal"])
-    evolve(loss, widen(ranges, known[0]), settings.polish_runs, settings.population, seed, known, start)
+    size = generation_size(settings.polish_runs, settings.population)
+    known = cube.nearest_points(good[: size - size // 8])
+    first = np.vstack([scattered(cube.nearest_points(guess[None])[0], size - len(known), generator), known])
+    optimise(evaluate, tried, first, settings.polish_runs, size, generator)
+    runs.errors = None
 
 
 def _check(observations: Sequence[Observation], ranges: Ranges) -> None:

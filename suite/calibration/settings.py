@@ -7,12 +7,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from suite.calibration.objectives import OBJECTIVES, OTHER_NAMES, WEIGHABLE
+from suite.calibration.optimiser import BATCH
 from suite.settings import Settings, UserPath
 
 Ranges = Mapping[str, tuple[float, float]]
 
 MAX_RUNS = 1_000_000
 LEAST_TRAJECTORIES, USUAL_TRAJECTORIES = 4, 20
+RUNS_TO_CONVERGE = 512
+"""After this many runs of the optimiser, SUFI-2's later iterations hardly ever find a better set."""
 _SPELLINGS = {"sufi-2": "sufi2", "sceua": "sce-ua", "swatcup": "swat-cup"}
 
 
@@ -82,10 +85,11 @@ class SearchSettings(Settings):
 
     @property
     def polish_runs(self) -> int:
-        """The optimiser's runs after the search. Unasked, it follows only our own SUFI-2, with twice its runs."""
+        """The optimiser's runs after the search. Unasked, it follows only our own SUFI-2, with 5/6 of its runs."""
         if self.polish is not None:
             return self.polish
-        return 2 * self.runs * self.iterations if self.method == "sufi2" and not self.swat_cup else 0
+        usual = max(5 * self.runs * self.iterations // 6 // BATCH, 2) * BATCH
+        return usual if self.method == "sufi2" and not self.swat_cup else 0
 
     @property
     def polish_follows_iteration(self) -> int:
@@ -99,6 +103,10 @@ class SearchSettings(Settings):
         affordable = int(share * self.runs * self.iterations) // (_free(ranges) + 1)
         return min(affordable, USUAL_TRAJECTORIES) if affordable >= LEAST_TRAJECTORIES and not self.swat_cup else 0
 
+    def values_alone(self, ranges: Ranges) -> int:
+        """How many values of each parameter to try alone in the best set. A screening is checked at the two ends."""
+        return self.one_at_a_time or (2 if self.sobol or self.morris_trajectories(ranges) else 0)
+
     def stage_runs(self, ranges: Ranges) -> dict[str, int]:
         """Return how many runs each stage of a calibration of these ranges makes."""
         return {
@@ -106,16 +114,25 @@ class SearchSettings(Settings):
             "polish": self.polish_runs,
             "morris": self.morris_trajectories(ranges) * (_free(ranges) + 1),
             "sobol": self.sobol * (_free(ranges) + 2),
-            "one at a time": self.one_at_a_time * _free(ranges),
+            "one at a time": self.values_alone(ranges) * _free(ranges),
         }
 
     def run_count(self, ranges: Ranges) -> int:
         """Return how many runs a calibration of these ranges makes."""
         return sum(self.stage_runs(ranges).values())
 
-    def without_indices(self) -> Self:
-        """Return the same search without its sensitivity analyses, for a calibration that is repeated."""
-        return self.model_copy(update={"morris": 0, "sobol": 0, "one_at_a_time": 0})
+    def for_best_set(self) -> Self:
+        """Return the same search without the runs that serve only its band and its sensitivities."""
+        spared = {"morris": 0, "sobol": 0, "one_at_a_time": 0}
+        if self.polish_runs >= RUNS_TO_CONVERGE:
+            spared |= {"iterations": self.polish_follows_iteration, "polish": self.polish_runs}
+        return self.model_copy(update=spared)
+
+    def after(self, runs: int) -> Self:
+        """Return the search that follows an optimisation of the same objective function, and counts its runs in."""
+        if self.polish is not None or self.polish_runs <= RUNS_TO_CONVERGE:
+            return self
+        return self.model_copy(update={"polish": max(self.polish_runs - runs, RUNS_TO_CONVERGE)})
 
     def within_budget(self, ranges: Ranges, spent: int = 0) -> Self:
         """Return settings for slow runs: the search, its polish and an unasked screening share runs × iterations.
@@ -125,7 +142,8 @@ class SearchSettings(Settings):
         trajectories = self.morris_trajectories(ranges, share=0.05)
         if self.first_sample:  # it fixes the size of an iteration
             return self.model_copy(update={"polish": 0, "morris": self.morris or 0})
-        left = self.runs * self.iterations - spent - (trajectories * (_free(ranges) + 1) if self.morris is None else 0)
+        screening = trajectories * (_free(ranges) + 1) + 2 * _free(ranges) if trajectories else 0
+        left = self.runs * self.iterations - spent - (screening if self.morris is None else 0)
         polish = self.polish_runs
         if self.polish is None and polish:
             polish = left // 2 if left >= 8 * self.population else 0  # a few generations would only waste runs

@@ -89,32 +89,16 @@ def test_the_polish_improves_the_best_set_in_full_batches_and_the_band_closes_in
     assert ((polished.band["lower"] <= polished.best_flow) & (polished.best_flow <= polished.band["upper"])).all()
 
 
-def test_the_optimiser_leaves_a_local_optimum_for_a_narrow_one_in_a_corner():
+def test_evolution_leaves_a_local_optimum_for_a_narrow_one_in_a_corner():
     def loss(values):
         tried.extend(values)
         wide = 0.3 + ((values[:, 0] - 300) / 450) ** 2
         return np.minimum(wide, np.log(values[:, 0] / 1.5) ** 2) + ((values[:, 1:] - 0.3) ** 2).sum(axis=1)
 
-    tried, start = [], np.array([[300, 0.3, 0.3, 0.3]])
-    evolve(loss, np.array([[1, 450], [0, 1], [0, 1], [0, 1]]), 960, 32, 1, (start, loss(start)))
-    assert len(tried) == 961
+    tried = []
+    evolve(loss, np.array([[1, 450], [0, 1], [0, 1], [0, 1]]), 960, 32, 1, np.array([300, 0.3, 0.3, 0.3]))
+    assert len(tried) == 960
     assert loss(np.array(tried)).min() < 0.01
-
-
-def test_a_lone_island_looks_for_itself_before_it_meets_the_earlier_runs():
-    def tried(known):
-        batches = []
-
-        def loss(values):
-            batches.append(values)
-            return ((values - 0.3) ** 2).sum(axis=1)
-
-        evolve(loss, np.tile([0.0, 1.0], (12, 1)), 640, 32, 1, known)
-        return np.vstack(batches)
-
-    alone, helped = tried(None), tried((np.full((1, 12), 0.3), np.zeros(1)))
-    assert (alone[:576] == helped[:576]).all()
-    assert (alone[576:] != helped[576:]).any()
 
 
 @pytest.mark.parametrize("method", ["sufi2", "evolution"])
@@ -124,9 +108,9 @@ def test_the_optimiser_tries_the_start_and_varies_it_within_the_ranges(method):
     assert result.best_goal == pytest.approx(1)
 
     partly = search(method=method, start={"idle": 1234})
-    tried = (partly.polish if method == "sufi2" else partly.samples)[:32]
-    assert 8 < np.isclose(tried["idle"], 1234).sum() < 24
-    assert tried["share"].nunique() == 32
+    tried = (partly.polish if method == "sufi2" else partly.samples)[:16]
+    assert 1 < np.isclose(tried["idle"], 1234).sum() < 12
+    assert tried["share"].nunique() == 16
 
 
 def test_no_stage_runs_a_zero_that_swat_would_take_for_its_default():

@@ -1,7 +1,5 @@
 """Weighted objectives, limits, the balance of the band, and what is known of each run."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from pydantic import ValidationError
@@ -55,17 +53,6 @@ def test_one_parameter_at_a_time_moves_through_its_range():
     assert table.loc["share", "value"].tolist() == pytest.approx([0, 0.2, 0.4, 0.6, 0.8, 1])
     assert table.loc["share"].set_index("value")["goal"].idxmax() == pytest.approx(0.4)
     assert (table.loc["idle", "goal"] == result.best_goal).all()
-
-
-def test_a_parameter_that_acts_alone_is_not_called_idle_though_the_screening_missed_it():
-    result = search(one_at_a_time=3, morris=4, polish=320)
-    result.morris.loc["share", "mu_star"] = 0.0
-
-    def idle(result):
-        return set(diagnose(result).query("kind == 'no effect'")["subject"])
-
-    assert idle(replace(result, one_at_a_time=None)) == {"share", "idle"}
-    assert idle(result) == {"idle"}
 
 
 def test_the_sets_that_fit_nearly_as_well_span_an_idle_parameter_and_pin_the_others():

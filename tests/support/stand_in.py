@@ -90,6 +90,10 @@ def main():
             out["rch"].append(f"REACH {number:4} {0:8} {day.tm_yday:5}  0.1000E+03{printed:>12}")
             out["sub"].append(f"BIGSUB{number:5} {0:8} {day.tm_yday:4}.10000E+03{depth * (fault != 'dry'):10.2E}")
         out["std"].append(f"{day.tm_yday:5}" + f"{sum(rain) / len(rain):8.2f}" * 19)
+    variables = [number for number in Path("file.cio").read_text("latin-1").split("\n")[68].split() if number != "0"]
+    if len(variables) > 1:  # every HRU's day is asked for. Each variable's value is its number
+        hrus = [file for file in Path().glob("*.hru") if file.stem.isdecimal()]
+        out["hru"] = out["std"][:9] + ["".join(f"{number:>10}" for number in variables)] * (len(days) * len(hrus))
     for kind, lines in out.items():
         Path(f"output.{kind}").write_text("\n".join(lines) + "\n")
     print(" Execution successfully completed ")

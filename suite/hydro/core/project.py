@@ -170,6 +170,10 @@ class Project(Extent, Protocol):
     def folder(self) -> Path: ...
 
     @property
+    def hrus(self) -> pd.DataFrame:
+        """A row for each HRU, with its ``subbasin``."""
+
+    @property
     def input_files(self) -> list[Path]:
         """The files that flow depends on. They key a study's steps."""
 

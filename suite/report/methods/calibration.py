@@ -69,7 +69,10 @@ def search(run: Run) -> Iterator[str]:
     if len(polish):
         when = "After the first iteration" if _closes_in(run) else "After that"
         runs = counted(len(polish), "further run")
-        yield f"{when}, differential evolution {cite('storn1997')} optimised over the whole ranges, in {runs}."
+        optimiser = f"differential evolution {cite('storn1997')}"
+        if facts.get("optimiser"):  # earlier releases did not record theirs
+            optimiser = f"a variant of the cluster Gauss-Newton method {cite('aoki2022')}"
+        yield f"{when}, {optimiser} optimised over the whole ranges, in {runs}."
     if _closes_in(run):
         yield "The later iterations drew half of each parameter's values on either side of the best value."
         yield "The ranges were narrowed once, and after that only while the p-factor stayed near 0.75 or above."
@@ -95,7 +98,7 @@ def _band(run: Run) -> Iterator[str]:
     elif last["goal"].isna().any():
         runs = f"the {last['goal'].count():,} that did not fail of {runs}"
     under = f", under the rain of {run.reference}" if len(run.calibrated_on) > 1 else ""
-    before = ", before the differential evolution" if "polish" in run.table_names and not _closes_in(run) else ""
+    before = ", before the optimisation" if "polish" in run.table_names and not _closes_in(run) else ""
     yield f"The 95PPU band spans the 2.5th to 97.5th percentiles of {runs}{under}{before}."
     if threshold is not None and passing < 2:
         yield f"Too few of them passed the behavioural threshold of {threshold:g} for it to be applied."

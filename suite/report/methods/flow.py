@@ -70,15 +70,19 @@ def timing(run: Run) -> Iterator[str]:
     trials = run.table_or_empty("offsets")
     if len(trials):
         nse = trials.set_index("hours")["nse"]
-        yield (
-            f"The offset between the days of rain and of discharge was fitted on the calibration period. The rain of "
-            f"{run.reference} was tried at {counted(len(trials), 'offset')}, each with parameters fitted to it "
-            "by least squares."
-        )
+        yield "The offset between the days of rain and of discharge was fitted on the calibration period."
+        if runs := run.provenance["steps"]["calibration"].get("timing_runs"):
+            yield f"It was optimised together with the parameters by least squares, in {counted(runs, 'run')}."
+            yield "Shifting the simulated flow gave a first estimate."
+        if len(trials) > 1:
+            yield (
+                f"The rain of {run.reference} was tried at {counted(len(trials), 'offset')}, each with parameters "
+                "fitted to it."
+            )
         if offset:
             yield f"Putting it {later(offset)} raised that NSE from {number(nse[0], 3)} to {number(nse[offset], 3)}."
         else:
-            yield "No offset clearly helped, so it kept its dates."
+            yield "No offset clearly helped, so the rain kept its dates."
     elif offset:
         yield f"The rain of {run.reference} was put {later(offset)}, {source_of_offset(run)}."
     hours = moved_hours(run)

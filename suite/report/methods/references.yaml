@@ -7,6 +7,14 @@ abbaspour2004:
   volume: 3
   pages: 1340–1352
   doi: 10.2136/vzj2004.1340
+aoki2022:
+  authors: ["Aoki, Y.", "Hayami, K.", "Toshimoto, K.", "Sugiyama, Y."]
+  year: 2022
+  title: Cluster Gauss–Newton method
+  source: Optimization and Engineering
+  volume: 23
+  pages: 169–199
+  doi: 10.1007/s11081-020-09571-2
 arnold1998:
   authors: ["Arnold, J. G.", "Srinivasan, R.", "Muttiah, R. S.", "Williams, J. R."]
   year: 1998

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationInfo, field_validator
 
 from suite.calibration import SearchSettings
-from suite.calibration.timing import enough_runs
+from suite.calibration.timing import MOST_RUNS
 from suite.errors import InputError
-from suite.hydro import DEFAULT_RANGES, ONE_SET_SUFFIXES, from_pyswatplus, read_ranges
+from suite.hydro import ONE_SET_SUFFIXES, from_pyswatplus, read_ranges
 from suite.settings import Settings, UserPath
 from suite.study.inputs.targets import TargetSource
 
@@ -17,6 +17,21 @@ ALL = "all"
 OTHER_SEEDS = 2
 LUSHUI = "lushui"
 """As ``parameters``, the twelve of that paper."""
+LUSHUI_RANGES = {
+    "r__CN2.mgt": (-0.3, 0.3),
+    "v__ALPHA_BF.gw": (0.01, 1.0),
+    "v__GW_DELAY.gw": (0.1, 450.0),
+    "v__GW_REVAP.gw": (0.02, 0.2),
+    "v__CANMX.hru": (0.0, 20.0),
+    "v__CH_N2.rte": (0.01, 0.3),
+    "v__CH_K2.rte": (0.0, 200.0),
+    "r__SOL_K().sol": (-0.5, 0.8),
+    "v__GWQMN.gw": (0.0, 5000.0),
+    "v__ESCO.hru": (0.01, 1.0),
+    "v__SURLAG.bsn": (0.05, 24.0),
+    "v__SOL_BD().sol": (0.9, 2.5),
+}
+"""The paper gives no ranges. These hold the four optima of its Table 4, where SOL_BD is a density in g/cm³."""
 MOST_OFFSET_HOURS = 240
 LEAST_RUNS_FOR_TIMING = 256
 """With a smaller budget, an executable leaves the dates as they are."""
@@ -85,7 +100,7 @@ class CalibrationSettings(SearchSettings):
     @field_validator("parameters", mode="before")
     @classmethod
     def _named_list(cls, parameters: Any) -> Any:
-        return dict(DEFAULT_RANGES) if isinstance(parameters, str) and parameters.lower() == LUSHUI else parameters
+        return dict(LUSHUI_RANGES) if isinstance(parameters, str) and parameters.lower() == LUSHUI else parameters
 
     @field_validator("targets", mode="before")
     @classmethod
@@ -141,12 +156,12 @@ class CalibrationSettings(SearchSettings):
         """Whether the water balance has a say in the search."""
         return bool(self.targets) or self.limits != Limits()
 
-    def timing_runs(self, engine: str, ranges: Mapping[str, tuple[float, float]]) -> int:
+    def timing_runs(self, engine: str) -> int:
         """Return the most runs that fitting the offset may take. An executable gives it a quarter of its budget."""
         budget = self.runs * self.iterations
         if engine == "executable":
             return budget // 4 if budget >= LEAST_RUNS_FOR_TIMING else 0
-        return enough_runs(ranges)
+        return MOST_RUNS
 
     def for_engine(self, engine: str, ranges: Mapping[str, tuple[float, float]], timing_runs: int = 0) -> Self:
         """Return the search that an engine makes. The executable's stays within runs × iterations."""

@@ -52,7 +52,7 @@ def calibrate(plan: Plan, run_folder: RunFolder, to: Path) -> Facts:
     else:
         search = Search(plan, folder, calibration_scenarios(study), run_folder.checkpoints("calibration"))
         if timing := search.fit_timing():
-            facts["offset_hours"] = timing.hours
+            facts |= {"offset_hours": timing.hours, "timing_runs": timing.runs}
             write_table(timing.trials, table_file(to, "offsets"))
         result = search.run(study.seed, "Calibrating", facts)
         best, facts = result.best, facts | _about(search, result)

@@ -80,7 +80,7 @@ class Case:
 def compare(engines: Engines, run_folder: RunFolder, checks: Checks, to: Path) -> Facts:
     """Write the flows, their scores, floods and water balances, the matrix, and the ranking under each check."""
     study, scenarios = engines.study, list(engines.study.scenarios)
-    folder, checkpoints = run_folder.path, run_folder.checkpoints("comparison")
+    folder = run_folder.path
     frozen = frozen_variables(engines.timeline, checks)
     files = [check_set_file(folder, each.name) for each in repeats(study, checks)]
     found = [read_set(file) for file in files if file.exists()]
@@ -94,7 +94,7 @@ def compare(engines: Engines, run_folder: RunFolder, checks: Checks, to: Path) -
     flows: list[xr.DataArray] = []
     engines.inputs.progress("Comparing", 0, len(runs))
     for run, checked in zip(
-        runs.values(), flows_of_checks(engines, folder, hours, more, bool(frozen), checkpoints), strict=True
+        runs.values(), flows_of_checks(engines, run_folder, hours, more, bool(frozen)), strict=True
     ):
         flows.append(xr.concat([run["flow"], *checked], "set"))
         engines.inputs.progress("Comparing", len(flows), len(runs))

@@ -105,7 +105,7 @@ def tell_cost_of_checks(plan: Plan, folder: RunFolder) -> float:
 def _search_runs(plan: Plan, checks: Checks, engine: str) -> int:
     """Count the simulations of the checks' calibrations that are not finished."""
     pending = [each for each in repeats(plan.study, checks) if not plan.is_finished(each.step)]
-    settings = plan.study.calibration.for_engine(engine, plan.inputs.ranges).without_indices()
+    settings = plan.study.calibration.for_engine(engine, plan.inputs.ranges).for_best_set()
     return sum(len(each.scenarios) for each in pending) * settings.run_count(plan.inputs.ranges)
 
 

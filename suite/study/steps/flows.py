@@ -2,28 +2,34 @@
 
 import logging
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
 from suite import hydro
+from suite.folders import whole_file
 from suite.runs.labels import AS_DATED, CALIBRATED, FROZEN, UNCALIBRATED
 from suite.runs.layout import flow_file, part_file, subbasin_balance_file
+from suite.study.fingerprints import key_of
 from suite.study.folder import Facts, RunFolder
 from suite.study.plan import Engines, Timeline, reference_scenario
 from suite.study.settings.calibration import Checks
 from suite.study.steps.calibration import calibrated_values
-from suite.study.steps.engines import about_simulator, stored
+from suite.study.steps.engines import about_simulator
 from suite.study.steps.forcings import swat_forcing
 from suite.study.steps.penalty import simulate_with_targets, target_scores
-from suite.study.steps.timing import can_be_moved, study_timing
+from suite.study.steps.timing import study_timing, why_not_moved
 from suite.tables import write_table
 
 MOST_SUBBASIN_DAYS = 500_000
+MOST_PRINTED_HRU_DAYS = 3_000_000
+"""An executable prints about 150 bytes for each, in a temporary folder."""
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +41,8 @@ def simulate_scenario(engines: Engines, run_folder: RunFolder, name: str, to: Pa
     """
     inputs, folder, reaches = engines.inputs, run_folder.path, engines.inputs.reaches
     hours = study_timing(engines.timeline, folder, name, run_folder.facts("calibration"))
-    if run_folder.facts("calibration").get("offset_hours") and not can_be_moved(inputs, name):
-        log.warning("Scenario '%s' keeps its dates, as the project's own rain is generated or lapsed by PLAPS.", name)
+    if run_folder.facts("calibration").get("offset_hours") and (reason := why_not_moved(engines.timeline, name)):
+        log.warning("Scenario '%s' keeps its dates, as the project's own rain %s.", name, reason)
     forcing = swat_forcing(engines.timeline, folder, name)
     timed = swat_forcing(engines.timeline, folder, name, hours) if hours else forcing
     best, label = calibrated_values(folder), f"Simulating {name}"
@@ -46,6 +52,10 @@ def simulate_scenario(engines: Engines, run_folder: RunFolder, name: str, to: Pa
     inputs.progress(label, 0, 1)
     terms = hydro.SUBBASIN_TERMS if _keeps_subbasins(simulator, engines.timeline.project) else ()
     calibrated = hydro.collect(simulate_with_targets(simulator, timed, best, reaches, inputs.targets, terms))
+    if terms and inputs.executable and (status := calibrated["status"].item()) != hydro.OK:
+        terms = ()  # the flows matter more, and an executable may fail only at printing the subbasins
+        calibrated = hydro.collect(simulate_with_targets(simulator, timed, best, reaches, inputs.targets))
+        log.warning("Scenario '%s' has no water balance by subbasin, as that run failed: %s.", name, status)
     if (status := calibrated["status"].item()) != hydro.OK:
         remedy = "Check that scenario's rain, and that the parameters are physical."
         raise inputs.fault(f"scenarios.{name}", f"The calibrated model failed: {status}.", remedy)
@@ -76,8 +86,10 @@ def simulate_scenario(engines: Engines, run_folder: RunFolder, name: str, to: Pa
 
 
 def _keeps_subbasins(simulator: hydro.Simulator, project: hydro.Project) -> bool:
-    """An executable may print gigabytes for it, and a large project's would not fit in memory."""
-    return simulator.facts.engine == "embedded" and len(project.subbasins) * len(project.days) <= MOST_SUBBASIN_DAYS
+    """A large project's balance by subbasin would not fit in memory, and an executable would print gigabytes."""
+    days = len(project.days)
+    can_print = simulator.facts.engine == "embedded" or len(project.hrus) * days <= MOST_PRINTED_HRU_DAYS
+    return can_print and len(project.subbasins) * days <= MOST_SUBBASIN_DAYS
 
 
 def frozen_variables(timeline: Timeline, checks: Checks) -> list[str]:
@@ -87,31 +99,67 @@ def frozen_variables(timeline: Timeline, checks: Checks) -> list[str]:
 
 
 def flows_of_checks(
-    engines: Engines, folder: Path, hours: Mapping[str, float], sets: pd.DataFrame, freeze: bool, checkpoints: Path
+    engines: Engines, run_folder: RunFolder, hours: Mapping[str, float], sets: pd.DataFrame, freeze: bool
 ) -> Iterator[list[xr.DataArray]]:
     """Yield each scenario's flow (set, time, reach) under more sets, and under the shared one in frozen weather."""
+    folder, timeline, inputs = run_folder.path, engines.timeline, engines.inputs
+    kept = _KeptFlows(engines, run_folder)
+
+    def under_sets(name: str, wanted: pd.DataFrame) -> Iterator[xr.Dataset]:
+        simulator = engines.simulator_for(name)
+        simulator.prepare(inputs.progress)
+        return simulator.simulate(swat_forcing(timeline, folder, name, hours[name]), wanted, inputs.reaches)
+
+    def in_frozen_weather(name: str, wanted: pd.DataFrame) -> Iterator[xr.Dataset]:
+        forcing = swat_forcing(timeline, folder, name, hours[name])
+        if forcing is None and not timeline.project.rain_files:
+            forcing, _ = hydro.own_rain(timeline.project)  # beside measured sun, SWAT would generate other rain
+        with engines.engine_for(inputs.swat.engine, timeline.with_weather_of(name, frozen())) as simulator:
+            simulator.prepare(inputs.progress)
+            yield from simulator.simulate(forcing, wanted, inputs.reaches)
+
     with ExitStack() as stack:
-        frozen = _frozen_project(engines, folder, hours, stack) if freeze else None
-        for number, name in enumerate(engines.study.scenarios):
-            forcing = swat_forcing(engines.timeline, folder, name, hours[name]) if freeze or len(sets) else None
-            results = []
-            if len(sets):
-                simulator = engines.simulator_for(name)
-                blocks = stored(engines.inputs, simulator, forcing, checkpoints / f"sets {number}")(sets)
-                results.append(hydro.collect(blocks, sets.index))
-            if frozen:
-                if forcing is None and not engines.timeline.project.rain_files:
-                    # Beside measured sun, SWAT would generate other rain.
-                    forcing, _ = hydro.own_rain(engines.timeline.project)
-                shared = calibrated_values(folder).set_axis([FROZEN])
-                project = engines.timeline.with_weather_of(name, frozen)
-                with engines.engine_for(engines.inputs.swat.engine, project) as simulator:
-                    blocks = stored(engines.inputs, simulator, forcing, checkpoints / f"frozen {number}")(shared)
-                    results.append(hydro.collect(blocks))
-            for result in results:
-                for case, status in result["status"].to_series().loc[lambda status: status != hydro.OK].items():
-                    log.warning("Scenario '%s' failed with '%s', and has no score there: %s.", name, case, status)
-            yield [result["flow"] for result in results]
+        frozen = cache(partial(_frozen_project, engines, folder, hours, stack))
+        cases = [(under_sets, sets)] if len(sets) else []
+        cases += [(in_frozen_weather, calibrated_values(folder).set_axis([FROZEN]))] if freeze else []
+        for name in engines.study.scenarios:
+            yield [kept.flows(name, partial(simulate, name), wanted) for simulate, wanted in cases]
+
+
+class _KeptFlows:
+    """An executable's runs for the checks. They stay in the run folder, so that a new scenario repeats none."""
+
+    def __init__(self, engines: Engines, run_folder: RunFolder) -> None:
+        self._run_folder, self._keeps = run_folder, bool(engines.inputs.executable)
+        self._labels = {"time": engines.timeline.project.days, "reach": engines.inputs.reaches}
+
+    def flows(
+        self, name: str, simulate: Callable[[pd.DataFrame], Iterable[xr.Dataset]], sets: pd.DataFrame
+    ) -> xr.DataArray:
+        """Return a scenario's flow (set, time, reach). Only the sets that are not stored are simulated."""
+        files = {label: self._file(name, values) for label, values in sets.iterrows() if self._keeps}
+        flows = {}
+        for label, file in files.items():
+            with suppress(OSError, ValueError, EOFError):  # absent, or cut short by a power failure
+                flows[label] = np.load(file)
+        missing = sets.drop(list(flows))
+        for block in simulate(missing) if len(missing) else ():
+            for label, flow, status in zip(
+                block.indexes["set"], block["flow"].values, block["status"].values, strict=True
+            ):
+                flows[label] = flow
+                if status != hydro.OK:
+                    log.warning("Scenario '%s' failed with '%s', and has no score there: %s.", name, label, status)
+                elif label in files:
+                    with whole_file(files[label]) as stream:
+                        np.save(stream, flow)
+        labels = {"set": sets.index.to_numpy()} | self._labels
+        return xr.DataArray(np.array([flows[label] for label in sets.index]), labels, list(labels), "flow")
+
+    def _file(self, name: str, values: pd.Series) -> Path:
+        """The folder lasts until the scenario's model, its rain or the shared calibration changes."""
+        folder = self._run_folder.checkpoints(f"flow {name}")
+        return folder / f"{key_of(values.name == FROZEN, values.to_dict())}.npy"
 
 
 def _frozen_project(engines: Engines, folder: Path, hours: Mapping[str, float], stack: ExitStack) -> hydro.Project:

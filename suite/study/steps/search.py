@@ -54,14 +54,18 @@ class Search:
         as_dated = swat_forcing(plan.timeline, folder, scenarios[0])
         self._engine, self.facts = search_engine(plan.engines, as_dated, checkpoints)
         settings, ranges = plan.study.calibration, plan.inputs.basin_ranges
-        self._timing_runs = settings.timing_runs(self._engine, ranges) if fits_timing(plan.inputs) else 0
+        self._timing_runs = settings.timing_runs(self._engine) if fits_timing(plan.timeline) else 0
         self._settings = settings.for_engine(self._engine, ranges, self._timing_runs)
+        self._good_sets: pd.DataFrame | None = None
         self.failures: dict[int, str] = {}
         self._failed_in_a_row: list[_Outcome] = []
         self.had_transient_failure = self._has_succeeded = self._tells_failures = False
 
     def fit_timing(self) -> Timing | None:
-        """Fit the offset on the first scenario's rain, unless the study or the budget rules that out."""
+        """Fit the offset on the first scenario's rain, unless the study or the budget rules that out.
+
+        The search then goes on from the sets that this has found.
+        """
         if not self._timing_runs:
             return None
         plan, name = self._plan, self._scenarios[0]
@@ -75,10 +79,22 @@ class Search:
                 self._timing_runs,
                 start=hydro.own_values(project, ranges) | plan.inputs.start_values,
                 not_zero=project.not_zero(list(ranges)),
+                seed=plan.study.seed,
                 progress=plan.inputs.progress,
             )
         self.failures, self._failed_in_a_row = {}, []
+        if len(plan.inputs.stages) == 1 and list(plan.inputs.stages[0].ranges) == list(ranges):
+            self._good_sets = timing.sets
+            if self._aims_at_daily_nse:
+                self._settings = self._settings.after(timing.runs)
         return timing
+
+    @property
+    def _aims_at_daily_nse(self) -> bool:
+        """Whether the search has the same objective function as the fit of the timing."""
+        settings, gauges = self._plan.study.calibration, self._plan.inputs.gauges
+        is_daily = all(gauge.step == "daily" for gauge in gauges if gauge.calibration_weight)
+        return is_daily and settings.objective == "nse" and not settings.has_penalty and len(self._scenarios) == 1
 
     def run(self, seed: int, label: str, timing: Facts, only_best: bool = False) -> Calibration:
         """Search. Only the calibration period's observations reach it, and only the band is simulated beyond that.
@@ -93,7 +109,8 @@ class Search:
         penalty = Penalty(plan.inputs) if plan.study.calibration.has_penalty else None
         hours = {name: study_timing(plan.timeline, self._folder, name, timing) for name in self._scenarios}
         observations, stages = self._observations(self._scenarios), plan.inputs.stages
-        runs = self._settings.run_count(plan.inputs.basin_ranges) * len(hours) * len(stages)
+        each = [self._settings.for_best_set()] * (len(stages) - 1) + [self._settings]
+        runs = len(hours) * sum(settings.run_count(plan.inputs.basin_ranges) for settings in each)
         pace = Pace(plan, self._engine, 0 if only_best else runs)
         days, columns = ((end if only_best else last) - first).days + 1, len(observations) + 1
         calibration.check_ensemble(self._settings.runs, 4 * days * columns)  # now, not in the last iteration
@@ -109,8 +126,9 @@ class Search:
                     whole if in_full else brief,
                     self._weighted(observations, stage.reaches),
                     ranges,
-                    self._settings if in_full else self._settings.without_indices(),
+                    self._settings if in_full else self._settings.for_best_set(),
                     start=hydro.own_values(project, ranges) | plan.inputs.start_values,
+                    good_sets=self._good_sets,
                     brief=brief,
                     limits=project.change_limits(ranges) if self._settings.swat_cup else None,
                     not_zero=project.not_zero(list(ranges)),
@@ -121,6 +139,7 @@ class Search:
                 )
                 found = {str(name): (value, value) for name, value in result.best.items()}
         self.facts["polish_follows_iteration"] = self._settings.polish_follows_iteration
+        self.facts["optimiser"] = "Gauss-Newton"
         self.facts["seconds_a_run"] = pace.seconds_a_run
         return result
 

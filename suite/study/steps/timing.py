@@ -1,18 +1,21 @@
 """How much later each scenario's rain is put: its line-up with the reference's, plus the calibration's offset."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from suite import precip
-from suite.periods import Period
+from suite.periods import DAY, Period
 from suite.runs.layout import forcing_file
 from suite.runs.reading import Run
-from suite.study.plan import StudyInputs, Timeline, calibration_scenarios, reference_scenario
+from suite.study.plan import Timeline, calibration_scenarios, reference_scenario
 from suite.tables import read_written
 
 LEAST_LINE_UP_HOURS = 3
 """A smaller difference between two records' days is within the noise of its estimate."""
+_FURTHEST_MOVE = 14 * DAY
+"""A gap this near to the simulated days could be moved into them."""
 
 
 def timing_hours(folder: Path, name: str, reference: str, calibration: Mapping[str, Any], period: Period) -> float:
@@ -32,7 +35,7 @@ def timing_hours(folder: Path, name: str, reference: str, calibration: Mapping[s
 
 def study_timing(timeline: Timeline, folder: Path, name: str, calibration: Mapping[str, Any]) -> float:
     """Return `timing_hours` for one of a study's scenarios."""
-    if calibration.get("offset_hours") is None or not can_be_moved(timeline.inputs, name):
+    if calibration.get("offset_hours") is None or why_not_moved(timeline, name):
         return 0.0
     study = timeline.study
     return timing_hours(folder, name, reference_scenario(study), calibration, study.named_periods["calibration"])
@@ -46,22 +49,31 @@ def stored_timing(run: Run, name: str) -> float:
     return timing_hours(run.folder, name, run.reference, steps["calibration"], run.periods["calibration"])
 
 
-def can_be_moved(inputs: StudyInputs, name: str) -> bool:
-    """The project's own rain cannot if it is all generated, has unfilled gaps, or is lapsed from its gauges."""
-    if not inputs.study.is_own_rain(name):
-        return True
-    project = inputs.shipped_project
-    lapses = project.lapses_own_rain or any("__plaps" in each.lower() for each in inputs.ranges)
-    return bool(project.rain_files) and not lapses and not inputs.shipped_rain[0].isna().to_numpy().any()
-
-
-def fits_timing(inputs: StudyInputs) -> bool:
+def fits_timing(timeline: Timeline) -> bool:
     """Whether the calibration is to find the offset. SWAT-CUP's figures are reproduced on the dates as they are."""
-    study, settings = inputs.study, inputs.study.calibration
+    study, settings = timeline.study, timeline.study.calibration
     return (
         settings.timing == "auto"
         and study.discharge_day_ends is None
         and not (settings.swat_cup or settings.first_sample)
-        and any(gauge.step == "daily" and gauge.calibration_weight for gauge in inputs.gauges)
-        and all(can_be_moved(inputs, name) for name in calibration_scenarios(study))
+        and any(gauge.step == "daily" and gauge.calibration_weight for gauge in timeline.inputs.gauges)
+        and not any(why_not_moved(timeline, name) for name in calibration_scenarios(study))
     )
+
+
+def why_not_moved(timeline: Timeline, name: str) -> str | None:
+    """Say why a scenario's rain cannot be moved in time, in words that follow "the project's own rain"."""
+    return _why_own_rain_stays(timeline) if timeline.study.is_own_rain(name) else None
+
+
+@lru_cache(maxsize=1)
+def _why_own_rain_stays(timeline: Timeline) -> str | None:
+    project, (first, last) = timeline.inputs.shipped_project, timeline.period
+    if not project.rain_files:
+        return "is all generated"
+    if project.lapses_own_rain or any("__plaps" in each.lower() for each in timeline.inputs.ranges):
+        return "is lapsed by PLAPS"
+    rain = timeline.inputs.shipped_rain[0][first - _FURTHEST_MOVE : last + _FURTHEST_MOVE]
+    if len(gaps := rain.index[rain.isna().any(axis=1)]):
+        return f"has gaps that SWAT+ generates, the first on {gaps[0]:%Y-%m-%d}"
+    return None

@@ -248,3 +248,16 @@ def test_check_compares_the_embedded_engine_with_the_users_earlier_run(tmp_path,
     (project / "output.rch").write_text(older)
     suite.check_study(study)
     assert "does not match your earlier run, of revision 670" in caplog.text
+
+
+def test_a_new_scenario_repeats_none_of_the_executables_runs(basin, swat, monkeypatch):
+    monkeypatch.setattr("suite.hydro.running.probe.agrees", lambda *_: True)
+    calibration = SHORT | {"checks": {"own_forcing": False, "other_seeds": 2, "frozen_weather": True}}
+    suite.compare_study(write_study(basin, calibration=calibration), executable=swat.path)
+    before = len(swat.starts)
+    scenarios = STUDY["scenarios"] | {"NEW": {"method": "file", "path": "forcing.csv"}}
+    study = write_study(basin, calibration=calibration, scenarios=scenarios)
+    run = suite.open_run(suite.compare_study(study, executable=swat.path))
+    assert len(swat.starts) - before == 6  # its trial, the shared set, two seeds' sets, and two in frozen weather
+    assert run.table("robustness").groupby("scenario")["nse"].count().nunique() == 1
+    assert (run.subbasin_balance("NEW")["et"] == 6).all()  # the stand-in prints a variable's number
