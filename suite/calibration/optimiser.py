@@ -7,9 +7,10 @@ All points are in the unit cube.
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 
 from suite.calibration.ranges import latin_hypercube
@@ -46,19 +47,23 @@ class Tried(NamedTuple):
     errors: np.ndarray
     families: np.ndarray
 
-    @classmethod
-    def none(cls, parameters: int) -> Self:
-        return cls(np.empty((0, parameters)), np.empty(0), np.empty((0, FOLDED_LENGTH), np.float32), np.empty(0, int))
+    @staticmethod
+    def none(parameters: int) -> "Tried":
+        return Tried(np.empty((0, parameters)), np.empty(0), np.empty((0, FOLDED_LENGTH), np.float32), np.empty(0, int))
 
-    @classmethod
-    def of(cls, points: np.ndarray, losses: np.ndarray, errors: np.ndarray, families: np.ndarray) -> Self:
-        return cls(points, losses, errors, families).take(np.isfinite(losses))
+    @staticmethod
+    def of(points: np.ndarray, losses: np.ndarray, errors: np.ndarray, families: np.ndarray) -> "Tried":
+        return Tried(points, losses, errors, families).take(np.isfinite(losses))
 
-    def take(self, rows: np.ndarray) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: np.ndarray) -> "Tried":
+        return Tried(*(column[rows] for column in self))
 
-    def joined(self, other: Self) -> Self:
-        return self._make(map(np.concatenate, zip(self, other, strict=True)))
+    def joined(self, other: "Tried") -> "Tried":
+        return Tried(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def best(self, count: int) -> "Tried":
+        """Return the best runs. The best of several families come first, so that no one optimum has them all."""
+        return self.take(pd.unique(np.append(self.leaders(count // 8), self.losses.argsort(kind="stable")))[:count])
 
     def leaders(self, count: int) -> np.ndarray:
         """Return the row of the best run in each of the best families, the best first."""
@@ -68,21 +73,30 @@ class Tried(NamedTuple):
 
 
 def optimise(
-    evaluate: Evaluate, tried: Tried, first: np.ndarray, budget: int, size: int, generator: np.random.Generator
+    evaluate: Evaluate,
+    tried: Tried,
+    first: np.ndarray,
+    budget: int,
+    size: int,
+    generator: np.random.Generator,
+    head_start: float = 0.0,
 ) -> None:
-    """Make `budget` runs in search of the least loss, and begin with the `first` points.
+    """Make `budget` runs in search of the least loss, in generations of `size`. The `first` points begin.
 
-    The others come in generations of `size`. Each steps from fewer families, and the last only from the best.
+    Each generation steps from fewer families, and the last only from the best. `head_start` is the share of the whole
+    optimisation that the runs in `tried` have already done.
     """
     first = first[:budget]
-    families = tried.families.max(initial=0) + 1 + np.arange(len(first))
-    tried = tried.joined(Tried.of(first, *evaluate(first), families))
-    starts = range(len(first), budget, size)
-    for start, progress in zip(starts, np.linspace(1, 0, len(starts))[::-1], strict=True):
+    points, families = first, tried.families.max(initial=0) + 1 + np.arange(len(first))
+    starts = range(0, budget, size)
+    for start, progress in zip(starts, np.linspace(1, head_start, len(starts))[::-1], strict=True):
         parents = tried.leaders(round((size / TRIALS_A_PARENT) ** (1 - progress)))
-        points, families = trials(tried, parents, min(size, budget - start), progress, generator)
+        if lacking := min(size, budget - start) - len(points):
+            steps, kin = trials(tried, parents, lacking, progress, generator)
+            points, families = np.vstack([points, steps]), np.append(families, kin)
         remembered = np.union1d(parents, np.arange(len(tried.losses))[-_MOST_REMEMBERED:])
         tried = tried.take(remembered).joined(Tried.of(points, *evaluate(points), families))
+        points, families = points[:0], families[:0]
 
 
 def generation_size(budget: int, population: int) -> int:

@@ -22,6 +22,7 @@ from suite.calibration.runs import Runs, Simulate
 from suite.calibration.samplers import sample
 from suite.calibration.sensitivity import GoalsAt, morris_indices, one_at_a_time, sobol_indices, t_statistics
 from suite.calibration.settings import Ranges, SearchSettings
+from suite.calibration.timing import Timing
 from suite.errors import InputError
 from suite.progress import Progress, silent
 from suite.settings import reason
@@ -88,7 +89,7 @@ def calibrate(
     settings: SearchSettings | None = None,
     *,
     start: Mapping[str, float] | None = None,
-    good_sets: pd.DataFrame | None = None,
+    timing: Timing | None = None,
     limits: Ranges | None = None,
     not_zero: Collection[str] | None = None,
     brief: Simulate | None = None,
@@ -100,7 +101,7 @@ def calibrate(
     """Find the values within `ranges` that fit the observations best. Equal ends fix a parameter.
 
     `start` holds the model's own values of any of the parameters. The optimiser also searches around them.
-    `good_sets` has a row for each set that is known to fit well, the best first. The optimiser goes on from them too.
+    `timing` is a fit of the same ranges and observations, whose offset the model has. The optimiser goes on from it.
     In SWAT-CUP's arithmetic SUFI-2's ranges may leave the first ones, as far as the physical `limits` given here.
     `not_zero` names the parameters for which the model reads 0 as "take the default". They get 0.001 in its place.
     Without it, that is done for every ``v__`` parameter whose range starts at 0.
@@ -111,9 +112,12 @@ def calibrate(
     """
     settings = settings or SearchSettings()
     _check(observations, ranges)
+    is_daily = all(each.step == "daily" for each in observations if each.weight > 0)
+    # With the timing's own objective function, its runs count as the optimiser's.
+    counted = timing.runs if timing and is_daily and settings.objective == "nse" and penalty is None else 0
+    settings = settings.after(counted)
     names, first_ranges = list(ranges), np.array(list(ranges.values()), float)
     guess = np.array([(start or {}).get(name, np.nan) for name in names], float)
-    good = np.empty((0, len(names))) if good_sets is None else good_sets[names].to_numpy(float)
     objective = objective_named(settings.objective, settings.mns_power, settings.swat_cup)
     if not_zero is None:
         not_zero = [name for name, (low, _) in ranges.items() if name.lower().startswith("v__") and low == 0]
@@ -133,7 +137,9 @@ def calibrate(
     search_seed, polish_seed, morris_seed, sobol_seed = np.random.default_rng([seed, 1]).integers(1, 2**31, 4).tolist()
 
     search, bounds = Iterations(runs, settings, score_runs), first_ranges
-    polish = partial(_polish, runs, first_ranges, guess, good, settings, polish_seed)
+    polish = partial(
+        _polish, runs, first_ranges, guess, settings, polish_seed, timing.tried if timing else None, counted
+    )
     if settings.method != "sufi2":
         _optimise(search, first_ranges, guess if start else None, search_seed)
         polish()
@@ -224,9 +230,18 @@ def _optimise(search: Iterations, ranges: np.ndarray, start: np.ndarray | None, 
 
 
 def _polish(
-    runs: Runs, ranges: np.ndarray, guess: np.ndarray, good: np.ndarray, settings: SearchSettings, seed: int
+    runs: Runs,
+    ranges: np.ndarray,
+    guess: np.ndarray,
+    settings: SearchSettings,
+    seed: int,
+    earlier: Tried | None,
+    counted: int,
 ) -> None:
-    """Let the optimiser go on from the search's runs, the `good` sets and the guess, anywhere in the ranges."""
+    """Let the optimiser go on from the search's runs, the guess and `earlier` runs, anywhere in the ranges.
+
+    If those were `counted` runs of the same objective function, only their best is made again.
+    """
     if (errors := runs.errors) is None:
         return
     before, samples, generator = len(runs.batches), runs.table("search"), np.random.default_rng(seed)
@@ -239,9 +254,13 @@ def _polish(
         return runs.objective.loss(goals), errors.pop()
 
     size = generation_size(settings.polish_runs, settings.population)
-    known = cube.nearest_points(good[: size - size // 8])
-    first = np.vstack([scattered(cube.nearest_points(guess[None])[0], size - len(known), generator), known])
-    optimise(evaluate, tried, first, settings.polish_runs, size, generator)
+    first, head_start = scattered(cube.nearest_points(guess[None])[0], size, generator), 0.0
+    if earlier is not None and counted:
+        first, head_start = earlier.best(1).points, counted / (counted + settings.polish_runs)
+        tried = tried.joined(earlier._replace(families=earlier.families + len(values)))
+    elif earlier is not None:
+        first = np.vstack([earlier.best(size // 2).points, first])[:size]
+    optimise(evaluate, tried, first, settings.polish_runs, size, generator, head_start)
     runs.errors = None
 
 

@@ -47,13 +47,13 @@ class Timing:
     Attributes:
         hours: How much later to put the rain. It is 0 unless that clearly helps.
         trials: The ``hours`` by which the rain was moved, the best ``nse`` with each, and which is ``used``.
-        sets: The best parameter sets with that rain, for a calibration to go on from.
+        tried: The runs with that rain, for a calibration of the same ranges to go on from.
         runs: How many runs were made.
     """
 
     hours: float
     trials: pd.DataFrame
-    sets: pd.DataFrame
+    tried: Tried
     runs: int
 
 
@@ -82,19 +82,13 @@ def fit_offset(
         fit.move_rain()
     progress(TASK, budget, budget)
 
-    tried, is_used = _hours_of(fit.exact.points), fit.gain(fit.exact, fit.exact_hours) >= 1
+    offsets, is_used = _hours_of(fit.exact.points), fit.gain(fit.exact, fit.exact_hours) >= 1
     used = fit.exact_hours if is_used else 0.0
-    misfits = pd.Series([*fit.dated.losses, *fit.exact.losses], [*np.zeros(len(fit.dated.losses)), *tried], float)
-    table = (1 - misfits.groupby(level=0).min()).reindex(sorted({0.0, *tried})).rename_axis("hours").to_frame("nse")
-    best = fit.exact if is_used else fit.dated
-    sets = pd.DataFrame(model.cube.values(_best_points(best, size)[:, : model.cube.size]), columns=list(ranges))
-    return Timing(used, table.assign(used=table.index == used).reset_index(), sets, model.done)
-
-
-def _best_points(tried: Tried, count: int) -> np.ndarray:
-    """Return the best runs' points. The best of several families come first, so that no one optimum has them all."""
-    rows = pd.unique(np.append(tried.leaders(count // 8), tried.losses.argsort(kind="stable")))
-    return tried.points[rows[:count]]
+    misfits = pd.Series([*fit.dated.losses, *fit.exact.losses], [*np.zeros(len(fit.dated.losses)), *offsets], float)
+    table = (1 - misfits.groupby(level=0).min()).reindex(sorted({0.0, *offsets})).rename_axis("hours").to_frame("nse")
+    moved = fit.exact.take(offsets == used)
+    tried = moved._replace(points=moved.points[:, :-1]) if is_used else fit.dated
+    return Timing(used, table.assign(used=table.index == used).reset_index(), tried, model.done)
 
 
 def _hours_of(points: np.ndarray) -> np.ndarray:
@@ -158,7 +152,7 @@ class _Fit:
 
         A narrow lead may only be the optimiser's luck, so it gives the next generation to the dates as they are.
         """
-        points = _best_points(self.rough, self._size // 2)
+        points = self.rough.best(self._size // 2).points
         for side in (-STEP_HOURS, STEP_HOURS):
             self._run_moved(points, np.arange(len(points)), self.rough_hours + side)
         for generation in self._generations(lambda: self.exact, spared=0):

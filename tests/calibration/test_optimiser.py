@@ -44,10 +44,13 @@ def test_it_finds_the_truth_under_objectives_that_are_no_sum_of_squares(objectiv
     assert result.best[["share", "recession"]].tolist() == pytest.approx([0.4, 0.7], abs=0.01)
 
 
-def test_it_goes_on_from_sets_that_are_known_to_be_good():
-    known = pd.DataFrame({"idle": [7.0], "share": [0.4], "recession": [0.7]})
-    result = calibrate(simulate, [Observation(1, TRUTH)], BOUNDS, SearchSettings(runs=8), good_sets=known)
-    assert result.best.to_dict() == pytest.approx(known.iloc[0].to_dict())
+@pytest.mark.parametrize("objective", ["nse", "rsr"])
+def test_a_calibration_is_no_worse_than_the_fit_of_the_timing_that_it_goes_on_from(objective):
+    gauges = [Observation(1, TRUTH)]
+    timing = fit_offset(lambda hours: simulate, gauges, BOUNDS, 320)
+    result = calibrate(simulate, gauges, BOUNDS, SearchSettings(runs=8, polish=16, objective=objective), timing=timing)
+    nse = result.best_goal if objective == "nse" else 1 - result.best_goal**2
+    assert nse >= timing.trials["nse"].max() - 1e-9 > 0.999
 
 
 def test_a_parameter_that_acts_only_near_the_best_set_is_not_called_idle():
@@ -70,7 +73,7 @@ def test_a_default_calibration_is_short_and_its_batches_are_wide():
 
     gauges = [Observation(1, pd.Series(0.3 * slopes.sum(axis=0) + generator.normal(0, 0.1, len(DAYS)), DAYS))]
     timing = fit_offset(lambda hours: model, gauges, FIFTEEN)
-    calibrate(model, gauges, FIFTEEN, SearchSettings().after(timing.runs), good_sets=timing.sets, score_runs=False)
+    calibrate(model, gauges, FIFTEEN, timing=timing, score_runs=False)
     assert sum(batches) * BATCH <= 4100
     rounds = {cores: sum(-(-count // cores) for count in batches) for cores in (1, 8, 16, 64)}
     assert rounds == {1: 252, 8: 33, 16: 24, 64: 19}

@@ -56,7 +56,7 @@ class Search:
         settings, ranges = plan.study.calibration, plan.inputs.basin_ranges
         self._timing_runs = settings.timing_runs(self._engine) if fits_timing(plan.timeline) else 0
         self._settings = settings.for_engine(self._engine, ranges, self._timing_runs)
-        self._good_sets: pd.DataFrame | None = None
+        self._timing: Timing | None = None
         self.failures: dict[int, str] = {}
         self._failed_in_a_row: list[_Outcome] = []
         self.had_transient_failure = self._has_succeeded = self._tells_failures = False
@@ -64,7 +64,7 @@ class Search:
     def fit_timing(self) -> Timing | None:
         """Fit the offset on the first scenario's rain, unless the study or the budget rules that out.
 
-        The search then goes on from the sets that this has found.
+        The search then goes on from the runs that this has made.
         """
         if not self._timing_runs:
             return None
@@ -83,18 +83,9 @@ class Search:
                 progress=plan.inputs.progress,
             )
         self.failures, self._failed_in_a_row = {}, []
-        if len(plan.inputs.stages) == 1 and list(plan.inputs.stages[0].ranges) == list(ranges):
-            self._good_sets = timing.sets
-            if self._aims_at_daily_nse:
-                self._settings = self._settings.after(timing.runs)
+        if [stage.ranges for stage in plan.inputs.stages] == [ranges] and len(self._scenarios) == 1:
+            self._timing = timing
         return timing
-
-    @property
-    def _aims_at_daily_nse(self) -> bool:
-        """Whether the search has the same objective function as the fit of the timing."""
-        settings, gauges = self._plan.study.calibration, self._plan.inputs.gauges
-        is_daily = all(gauge.step == "daily" for gauge in gauges if gauge.calibration_weight)
-        return is_daily and settings.objective == "nse" and not settings.has_penalty and len(self._scenarios) == 1
 
     def run(self, seed: int, label: str, timing: Facts, only_best: bool = False) -> Calibration:
         """Search. Only the calibration period's observations reach it, and only the band is simulated beyond that.
@@ -128,7 +119,7 @@ class Search:
                     ranges,
                     self._settings if in_full else self._settings.for_best_set(),
                     start=hydro.own_values(project, ranges) | plan.inputs.start_values,
-                    good_sets=self._good_sets,
+                    timing=self._timing,
                     brief=brief,
                     limits=project.change_limits(ranges) if self._settings.swat_cup else None,
                     not_zero=project.not_zero(list(ranges)),

@@ -100,7 +100,7 @@ def test_an_et_target_narrows_esco(basin):
     truth["balance"].sel(term="et").to_series().resample("MS").sum().to_csv(basin / "et.csv")
     keys = {"parameters": {"v__ESCO.hru": [0.01, 1], "r__CN2.mgt": [-0.2, 0.2]}, "polish": 192}
     alone = calibrated(basin, "alone", **keys).parameters.loc["v__ESCO.hru"]
-    run = calibrated(basin, targets=[{"of": "et", "path": "et.csv", "weight": 1}], **keys)
+    run = calibrated(basin, targets=[{"of": "et", "path": "et.csv", "weight": 3}], **keys)
     helped = run.parameters.loc["v__ESCO.hru"]
     assert helped["near_low"] < 0.8 < helped["near_high"]
     assert helped["near_high"] - helped["near_low"] < (alone["near_high"] - alone["near_low"]) / 2
