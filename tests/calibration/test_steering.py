@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from suite.calibration import Observation, SearchSettings, calibrate, diagnose, spread
 from suite.scores import flow_score_table
+from suite.study.settings.calibration import CalibrationSettings
 from tests.support.reservoir import BOUNDS, DAYS, TRUTH, reservoir, search, simulate
 
 NOISY = [Observation(1, TRUTH * np.random.default_rng(0).lognormal(0, 0.2, len(DAYS)))]
@@ -65,3 +66,14 @@ def test_a_physical_limit_is_not_to_be_widened():
     result = search(ranges=BOUNDS | {"share": (0.1, 0.3)}, polish=320)
     assert "Widen" in diagnose(result, {"share": (0, 1)})["message"].iloc[0]
     assert "physical limit" in diagnose(result, {"share": (0, 0.3)})["message"].iloc[0]
+
+
+def test_the_lushui_ranges_hold_the_optima_of_that_papers_table_4():
+    optima = [
+        [-0.269, 0.980, 0.175, 0.159, 11.172, 0.124, 189.913, -0.498, 1232.480, 0.452, 6.057, 1.805],
+        [-0.068, 0.954, 1.352, 0.184, 2.715, 0.166, 74.931, -0.489, 1207.927, 0.265, 10.407, 2.270],
+        [0.031, 0.857, 0.609, 0.052, 6.373, 0.171, 173.221, -0.462, 850.960, 0.316, 17.375, 1.928],
+        [0.255, 0.059, 373.428, 0.154, 18.297, 0.081, 102.023, -0.276, 4307.956, 0.797, 9.651, 1.178],
+    ]
+    ranges = CalibrationSettings(parameters="lushui").parameters.values()
+    assert all(low <= value <= high for row in optima for value, (low, high) in zip(row, ranges, strict=True))

@@ -16,6 +16,7 @@ from suite.hydro.build.description import Basin
 from suite.hydro.swat2012 import parameter_table as swat2012
 from suite.hydro.swatplus.parameters import table as swatplus
 from suite.setup.settings import MappedBasin
+from suite.study.settings.calibration import LUSHUI_RANGES
 from suite.study.settings.study import Study
 from tests.conftest import ROOT
 
@@ -188,7 +189,7 @@ def swatplus_parameters(_):
 
 
 def ranges(_, name):
-    chosen = {"lushui": swat2012.DEFAULT_RANGES, "swatplus": swatplus.USUAL_RANGES}[name]
+    chosen = {"lushui": LUSHUI_RANGES, "swatplus": swatplus.USUAL_RANGES}[name]
     rows = [[f"`{name}`", f"{number(low)} to {number(high)}"] for name, (low, high) in chosen.items()]
     return markdown(["Parameter", "Range"], rows)
 
