@@ -11,6 +11,10 @@ AMOUNT_SCORES = ("cc", "rmse", "mae", "rb", "kge")
 DETECTION_SCORES = ("pod", "far", "csi", "fbi")
 WET_DAY_MM = 0.1
 HEAVY_DAY_MM = 50.0
+LEAST_SHARE_OF_MONTH = 2 / 3
+"""A daily gauge of flow has a monthly mean where it has this share of the month's days."""
+LEAST_COVER = 0.8
+"""The precipitation of a month, season or year is scored if this share of its days is."""
 ON_BOUND = 0.01
 SATISFACTORY_NSE, SATISFACTORY_PBIAS = 0.5, 15
 _MORIASI = {

@@ -10,10 +10,10 @@ import pandas as pd
 import xarray as xr
 
 from suite.runs.reading import Run
+from suite.scores import LEAST_SHARE_OF_MONTH
 
 MOST_DRAWN_REACHES = 3
 """With more gauges than this, only the main reach has figures of its own."""
-LEAST_SHARE_OF_MONTH = 2 / 3
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -8,13 +8,18 @@ import xarray as xr
 
 from suite.periods import Period
 from suite.precip.scoring.held_out import Sample, samples
-from suite.scores import AMOUNT_SCORES, DETECTION_SCORES, WET_DAY_MM, amount_scores, detection_scores, in_class
+from suite.scores import (
+    AMOUNT_SCORES,
+    DETECTION_SCORES,
+    LEAST_COVER,
+    WET_DAY_MM,
+    amount_scores,
+    detection_scores,
+    in_class,
+)
 
 SCALES = {"daily": "D", "monthly": "M", "seasonal": "Q-NOV", "annual": "Y"}
 """Seasons are December to February, March to May and so on."""
-
-LEAST_COVER = 0.8
-"""A month, season or year is scored if this share of its days is."""
 
 CLASSES_MM = ((WET_DAY_MM, np.inf), (1.0, np.inf), (WET_DAY_MM, 10.0), (10.0, 25.0), (25.0, 50.0), (50.0, np.inf))
 STORMS, STORM_DAYS = 10, 3

@@ -7,10 +7,9 @@ import pandas as pd
 
 from suite.report.series import held_out_rain, once_for_each_run
 from suite.runs.reading import Run
-from suite.scores import DETECTION_SCORES, detection_scores, in_class
+from suite.scores import DETECTION_SCORES, LEAST_COVER, detection_scores, in_class
 
 STATION_SCORES = ("cc", "rmse", "mae", "rb", "pod", "far", "csi")
-LEAST_SHARE_OF_MONTH = 0.8
 
 
 def station_summary(run: Run) -> pd.DataFrame:
@@ -67,7 +66,7 @@ def monthly(run: Run) -> pd.DataFrame:
         months = observed.resample("MS")
         lengths = pd.DatetimeIndex(months.count().index).days_in_month.to_numpy()
         totals = estimated.resample("MS").mean().mul(lengths, axis=0).rename_axis("month")
-        totals = totals[(months.count() >= LEAST_SHARE_OF_MONTH * lengths).to_numpy()]
+        totals = totals[(months.count() >= LEAST_COVER * lengths).to_numpy()]
         table = totals.melt(value_name="estimated", ignore_index=False)
         tables.append(table.assign(period=period, observed=(months.mean() * lengths).reindex(table.index)))
     if not tables:

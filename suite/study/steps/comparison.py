@@ -20,7 +20,7 @@ from suite.runs.labels import (
     WHOLE_SEASONS,
 )
 from suite.runs.layout import check_set_file, flow_file, forcing_file, part_file, table_file
-from suite.scores import FLOW_SCORES, flow_score_table, moriasi_rating
+from suite.scores import FLOW_SCORES, LEAST_SHARE_OF_MONTH, flow_score_table, moriasi_rating
 from suite.study.folder import Facts, RunFolder
 from suite.study.plan import (
     Engines,
@@ -40,8 +40,6 @@ from suite.study.steps.flows import flows_of_checks, frozen_variables
 from suite.study.steps.forcings import moved
 from suite.tables import read_written, write_table
 
-LEAST_SHARE_OF_MONTH = 2 / 3
-"""A daily gauge has a monthly mean where it has this share of the month's days."""
 Intervals = Mapping[tuple[str, int], pd.DataFrame]
 """The daily prediction interval of each scenario at each reach."""
 
