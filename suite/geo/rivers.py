@@ -92,12 +92,13 @@ def traced_network(areas: geopandas.GeoSeries, below: Mapping[int, int], elevati
     start, end = start[within], end[within]
     sources, targets = np.transpose(list(mouths.values()))
     weights = np.r_[heights[start] + heights[end], np.ones(len(sources))]
-    joins = coo_array((weights, (np.r_[start, sources], np.r_[end, np.full(len(sources), sea)])), (sea + 1, sea + 1))
+    ends = np.array([np.r_[start, sources], np.r_[end, np.full(len(sources), sea)]], np.int32)  # as scipy 1.14 needs
+    joins = coo_array((weights, tuple(ends)), (sea + 1, sea + 1))
     _, downhill = breadth_first_order(minimum_spanning_tree(joins), sea, directed=False)
     downhill[sources] = targets
 
     linked = np.flatnonzero(downhill >= 0)
-    upward = coo_array((np.ones(len(linked)), (downhill[linked], linked)), (sea + 1, sea + 1))
+    upward = coo_array((np.ones(len(linked)), (downhill[linked], linked.astype(np.int32))), (sea + 1, sea + 1))
     drained, is_river = np.ones(sea + 1) / len(cells), np.zeros(sea + 1, bool)
     is_river[sources] = True
     for cell in breadth_first_order(upward.tocsr(), sea, return_predecessors=False)[:0:-1]:

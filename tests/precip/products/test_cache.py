@@ -1,4 +1,5 @@
 import os
+import re
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(rain, read, saved, tmp_pa
     read(path, cache=cache)
     (entry,) = cache.iterdir()
     whole = entry.read_bytes()
-    newer = whole.replace(b"PK\1\2-\3-", b"PK\1\2-\3\xff")  # asks for a ZIP version that does not exist
+    newer = re.sub(rb"(PK\x01\x02-.)-", b"\\1\xff", whole)  # asks for a ZIP version that does not exist
     assert newer != whole
     for damaged in (whole[:-99], whole.replace(np.float32(15).tobytes(), bytes(4)), newer):
         entry.write_bytes(damaged)

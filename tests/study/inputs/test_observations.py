@@ -37,7 +37,8 @@ def read(tmp_path):
 
 
 def daily(values):
-    return pd.Series(values, pd.date_range("2001-01-01", periods=len(values), name="date"), name="q").to_csv()
+    days = pd.date_range("2001-01-01", periods=len(values), name="date")
+    return pd.Series(values, days, name="q").to_csv(lineterminator="\n")
 
 
 @pytest.mark.parametrize(
