@@ -12,6 +12,9 @@ from suite.hydro.swat2012.txtinout.layout import LAYOUTS
 FIRST_PARAMETERS = list(takewhile(lambda each: each.file != "sno", PARAMETERS.values()))
 """`random_options` draws the others, so that the recorded flows of these basins stay valid."""
 COVERS = ["AGRL", "CORN", "SOYB", "WWHT", "PAST", "RNGE", "FRST", "FRSE", "URHD", "URLD"]
+FEEDING = {"operation": "auto_fertilise", "month": 1, "day": 1, "AFERT_ID": "NITRATE", "AUTO_NSTRS": 0.9}
+STANDING = {name: [FEEDING | {"AUTO_NAPP": 50, "AUTO_NYR": 300}] for name in ("unharvested", "deciduous")}
+"""The forests' schedule with which the flows were recorded, whatever the builder's default is."""
 
 
 def write_weather(random, folder, days, latitude, warmth):
@@ -194,7 +197,12 @@ class Draw:
         first, last = days[self.one_of(0, 0, 100, 273)], days[self.one_of(-1, -1, -150)]
         soils = {f"SOIL{at}": self.soil() for at in range(3)}
         description = {"name": "Synthetic test basin", "period": [first.date(), last.date()], "weather": weather}
-        return description | {"soils": soils, "management": managed, "subbasins": subbasins, "inputs": inputs}
+        return description | {
+            "soils": soils,
+            "management": managed | STANDING,
+            "subbasins": subbasins,
+            "inputs": inputs,
+        }
 
     def hru(self, share, managed, cover):
         hru = {"cover": cover or self.one_of(*COVERS), "share": share, "soil": f"SOIL{self.whole(0, 2)}"}
