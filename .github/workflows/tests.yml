@@ -38,7 +38,7 @@ jobs:
       - name: Install the lowest allowed versions
         if: matrix.versions == 'lowest'
         run: |
-          python -m pip install uv hypothesis openpyxl pytest pytest-xdist
+          python -m pip install uv hypothesis ipykernel nbclient openpyxl pytest pytest-xdist
           python -m uv pip install --system --resolution lowest-direct -e ".[cluster,fetch]"
       - run: python -m pytest -n auto --dist loadfile
       - run: swatsuite demo
