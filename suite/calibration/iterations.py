@@ -13,7 +13,7 @@ from suite.errors import InputError
 from suite.scores import flow_score_table
 
 MAX_ENSEMBLE_BYTES = 4 * 10**9
-_RUNS_SCORED_AT_ONCE = 32
+_VALUES_SCORED_AT_ONCE = 200_000
 
 
 class Iterations:
@@ -86,8 +86,9 @@ class Iterations:
     @np.errstate(all="ignore")  # the flow of a failed run may be infinite
     def _score_runs(self) -> None:
         numbers = pd.RangeIndex(self.settings.runs, name="run") + self.ended * self.settings.runs + 1
-        for start in range(0, len(numbers), _RUNS_SCORED_AT_ONCE):
-            part = slice(start, start + _RUNS_SCORED_AT_ONCE)
+        size = max(_VALUES_SCORED_AT_ONCE // self._flow.shape[1], 32)
+        for start in range(0, len(numbers), size):
+            part = slice(start, start + size)
             for gauge, simulated, observed in self.runs.goal.at_gauges(self._flow[part]):
                 scores = flow_score_table(pd.DataFrame(simulated, columns=numbers[part]), pd.Series(observed))
                 self.scores.append(scores.drop(columns="n").assign(reach=[gauge.reach] * len(scores)))

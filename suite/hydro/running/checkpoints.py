@@ -50,10 +50,11 @@ def resumable(simulate: Simulate, folder: Path) -> Simulate:
 
 
 def _store(block: xr.Dataset, rows: np.ndarray, file: Path) -> None:
-    status = block["status"].to_numpy().astype(str)
-    if block["transient"].any():
+    variables = block.variables  # far quicker than a DataArray of each
+    status = variables["status"].values.astype(str)
+    if variables["transient"].values.any():
         return  # it deserves another try
-    flow, days, reaches = (block[name].to_numpy() for name in ("flow", "time", "reach"))
+    flow, days, reaches = (variables[name].values for name in ("flow", "time", "reach"))
     try:
         with whole_file(file) as stream:
             np.savez(stream, rows=rows, flow=flow, status=status, days=days, reaches=reaches)

@@ -183,7 +183,7 @@ class Search:
             for block in models[0](sets):
                 parts = [block, *(other.sel(set=block["set"]) for other in others)]
                 for part in reversed(parts):
-                    ended = map(_Outcome, part["status"].to_numpy(), part["transient"].to_numpy())
+                    ended = map(_Outcome, part.variables["status"].values, part.variables["transient"].values)
                     runs = zip(part.indexes["set"], ended, strict=True)
                     failed |= {run: outcome for run, outcome in runs if outcome.status != hydro.OK}
                 flows = [part["flow"] for part in parts]
