@@ -198,3 +198,9 @@ def test_a_scenario_that_loses_to_the_gauges_or_on_unseen_days_is_not_praised(tm
         "No scenario beats gauges (baseline), with RMSE 3.00 mm.",
         "On days that its model never saw either, the RMSE of A is 6.00 mm, and that of B 5.00 mm.",
     ]
+
+
+def test_the_opening_counts_the_reaches_at_which_another_scenario_wins(tmp_path):
+    rows = [(name, "validation", reach, nse) for reach in (1, 2, 3) for name, nse in (("A", 0.8), ("B", 0.3 * reach))]
+    run = run_of(tmp_path, A_LEADS, CLEARLY, upstream=pd.DataFrame(rows, columns=SCORES))
+    assert run.answer[2] == "Another scenario comes first at the other gauged reaches (in 1 of 3 cases)."

@@ -1,6 +1,6 @@
 """Whether the leading scenarios stay ahead when the comparison is made in another way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
@@ -44,22 +44,28 @@ class Check(NamedTuple):
 
 
 def failed_checks(run: Run, ranked: pd.DataFrame) -> list[str]:
-    """Return the titles of the fair checks in which another scenario passes the leaders."""
-    fair = [check for check in _checks(run, ranked) if check.is_fair]
-    return [check.title for check in fair if (check.margins(leaders(ranked)) < -LEVEL_NSE).any()]
+    """Name the fair checks in which another scenario passes the leaders."""
+    return _where(run, ranked, lambda margins: margins < -LEVEL_NSE)
+
+
+def _where(run: Run, ranked: pd.DataFrame, is_so: Callable[[pd.Series], pd.Series]) -> list[str]:
+    """Name the fair checks in which something holds for the leaders' margin, with a count if not in every case."""
+    titles = []
+    for check in _checks(run, ranked):
+        cases = is_so(check.margins(leaders(ranked)))
+        if check.is_fair and cases.any():
+            titles.append(check.title if cases.all() else f"{check.title} (in {cases.sum()} of {len(cases)} cases)")
+    return titles
 
 
 def in_brief(run: Run, ranked: pd.DataFrame) -> Iterator[Statement]:
     if len(ranked) < 2:
         return
-    first, fair = leaders(ranked), [check for check in _checks(run, ranked) if check.is_fair]
-    held = [check.title for check in fair if (check.margins(first) > LEVEL_NSE).all()]
-    level = [check.title for check in fair if check.title not in held]
     if failed := failed_checks(run, ranked):
         yield Statement(f"Another scenario comes first {joined(failed)}.", "doubt")
-    elif level and len(first) < len(ranked):
+    elif level := _where(run, ranked, lambda margins: margins <= LEVEL_NSE):
         yield Statement(f"That advantage disappears {joined(level)}.", "doubt")
-    elif held:
+    elif held := _where(run, ranked, lambda margins: margins > LEVEL_NSE):
         yield Statement(f"That advantage remains {joined(held)}.", "holds")
     if missing := _missing(run):
         yield Statement(f"The ranking was not checked with {joined(missing, last='or')}.", "unchecked")
