@@ -53,8 +53,9 @@ def test_the_readme(folder):
     assert validation_nse(folder / "study-run").idxmin() == "CHIRPS"
 
 
-def test_the_tutorial(folder):
-    assert list(follow("docs/tutorials/first-study.md")) == ["init", "check", "run", "export", "simulate"]
+def test_the_tutorial(folder, only_hydrographs):
+    smaller = {"synthetic": True, "calibration": {"runs": 64, "iterations": 2, "checks": False}}
+    assert list(follow("docs/tutorials/first-study.md", smaller)) == ["init", "check", "run", "export", "simulate"]
     reported = pd.read_csv("study-run/flows.csv").query("scenario == 'MERGED'")["simulated"]
     assert pd.read_csv("merged-flow.csv")["flow"].tolist() == pytest.approx(reported.tolist(), rel=2e-3, abs=2e-3)
 

@@ -13,12 +13,13 @@ import yaml
 
 import suite
 from suite.hydro.build.maps.soilgrids import LAYERS_CM
-from suite.report.figures import figures_of
 from tests.conftest import ROOT
 from tests.hydro.swatplus.basin import write_basin
 from tests.manual.reader import follow, validation_scores
 from tests.support.maps import valley, write_raster
 from tests.support.stand_in_queue import stand_in_slurm
+
+pytestmark = pytest.mark.usefixtures("only_hydrographs")
 
 DAYS = pd.date_range("2000-01-01", "2011-01-31", name="date")
 SEARCH = {"runs": 32, "iterations": 1, "polish": 128, "morris": 0, "timing": "stated", "checks": False}
@@ -37,16 +38,6 @@ def follow_recipe(name, **smaller):
 def true_flow(project, reach=None, values=None):
     Path("truth.csv").write_text(pd.DataFrame(values or {"r__CN2.mgt": 0.08}, ["flow"]).to_csv(index_label="set"))
     return suite.simulate_project(project, "true-flow.csv", parameters="truth.csv", reach=reach)["flow"]
-
-
-@pytest.fixture(autouse=True)
-def _only_hydrographs(monkeypatch):
-    """The other figures would take most of the time. The README's test draws them all."""
-
-    def hydrographs(*arguments, **options):
-        return {name: draw for name, draw in figures_of(*arguments, **options).items() if "hydrographs" in name}
-
-    monkeypatch.setattr("suite.report.page.figures_of", hydrographs)
 
 
 @pytest.fixture(scope="module")
