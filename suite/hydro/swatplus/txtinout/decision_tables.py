@@ -56,7 +56,7 @@ def _marks(row: Row, first: int, count: int, name: str) -> list[str]:
 
 
 def _typed_table(head: Row, conditions: list[Row], actions: list[Row]) -> DecisionTable:
-    count = head.integer(2, "alts")
+    count = max(head.integer(2, "alts"), 0)
     signs = [_marks(row, 6, count, "an alternative") for row in conditions]
     outcomes = [_marks(row, 8, count, "an outcome") for row in actions]
     # prob_unif has the share of HRUs that it acts on where other conditions have their object.
