@@ -18,9 +18,8 @@ from tests.support.executable import agreement
 from tests.support.plus_agreement import given_sets, is_within_bounds, nudged
 
 
-def flows(project, engine, executable, values, reaches):
-    sets = pd.DataFrame([values]) if values else None
-    return collect(open_simulator(project, engine, executable, 1).simulate(None, sets, reaches)).flow[0].to_numpy()
+def flows(simulator, values, reaches):
+    return collect(simulator.simulate(None, pd.DataFrame([values]) if values else None, reaches)).flow[0].to_numpy()
 
 
 def scores(simulated, reference):
@@ -46,12 +45,13 @@ def main():
     reaches = list(dict.fromkeys([project.outlet, *spread]))
     sets = {"base": {}} | (given_sets(options.sets).to_dict("index") if options.sets else {})
     print(f"SWAT+ {project.revision}, {len(project.hrus)} HRUs: NSE, NSE of log flow, and volume")
+    embedded, executable = (open_simulator(project, each, options.executable, 1) for each in ("embedded", "executable"))
     for name, values in sets.items():
-        real = flows(project, "executable", options.executable, values, reaches)
-        line, agrees = scores(flows(project, "embedded", None, values, reaches), real)
+        real = flows(executable, values, reaches)
+        line, agrees = scores(flows(embedded, values, reaches), real)
         print(f"{name}: {line}", flush=True)
         for changed in [] if agrees else nudged(values, options.repeats).to_dict("records"):
-            line, _ = scores(flows(project, "executable", options.executable, changed, reaches), real)
+            line, _ = scores(flows(executable, changed, reaches), real)
             print(f"  the executable against itself: {line}", flush=True)
 
 

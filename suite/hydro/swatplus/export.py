@@ -12,7 +12,7 @@ from suite.hydro.core.forcing import check_forcing
 from suite.hydro.swatplus.parameters import check_parameters, parameter_files
 from suite.hydro.swatplus.project import SwatPlusData, read_period
 from suite.hydro.swatplus.rain import rain_file, rain_file_name, split_stations
-from suite.hydro.swatplus.releases import drops_inflow
+from suite.hydro.swatplus.releases import LATEST, drops_inflow, written_for
 from suite.hydro.swatplus.txtinout.columns import COLUMNS, columns_of, with_number
 from suite.hydro.swatplus.txtinout.text import read_rows, with_value, write_lines
 from suite.hydro.swatplus.txtinout.weather import RAIN, VARIABLES
@@ -69,6 +69,8 @@ def write_copy(
         files["time.sim"] = _with_rows(project, "time.sim", [dates])
     names = {usual: index.name(usual) or usual for usual in files}
     cio = index.lines({usual: usual for usual in files if index.name(usual) is None})
+    if not lean and project.revision != (written_for(cio[0]) or LATEST):
+        cio[0] = f"file.cio: exported by swatsuite for SWAT+ rev.{project.revision}"
     if cio != [row.text for row in read_rows(index.cio[0].path)]:
         files["file.cio"], names["file.cio"] = cio, "file.cio"
     written = {path.name.lower() for path in folder.iterdir()} | {name.lower() for name in names.values()}

@@ -18,6 +18,12 @@ def export(folder, to, forcing=None, values=None):
     return export_project(read_project(folder), to, forcing, values)
 
 
+def test_an_export_names_the_release_that_the_project_was_run_as(basin, tmp_path):
+    edit(basin / "file.cio", "a synthetic basin for SWAT+", "written by SWAT+ editor v2.3.3 for SWAT+ rev.60.5.7")
+    copy = export_project(read_project(basin, "61.0.1"), tmp_path / "copy")
+    assert (read_project(basin).revision, read_project(copy).revision) == ("60.5.7", "61.0.1")
+
+
 def scatter_weather(basin):
     """Put the weather in subfolders, under clashing names, in the way that Windows writes paths."""
     for variable, folder in (("pcp", "weather/雨 rain"), ("tmp", "weather/heat")):
