@@ -5,6 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from suite import precip
 from suite.periods import DAY, Period
 from suite.runs.layout import forcing_file
@@ -28,9 +31,24 @@ def timing_hours(folder: Path, name: str, reference: str, calibration: Mapping[s
     if name == reference:
         return offset
     means = (read_written(forcing_file(folder, each))[slice(*period)].mean(axis=1) for each in (reference, name))
-    ours, theirs = (mean.to_frame() for mean in means)
-    earlier = (precip.estimate_offset(ours, theirs) if len(theirs) else None) or 0.0
-    return offset - (earlier if abs(earlier) >= LEAST_LINE_UP_HOURS else 0.0)
+    ours, theirs = means
+    earlier = (precip.estimate_offset(ours.to_frame(), theirs.to_frame()) if len(theirs) else None) or 0.0
+    return _closest_to_moved(ours, offset, theirs, offset - earlier) if abs(earlier) >= LEAST_LINE_UP_HOURS else offset
+
+
+def _closest_to_moved(reference: pd.Series, offset: float, rain: pd.Series, about: float) -> float:
+    """Return the hours, within half a day of `about`, that make rain most like the reference's as the model gets it.
+
+    Moving by a part of a day divides each day's rain between two. Two such moves do not simply add up.
+    """
+
+    def later(series: pd.Series, hours: float) -> pd.Series:
+        daily = series.asfreq("D")
+        days = np.arange(len(daily))
+        return pd.Series(np.interp(days - hours / 24, days, daily), daily.index)
+
+    target, candidates = later(reference, offset), about + np.arange(-12, 13)
+    return float(max(candidates, key=lambda hours: target.corr(later(rain, hours))))
 
 
 def study_timing(timeline: Timeline, folder: Path, name: str, calibration: Mapping[str, Any]) -> float:

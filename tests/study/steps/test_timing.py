@@ -1,12 +1,17 @@
 """Twin experiments on the synthetic small basin: the offset, the line-up and the prediction interval."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import suite
 from suite import hydro
+from suite.runs.layout import forcing_file
 from suite.study.steps.forcings import moved
+from suite.study.steps.timing import timing_hours, why_not_moved
+from suite.tables import write_table
 from tests.support.small_basin import STUDY, TRUE_VALUES, reservoir_flow, write_study
 
 
@@ -77,3 +82,28 @@ def test_the_report_says_where_an_offset_that_was_not_fitted_came_from(basin, ru
     second = suite.open_run(suite.compare_study(study, basin / "second"))
     for text in (" ".join(second.answer), second.methods["Timing"]):
         assert "6 hours later, as in the run that the calibration was taken from" in text
+
+
+def test_a_scenario_is_aligned_with_the_reference_as_the_model_gets_it(tmp_path):
+    """Hourly rain, summed over days that end 10 hours apart. The best of all moves is found by trying each."""
+    generator = np.random.default_rng(0)
+    hourly = generator.gamma(0.02, 10, 24 * 3001)
+    days = pd.date_range("2000-01-01", periods=3000, name="time")
+    rain = {
+        name: pd.DataFrame({1: hourly[h : h + 72000].reshape(-1, 24).sum(1)}, days) for name, h in (("A", 10), ("B", 0))
+    }
+    for name, table in rain.items():
+        write_table(table, forcing_file(tmp_path, name))
+    target = moved(rain["A"], 39)[1]
+    best = max(range(10, 50), key=lambda hours: target.corr(moved(rain["B"], hours)[1]))
+    assert timing_hours(tmp_path, "B", "A", {"offset_hours": 39.0}, (days[0], days[-1])) == best > 29
+
+
+@pytest.mark.parametrize(("gap", "reason"), [("1990-05-01", None), ("2001-05-01", "has gaps that SWAT+ generates")])
+def test_only_gaps_in_the_simulated_days_keep_the_projects_rain_on_its_dates(gap, reason):
+    rain = pd.DataFrame({1: 1.0}, pd.date_range("1990", "2005"))
+    rain.loc[gap] = np.nan
+    timeline = Mock(period=(pd.Timestamp("2000"), pd.Timestamp("2004")))
+    timeline.inputs = Mock(shipped_rain=(rain, rain.isna()), ranges={})
+    timeline.inputs.shipped_project.lapses_own_rain = False
+    assert why_not_moved(timeline, "OBS") == (reason and f"{reason}, the first on {gap}")
