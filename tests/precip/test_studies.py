@@ -9,7 +9,7 @@ import yaml
 
 import suite
 from suite.demo import write_demo
-from suite.study.settings.study import read_study
+from suite.study.settings.study import Study, read_study
 
 SCENARIOS = Path(__file__).parents[2] / "scenarios"
 
@@ -62,3 +62,9 @@ def test_the_papers_studies_find_the_demos_files(tmp_path):
     assert all(study.synthetic for study in studies.values())
     assert [each.window_cells for each in studies["lushui-windows"].scenarios.values()][2:] == [7, 9, 11, 13, 15]
     assert studies["sichuan"].scenarios["FUSED"].context_days == (59, 0)
+
+
+@pytest.mark.parametrize("name", ["fengshuba", "little-river", "santa-lucia"])
+def test_the_real_basins_studies_are_valid_without_their_data(name):
+    study = Study.model_validate(yaml.safe_load((SCENARIOS / f"{name}.yaml").read_text("utf-8")))
+    assert study.swat and study.discharge and study.calibration.searches
