@@ -5,6 +5,7 @@ To record them again, with {} for the revision: python -m tests.hydro.swat2012.e
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -52,6 +53,16 @@ def test_a_run_whose_irrigation_rests_on_a_rounding_error_fails_and_says_so(tmp_
     for project in (case(UNDECIDED, tmp_path)[0], random_basin(131, second)[0]):
         run = collect(open_simulator(project).simulate())
         assert "rounding error" in run.status.item() and run.flow.isnull().all()
+
+
+@pytest.mark.parametrize(("revision", "returned_m3s"), [(681, 0), (688, 0.3e4 * 0.4 / 86400)])
+def test_up_to_681_a_reservoir_returns_none_of_its_withdrawal_in_the_flood_season(tmp_path, revision, returned_m3s):
+    project = random_basin(250, tmp_path)[0].with_revision(revision)
+    flooding = project.inputs["res"].replacing(IRESCO=2, STARG=0, IFLOD1R=1, IFLOD2R=2, MORES=1, IYRES=2004)
+    project = replace(project, inputs=project.inputs | {"res": flooding}, records={})
+    flow = collect(open_simulator(project).simulate(None, pd.DataFrame({"v__WURTNF.res": [0, 0.4]}))).flow
+    gain = (flow[1] - flow[0]).sel(time=slice("2005", None)).mean().item()
+    assert gain == pytest.approx(2 * returned_m3s, abs=0.004)  # two reservoirs, less the losses of the last reach
 
 
 def test_swat2009_has_no_flow_from_the_deep_aquifer(demo):

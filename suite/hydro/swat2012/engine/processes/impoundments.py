@@ -106,6 +106,8 @@ def pass_reservoir(
             pond_target(reservoir.normal_volume, reservoir.full_volume, wetness),
             month.target,
         )
+        if reservoir.rule == TARGET:  # SWAT overwrites the withdrawal with the wetness, and so loses its return flow
+            withdrawn = where(month.target_follows_soil, 0.0, withdrawn)
         outflow = maximum((reservoir.volume - target) / reservoir.release_days, reservoir.least_target_release)
     elif reservoir.rule == WEIR:
         outflow, area = flow_over_weir(reservoir, inflow, net_rain)
