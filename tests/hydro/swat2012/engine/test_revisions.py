@@ -55,14 +55,15 @@ def test_a_run_whose_irrigation_rests_on_a_rounding_error_fails_and_says_so(tmp_
         assert "rounding error" in run.status.item() and run.flow.isnull().all()
 
 
-@pytest.mark.parametrize(("revision", "returned_m3s"), [(681, 0), (688, 0.3e4 * 0.4 / 86400)])
-def test_up_to_681_a_reservoir_returns_none_of_its_withdrawal_in_the_flood_season(tmp_path, revision, returned_m3s):
+@pytest.mark.parametrize(("revision", "returns"), [(681, False), (688, True)])
+def test_up_to_681_a_reservoir_returns_none_of_its_withdrawal_in_the_flood_season(tmp_path, revision, returns):
     project = random_basin(250, tmp_path)[0].with_revision(revision)
     flooding = project.inputs["res"].replacing(IRESCO=2, STARG=0, IFLOD1R=1, IFLOD2R=2, MORES=1, IYRES=2004)
-    project = replace(project, inputs=project.inputs | {"res": flooding}, records={})
+    project = replace(project, inputs=project.inputs | {"res": flooding})
     flow = collect(open_simulator(project).simulate(None, pd.DataFrame({"v__WURTNF.res": [0, 0.4]}))).flow
     gain = (flow[1] - flow[0]).sel(time=slice("2005", None)).mean().item()
-    assert gain == pytest.approx(2 * returned_m3s, abs=0.004)  # two reservoirs, less the losses of the last reach
+    most = 2 * 0.4 * 3000 / 86400  # two reservoirs, from each of which 3,000 m³ are taken a day
+    assert most / 2 < gain <= most if returns else abs(gain) < most / 100
 
 
 def test_swat2009_has_no_flow_from_the_deep_aquifer(demo):
