@@ -25,6 +25,7 @@ CHANGES: tuple[tuple[str, str], ...] = (
     ("SWAT+", "The project would run with its plants as written, which GNU builds misread."),
     ("SWAT2012", "Impossible parameter values, and in a SWAT-CUP project those beyond its limits, would be clipped."),
     ("SWAT+", "The embedded engine would follow the channels, wetlands and manure of releases before 62 more closely."),
+    ("SWAT2012", "An executable would no longer read denitrification rates from uninitialised memory."),
 )
 """Each change of results since format 1, oldest first, with what it bears on.
 
