@@ -2,16 +2,13 @@ import shutil
 import tarfile
 from pathlib import Path
 
-import geopandas
-import numpy as np
 import pandas as pd
 import pytest
-import rasterio
-import shapely
 
 import suite
 from suite.report import write_report
 from tests.support.small_basin import STUDY, Reservoir, write_inputs, write_study
+from tests.support.valley import write_valley
 
 SCRIPT = "<script>alert(1)</script>"
 SCENARIOS = [SCRIPT, "=1+1", "../x", "_$渌水^$ <b>"]
@@ -68,19 +65,14 @@ def out(tmp_path_factory):
 def many(tmp_path_factory):
     """Twelve scenarios without checks, on a monthly gauge, with polygons and a DEM, as if there were many gauges.
 
-    The basin is a square whose valley runs north along 110.1°E. Scenario number n has 1 - n / 20 of the true rain.
+    Scenario number n has 1 - n / 20 of the true rain.
     """
     inputs = tmp_path_factory.mktemp("many")
     write_inputs(inputs)
     for number in range(len(MANY)):
         ((1 - number / 20) * pd.read_csv(inputs / "forcing.csv", index_col=0)).to_csv(inputs / f"{number}.csv")
     pd.read_csv(inputs / "flow.csv", index_col=0, parse_dates=True).resample("MS").mean().to_csv(inputs / "monthly.csv")
-    shapes = [shapely.box(110, 30, 110.2, 30.05), shapely.box(110, 30.05, 110.2, 30.2)]
-    geopandas.GeoDataFrame({"subbasin": [1, 2]}, geometry=shapes, crs=4326).to_file(inputs / "subbasins.gpkg")
-    lon, lat = np.meshgrid(np.linspace(109.9, 110.3, 80), np.linspace(30.3, 29.9, 80))
-    frame = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.005, 0, 109.9, 0, -0.005, 30.3)}
-    with rasterio.open(inputs / "dem.tif", "w", "GTiff", 80, 80, 1, dtype="float32", **frame) as dem:
-        dem.write(3000 * np.abs(lon - 110.1) + 500 * (30.3 - lat), 1)
+    write_valley(inputs)
     gauges = [{"file": "monthly.csv", "column": "outlet", "reach": 2, "step": "monthly"}]
     study = write_study(
         inputs,

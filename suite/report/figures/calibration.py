@@ -76,7 +76,7 @@ def dotty_plots(run: Run) -> Sheet:
     low, lower, upper, high = np.quantile(
         np.concatenate([runs["goal"] for runs in stages.values()]), [0, 0.25, 0.75, 1]
     )
-    spread = 6 * max(upper - lower, np.subtract(*samples["goal"][first].quantile([0.75, 0.25])))
+    spread = max(6 * (upper - lower), 3 * np.subtract(*samples["goal"][first].quantile([0.75, 0.25])))
     low, high = max(low, lower - spread), min(high, upper + spread)
     sheet, size = _parameter_panels(run, table), 1.5 if len(samples) > 400 else 3
     for axes, name in zip(sheet.panels, table.index, strict=True):

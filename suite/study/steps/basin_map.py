@@ -12,7 +12,7 @@ from suite import hydro
 from suite.errors import InputError
 from suite.geo.grid import Grid
 from suite.geo.polygons import read_layer
-from suite.geo.rivers import given_network, schematic_network, traced_network
+from suite.geo.rivers import Network, given_network, schematic_network, traced_network
 from suite.geo.terrain import sample_elevation
 from suite.runs.layout import ELEVATION, GIVEN_RIVERS, RIVERS, SCHEMATIC_RIVERS, TRACED_RIVERS
 from suite.study.plan import StudyInputs
@@ -20,6 +20,7 @@ from suite.study.plan import StudyInputs
 MOST_REACHES = 150
 """Of a larger project only the gauged reaches are followed."""
 CELLS_ACROSS = 240
+MOST_SHARE_ON_BORDERS = 0.3
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +45,8 @@ def store_map(inputs: StudyInputs, to: Path) -> None:
         return
     if (lines := _given_rivers(inputs.study.swat.rivers, areas)) is not None:
         origin, network = GIVEN_RIVERS, given_network(areas, below, lines)
-    elif terrain and _can_be_traced(areas, *terrain):
-        origin, network = TRACED_RIVERS, traced_network(areas, below, *terrain)
+    elif terrain and (traced := _traced(areas, below, *terrain)):
+        origin, network = TRACED_RIVERS, traced
     else:
         origin, network = SCHEMATIC_RIVERS, schematic_network(areas, below)
     (to / RIVERS).parent.mkdir(exist_ok=True)
@@ -72,10 +73,17 @@ def _terrain(dem: Path | None, points: np.ndarray) -> tuple[np.ndarray, Grid] | 
     return (elevation, grid) if np.isfinite(elevation).any() else None
 
 
-def _can_be_traced(areas: geopandas.GeoSeries, elevation: np.ndarray, grid: Grid) -> bool:
-    """The DEM must cover the basin, and the basin enough of its cells."""
+def _traced(areas: geopandas.GeoSeries, below: dict[int, int], elevation: np.ndarray, grid: Grid) -> Network | None:
+    """Trace the rivers if the DEM covers the basin with enough cells, and agrees with its subbasins."""
     inside = shapely.contains_xy(areas.union_all(), *grid.centres.T)
-    return bool(inside.sum() > 1000 and np.isfinite(elevation.ravel()[inside]).mean() > 0.95)
+    if inside.sum() < 1000 or np.isfinite(elevation.ravel()[inside]).mean() < 0.95:
+        return None
+    network = traced_network(areas, below, elevation, grid)
+    # Where a border is no divide of the DEM, water gathers against it.
+    points, borders = shapely.points(shapely.get_coordinates(network.lines)), areas.boundary.union_all()
+    shapely.prepare(borders)
+    is_on_border = shapely.dwithin(borders, points, grid.cell_width)
+    return network if len(points) and is_on_border.mean() < MOST_SHARE_ON_BORDERS else None
 
 
 def _given_rivers(path: Path | None, areas: geopandas.GeoSeries) -> geopandas.GeoSeries | None:

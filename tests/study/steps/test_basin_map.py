@@ -10,20 +10,20 @@ from suite.study import load_study
 from suite.study.plan import StudyInputs
 from suite.study.steps.basin_map import store_map
 from tests.support.small_basin import write_study
+from tests.support.valley import write_valley
 
 RIVER = shapely.LineString([(110.05, 30.02), (110.12, 30.1), (110.19, 30.17)])
 
 
 def stored(basin, to, predictors=None, **swat):
-    shapes = [shapely.box(110, 30, 110.2, 30.1), shapely.box(110, 30.1, 110.2, 30.2)]
-    geopandas.GeoDataFrame({"subbasin": [1, 2]}, geometry=shapes, crs=4326).to_file(basin / "subs.gpkg")
-    swat = {"project": "TxtInOut", "subbasins": "subs.gpkg", **swat}
+    swat = {"project": "TxtInOut", "subbasins": "subbasins.gpkg", **swat}
     file = write_study(basin, swat=swat, predictors=predictors)
     store_map(StudyInputs(file, load_study(file), silent), to)
     return [geopandas.read_file(to / RIVERS, layer=layer) for layer in ("rivers", "outlets")]
 
 
 def test_given_rivers_in_another_coordinate_system_are_drawn_and_place_the_outlets(basin, tmp_path):
+    write_valley(basin)
     geopandas.GeoSeries([RIVER], crs=4326).to_crs(32649).to_file(basin / "riv1.shp")
     rivers, outlets = stored(basin, tmp_path, rivers="riv1.shp")
     assert list(rivers["origin"]) == ["given"] and rivers.geometry[0].equals_exact(RIVER, 1e-6)
@@ -32,8 +32,16 @@ def test_given_rivers_in_another_coordinate_system_are_drawn_and_place_the_outle
 
 
 def test_unusable_rivers_and_terrain_give_warnings_and_a_diagram_of_the_routing(basin, tmp_path, caplog):
+    write_valley(basin)
     (basin / "dem.tif").write_text("not a raster")
-    rivers, _ = stored(basin, tmp_path, {"dem": "dem.tif"}, rivers="subs.gpkg")
+    rivers, _ = stored(basin, tmp_path, {"dem": "dem.tif"}, rivers="subbasins.gpkg")
     assert "has no terrain" in caplog.text and "It has no lines in the basin" in caplog.text
     assert list(rivers["origin"]) == ["schematic"] and not (tmp_path / ELEVATION).exists()
     assert rivers.geometry[0].equals_exact(shapely.LineString([(110.1, 30.05), (110.1, 30.1), (110.1, 30.15)]), 2e-3)
+
+
+@pytest.mark.parametrize(("has_divides", "origin"), [(True, "terrain"), (False, "schematic")])
+def test_rivers_are_traced_only_where_the_borders_are_the_dems_divides(basin, tmp_path, has_divides, origin):
+    write_valley(basin, has_divides)
+    rivers, _ = stored(basin, tmp_path, {"dem": "dem.tif"})
+    assert set(rivers["origin"]) == {origin}
