@@ -7,6 +7,7 @@ import numpy as np
 from suite.errors import InputError
 from suite.hydro import PARAMETERS, read_project
 from suite.hydro.build import Basin, write_project
+from suite.hydro.swat2012.engine.support import NEED_AN_EXECUTABLE
 from suite.hydro.swat2012.export import Copy, write_lines
 from suite.hydro.swat2012.parameter_table import OPERATION_VALUES
 from suite.hydro.swat2012.project import hru_file
@@ -186,7 +187,7 @@ class Options(Draw):
             "v__CNOP{[],6}.mgt": self.whole(55, 90),
             "v__CNOP{1,1,PLANT_ID=" + str(next(iter(project.plants))) + "}.mgt": self.whole(55, 90),
         }
-        for each in PARAMETERS.values():
+        for each in (each for each in PARAMETERS.values() if each.name not in NEED_AN_EXECUTABLE):
             if each not in FIRST_PARAMETERS and not (
                 each.name == "POT_FR" and project.behaviours.irrigation_fills_pothole
             ):

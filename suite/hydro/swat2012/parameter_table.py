@@ -191,6 +191,8 @@ _ROWS = (
     ("SUB_TIMP", "sno", "", 0, 1, "snow pack temperature lag, by elevation band"),
     ("RFINC", "sub", "%", -100, 100, "change of the rain, by month"),
     ("TMPINC", "sub", "°C", -10, 10, "change of the temperature, by month"),
+    ("RADINC", "sub", "MJ/m² a day", -10, 10, "change of the solar radiation, by month; needs an executable"),
+    ("HUMINC", "sub", "", -1, 1, "change of the relative humidity, by month; needs an executable"),
     ("DORM_HR", "bsn", "h", -1, 24, "daylight above the shortest day's that ends dormancy; below 0, by latitude"),
     ("RSDCO", "bsn", "1/day", 0.02, 0.1, "decay rate of residue, where a plant gives none"),
     ("R2ADJ_BSN", "bsn", "", 0, 3, "R2ADJ, where an HRU gives none"),

@@ -52,8 +52,18 @@ def test_a_basin_value_also_reaches_the_hrus_that_override_it(copy):
     assert new["bsn", "SURLAG"] == [9] and list(new["hru", "SURLAG"][:3]) == [0, 9, 0]
 
 
+@pytest.mark.parametrize("name", ["RADINC", "HUMINC"])
+def test_radiation_and_humidity_are_changed_in_the_files_and_refused_by_the_engine(demo, tmp_path, name):
+    values = {f"v__{name}(2-3).sub": -0.125}
+    written = read_project(export_project(demo, tmp_path / "out", values=values)).inputs["sub"][name]
+    assert (written == [0, -0.125, -0.125, *[0] * 9]).all()
+    with pytest.raises(InputError, match=f"does not support changes of {name}"):
+        open_simulator(demo).simulate(None, pd.DataFrame([values]))
+
+
 def test_a_zero_change_of_every_parameter_changes_nothing(demo):
-    names = [f"{how}__{name}.{file}" for name, file in PARAMETERS for how in "ra" if any(demo.inputs[file].files)]
+    known = [(name, file) for name, file in PARAMETERS if name not in ("RADINC", "HUMINC")]
+    names = [f"{how}__{name}.{file}" for name, file in known for how in "ra" if any(demo.inputs[file].files)]
     simulator = open_simulator(demo)
     changed = collect(simulator.simulate(None, pd.DataFrame(0.0, ["base"], names)))
     np.testing.assert_array_equal(changed.flow, collect(simulator.simulate()).flow)

@@ -31,6 +31,8 @@ _STORMWATER_FILES = slice(50, 59, 2)
 """The lines of a .pnd file that name its detention ponds, filters and the like."""
 _LOW_IMPACT_SWITCHES = (0, 17, 44, 56)
 """The rows of values that turn on green roofs, rain gardens, cisterns and porous pavements."""
+NEED_AN_EXECUTABLE = frozenset({"RADINC", "HUMINC"})
+"""The parameter sets of a block share their solar radiation and humidity."""
 _WIDEST_SPACING = 28
 _SWITCHES = (
     ("bsn", "IEVENT", (0, 1), "this kind of sub-daily run"),
@@ -59,7 +61,9 @@ def check_support(project: Swat2012Data) -> None:
 
 
 def check_brought_in(project: Swat2012Data, names: set[str]) -> None:
-    """Raise an InputError for what matters only with the tile drains or potholes that these parameters can bring."""
+    """Raise an InputError for parameters that the engine lacks, or that bring drains or potholes that it refuses."""
+    if lacking := names & NEED_AN_EXECUTABLE:
+        raise InputError(_lacks(f"changes of {min(lacking)}"), project.folder, None, _REMEDY)
     if project.steps_a_day and "PRECIPITATION" in names:
         raise InputError(_lacks("changes of PRECIPITATION in a sub-daily run"), project.folder, None, _REMEDY)
     everywhere = np.ones(len(project.hru_lines), bool)
