@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -40,6 +41,15 @@ def outlet_flow(project, values):
 def test_the_outlet_agrees_with_the_real_revision(seed, tmp_path):
     project, values, column = case(seed, tmp_path)
     assert_agrees(outlet_flow(project, values), pd.read_csv(RECORDED)[column].dropna())
+
+
+@pytest.mark.parametrize("seed", [13, 87, 308])
+def test_with_the_rarer_routing_a_set_gives_the_same_flow_alone_as_among_others(seed, tmp_path):
+    simulator = open_simulator(case(seed, tmp_path)[0])
+    sets = pd.DataFrame({"r__CH_N2.rte": [0, 2, -0.5], "r__CH_D.rte": [0, -0.7, 1], "r__SOL_K().sol": [0, -0.9, 3]})
+    together = collect(simulator.simulate(None, sets), sets.index).flow
+    assert len(np.unique(together.sum("time"))) == 3 and np.isfinite(together).all()
+    np.testing.assert_array_equal(collect(simulator.simulate(None, sets.iloc[[1]])).flow[0], together[1])
 
 
 def test_another_revision_would_not_pass(tmp_path):
