@@ -19,7 +19,7 @@ from suite.hydro.swat2012.parameters import OPERATIONS, Edit, apply_edits, check
 from suite.hydro.swat2012.project import MEASURED, Swat2012Data, forcing_elevations
 from suite.hydro.swat2012.txtinout import series
 from suite.hydro.swat2012.txtinout.databases import write_plant_value
-from suite.hydro.swat2012.txtinout.dated import LAND_USE
+from suite.hydro.swat2012.txtinout.dated import LAND_USE, with_date
 from suite.hydro.swat2012.txtinout.inputs import MAY_BE_ABSENT, numbered_lines, write_value
 from suite.hydro.swat2012.txtinout.layout import LAYOUTS
 from suite.hydro.swat2012.txtinout.network import Code
@@ -134,6 +134,11 @@ def _change_period(copy: Copy) -> None:
             record.read(project.days)
             header = series.RECORD_FORMATS[record.step][0]
             copy.lines[record.path.name.lower()] = record.lines[:header] + record.lines[header + start :]
+    for name, changes in project.dated_changes.items():
+        for change, own in zip(changes, project.own_dated_changes[name], strict=True):
+            if change != own:
+                lines = copy.lines.setdefault(name.lower(), list(project.files.lines(name)))
+                lines[change.line - 1] = with_date(lines[change.line - 1], change)
     if first.year != project.inputs["cio"].one("IYR"):
         fixed_part = LAYOUTS["mgt"].required
         for hru, (name, lines) in enumerate(zip(project.inputs["mgt"].files, project.schedule_lines, strict=True)):

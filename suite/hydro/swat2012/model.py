@@ -72,13 +72,11 @@ class Swat2012Project(Swat2012Data):
             raise self.files.fault(self.inputs["cio"].one("FIGFILE"), lost[0].line, problem, remedy)
 
     def tell_moved_start(self, first: pd.Timestamp) -> None:
-        """SWAT waits for the first date of lup.dat or an .ops file, even if the run starts after it."""
         own, moved = ((day.year, day.day_of_year) for day in (self.period[0], first))
-        if skipped := [name for name, lines in self.dated_changes.items() if lines and own <= lines[0][:2] < moved]:
+        if earlier := [name for name, lines in self.dated_changes.items() if lines and own <= lines[0][:2] < moved]:
             logging.getLogger(__name__).warning(
-                "The run starts on %s, after the first change in %s%s. SWAT then makes none of such a file's changes. "
-                "Start earlier, or move those dates into the run.",
-                *(first.date(), skipped[0], f" and {len(skipped) - 1} more files" if len(skipped) > 1 else ""),
+                "The run starts on %s, after the first change in %s%s. Earlier changes are made on its first days.",
+                *(first.date(), earlier[0], f" and {len(earlier) - 1} more files" if len(earlier) > 1 else ""),
             )
 
     def check_names(self, names: Iterable[Any], source: Source = None) -> None:

@@ -15,7 +15,7 @@ from suite.errors import InputError
 from suite.hydro.core.folder import Folder, read_lines
 from suite.hydro.swat2012 import revisions, value_limits
 from suite.hydro.swat2012.txtinout import databases, series
-from suite.hydro.swat2012.txtinout.dated import LAND_USE, DatedChange, reached, read_dated_changes
+from suite.hydro.swat2012.txtinout.dated import LAND_USE, DatedChange, caught_up, reached, read_dated_changes
 from suite.hydro.swat2012.txtinout.doubts import tell_doubts
 from suite.hydro.swat2012.txtinout.inputs import FileInputs, read_inputs
 from suite.hydro.swat2012.txtinout.names import check_file_names
@@ -207,6 +207,12 @@ class Swat2012Data:
 
     @cached_property
     def dated_changes(self) -> dict[str, list[DatedChange]]:
+        """Return `own_dated_changes` with the dates that they have in this period."""
+        own_start = _period(self.inputs["cio"], self.files)[0]
+        return {name: caught_up(changes, own_start, self.period) for name, changes in self.own_dated_changes.items()}
+
+    @cached_property
+    def own_dated_changes(self) -> dict[str, list[DatedChange]]:
         """Return the lines of lup.dat and of each .ops file, by the file's name."""
         names = [LAND_USE] if self.files.find(LAND_USE) else []
         names += filter(None, (hru_file(line, "ops") for line in self.hru_lines))

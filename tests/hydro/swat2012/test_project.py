@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from suite.errors import InputError
-from suite.hydro import export_project, own_rain, read_project, simulate_project
+from suite.hydro import collect, export_project, open_simulator, own_rain, read_project, simulate_project
 from suite.hydro.swat2012.txtinout.fortran import fixed_row, real, repeated
 
 
@@ -124,3 +124,46 @@ def test_a_start_after_a_land_use_update_gets_a_notice(copy, caplog):
     assert not caplog.text
     project.tell_moved_start(pd.Timestamp("2015-01-01"))
     assert "2015-01-01, after the first change in lup.dat" in caplog.text
+
+
+def test_a_later_start_keeps_the_land_use_updates_and_practices_before_and_after_it(copy, tmp_path):
+    own = copy.read()
+    year, hrus = own.period[0].year, len(own.hrus)
+    later = (f"{year + 2}-03-01", f"{year + 3}-12-31")
+    unchanged = collect(open_simulator(own.with_period(*later)).simulate()).flow
+    first_of_subbasin = np.diff(own.hru_subbasin, prepend=-1)
+    for number, shares in enumerate((1 / np.bincount(own.hru_subbasin)[own.hru_subbasin], first_of_subbasin), 1):
+        copy.write(f"use{number}.dat", ["Synthetic", *(f"{at + 1} {shares[at]:.5f}" for at in range(hrus))])
+    subbasin, line = own.inputs["sub"].files[0], own.hru_lines[0]
+    listed = line[:65].ljust(65) + "fire.ops".ljust(13) + line[78:]
+    copy.write(subbasin, [listed if each == line else each for each in copy.lines(subbasin)])
+
+    def dated(updates, fire):
+        rows = [
+            f"{at:5}{month:5}{day:5}{year:5} use{1 + at % 2}.dat" for at, (year, month, day) in enumerate(updates, 1)
+        ]
+        copy.write("lup.dat", rows)
+        copy.write("fire.ops", ["Synthetic", f" {fire[1]:2} {fire[2]:2}     {fire[0]}  6{'':16}{95:13.5f}"])
+        return copy.read().with_period(*later)
+
+    moved = dated([(year, 6, 1), (year + 1, 6, 1), (year + 3, 6, 1)], (year + 1, 1, 1))
+    exported = read_project(export_project(moved, tmp_path / "exported"))
+    flows = [collect(open_simulator(each).simulate()).flow for each in (moved, exported)]
+    # SWAT numbers the days as in a common year.
+    day = pd.Timestamp("2001-01-01") + pd.Timedelta(days=moved.period[0].day_of_year - 1)
+    start = (year + 2, day.month, day.day)
+    by_hand = dated([start, (*start[:2], day.day + 1), (year + 3, 6, 1)], start)
+
+    assert len(by_hand.practices) == 1 and moved.dated_changes == exported.dated_changes == by_hand.dated_changes
+    for flow in flows:
+        np.testing.assert_array_equal(flow, collect(open_simulator(by_hand).simulate()).flow)
+    assert not np.allclose(flows[0], unchanged, rtol=0.01)
+
+
+@pytest.mark.parametrize("command", ["add", "route"])
+def test_a_command_that_overwrites_its_own_inflow_is_refused(copy, command):
+    lines = copy.lines("fig.fig")
+    at = next(at for at, line in enumerate(lines) if line.startswith(command))
+    copy.put("fig.fig", at + 1, lines[at][:16] + lines[at][28:34] + lines[at][22:])
+    with pytest.raises(InputError, match=rf"line {at + 1}: Hydrograph \d+ is both an input and the output"):
+        copy.read()

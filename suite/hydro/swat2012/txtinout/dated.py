@@ -5,9 +5,11 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
+import pandas as pd
+
 from suite.hydro.core.folder import Folder
 from suite.hydro.swat2012.txtinout.fortran import fixed_row, free_row, repeated
-from suite.hydro.swat2012.txtinout.schedule import day_of_year
+from suite.hydro.swat2012.txtinout.schedule import day_of_year, month_and_day
 from suite.periods import Period
 
 LAND_USE = "lup.dat"
@@ -86,6 +88,29 @@ def reached(changes: list[DatedChange], period: Period) -> Iterator[DatedChange]
             return
         now = change.year, change.day + bool(change.file)  # there is one land-use update a day at most
         yield change
+
+
+def caught_up(changes: list[DatedChange], own_start: pd.Timestamp, period: Period) -> list[DatedChange]:
+    """Move the changes between the project's own start and a later one onto the run's first days.
+
+    SWAT would wait for their dates for ever, and make none of the later changes either.
+    """
+    free, moved = period[0], []
+    for change in reached(changes, (own_start, period[1])):
+        if (change.year, change.day) >= (free.year, free.day_of_year):
+            break
+        moved.append(change._replace(year=free.year, day=free.day_of_year))
+        if change.file:  # there is one land-use update a day at most
+            free += pd.Timedelta(days=1)
+    return moved + changes[len(moved) :]
+
+
+def with_date(line: str, change: DatedChange) -> str:
+    """Put a change's date into its line."""
+    month, day = month_and_day(change.day)
+    if change.file:
+        return f"{change.code:5}{month:5}{day:5}{change.year:5} {change.file}"
+    return f" {month:2} {day:2}{change.year:9}{line[15:]}"
 
 
 def read_shares(folder: Folder, name: str, hrus: int) -> list[float]:

@@ -32,6 +32,7 @@ class Code(IntEnum):
 
 RECORDS = (Code.RECDAY, Code.RECMON, Code.RECYEAR, Code.RECCNST)
 _ONE_LINE = (Code.ADD, Code.STRUCTURE, Code.ROUTELS)
+_CLEAR_OUTPUT_FIRST = (Code.ROUTE, Code.ADD, Code.STRUCTURE)
 _COLUMNS = (*repeated(5, 6, 0, skip=10), (0, 6, 3))
 
 
@@ -96,6 +97,9 @@ def read_network(folder: Folder, name: str) -> tuple[Command, ...]:
         command = Command(code, output, number, inflow, numbers[5], second[10:23].strip(), line, transfer)
         if missing := set(command.inflows) - made:
             raise folder.fault(name, line, f"Hydrograph {min(missing)} is used before any command makes it.")
+        if code in _CLEAR_OUTPUT_FIRST and output in command.inflows:
+            problem = f"Hydrograph {output} is both an input and the output, so SWAT would lose its water."
+            raise folder.fault(name, line, problem, "Give the output a number of its own.")
         if command.makes_output:
             made.add(output)
         commands.append(command)

@@ -68,6 +68,16 @@ def day_of_year(month: float, day: float) -> int:
     return _DAYS_BEFORE_MONTH[int(month) - 1] + int(day) if month else 0
 
 
+def month_and_day(day: int) -> tuple[int, int]:
+    """Return the date that `day_of_year` gives this number.
+
+    >>> month_and_day(59), month_and_day(60), month_and_day(366)
+    ((2, 28), (3, 1), (12, 32))
+    """
+    month = sum(before < day for before in _DAYS_BEFORE_MONTH)
+    return month, day - _DAYS_BEFORE_MONTH[month - 1]
+
+
 def read_schedule(folder: Folder, name: str, lines: tuple[str, ...]) -> tuple[Operation, ...]:
     """Read the lines after a .mgt file's fixed part. Every year of the rotation ends with ``END_YEAR``."""
     operations: list[Operation] = []
