@@ -137,8 +137,8 @@ def _change_period(copy: Copy) -> None:
     for name, changes in project.dated_changes.items():
         for change, own in zip(changes, project.own_dated_changes[name], strict=True):
             if change != own:
-                lines = copy.lines.setdefault(name.lower(), list(project.files.lines(name)))
-                lines[change.line - 1] = with_date(lines[change.line - 1], change)
+                text = copy.lines.setdefault(name.lower(), list(project.files.lines(name)))
+                text[change.line - 1] = with_date(text[change.line - 1], change)
     if first.year != project.inputs["cio"].one("IYR"):
         fixed_part = LAYOUTS["mgt"].required
         for hru, (name, lines) in enumerate(zip(project.inputs["mgt"].files, project.schedule_lines, strict=True)):
