@@ -4,7 +4,7 @@ import numpy as np
 
 from suite.hydro.lanes import Lanes, ceil, equation, exp, log, maximum, sqrt, where
 
-NEAR_ONE = 0.12
+NEAR_ONE = 0.075
 
 
 @equation
@@ -23,13 +23,12 @@ def s_curve_shape(x_1: Lanes, y_1: Lanes, x_2: Lanes, y_2: Lanes) -> tuple[Lanes
 
 @equation
 def power_near_one(change: Lanes, exponent: float) -> Lanes:
-    """Return (1 + change) to a power between −0.5 and 1, to 1e-6 for a change within ±`NEAR_ONE`."""
-    second = exponent * (exponent - 1) / 2  # the binomial series' coefficients
-    third = second * (exponent - 2) / 3
-    fourth = third * (exponent - 3) / 4
-    square = change * change
-    upper = (second + third * change) + square * (fourth + fourth * (exponent - 4) / 5 * change)
-    return (1 + exponent * change) + square * upper
+    """Return (1 + change) to a power between −0.5 and 1, by the binomial series.
+
+    It is good to 1e-8 for a change of 1%, and to 1e-5 within ±`NEAR_ONE`.
+    """
+    second = exponent * (exponent - 1) / 2
+    return 1 + change * (exponent + change * (second + change * (second * (exponent - 2) / 3)))
 
 
 @equation

@@ -4,7 +4,7 @@ Radiation is in MJ/m², latent heat in MJ/kg, and the saturation slope and psych
 """
 
 from suite.hydro.equations.curves import s_curve
-from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, power, sqrt, where
+from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, moderate_exp, power, sqrt, where
 
 
 @equation
@@ -130,4 +130,4 @@ def layer_evaporation(demand: Lanes, water: Lanes, wetness: Lanes) -> Lanes:
 
     SWAT: etact. SWAT+: et_act.
     """
-    return minimum(demand * exp(2.5 * minimum(wetness - 1, 0.0)), 0.8 * water)
+    return minimum(demand * moderate_exp(2.5 * minimum(wetness - 1, 0.0)), 0.8 * water)

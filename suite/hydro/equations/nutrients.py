@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from suite.hydro.equations.curves import s_curve
-from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, power, sqrt, where
+from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, moderate_exp, power, sqrt, where
 
 ACTIVE_SHARE = 0.02
 """Of humus nitrogen, at equilibrium."""
@@ -13,7 +12,8 @@ STABLE_RATIO_EXPONENT = -0.3833
 @equation
 def temperature_factor(temperature: Lanes) -> Lanes:
     """Return how soil temperature [°C] scales decomposition, from 0.1 to 1. SWAT: nminrl. SWAT+: nut_nminrl."""
-    return 0.1 + 0.9 * s_curve(maximum(temperature, 0.0), 9.93, 0.312)
+    warmth = maximum(temperature, 0.0)
+    return 0.1 + 0.9 * (warmth / (warmth + moderate_exp(9.93 - 0.312 * warmth)))
 
 
 @equation
@@ -44,7 +44,7 @@ def residue_quality(residue: Lanes, nitrogen: Lanes, phosphorus: Lanes) -> Lanes
     if any_lane(short_of_nitrogen | short_of_phosphorus):
         for_nitrogen = where(short_of_nitrogen, minimum(0.58 / 25 * residue / nitrogen, 20.0), 1.0)
         for_phosphorus = where(short_of_phosphorus, minimum(0.58 / 200 * residue / phosphorus, 25.0), 1.0)
-        quality = exp(-0.693 * (maximum(for_nitrogen, for_phosphorus) - 1))
+        quality = moderate_exp(-0.693 * (maximum(for_nitrogen, for_phosphorus) - 1))
     return quality
 
 

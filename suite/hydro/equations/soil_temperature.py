@@ -3,7 +3,7 @@
 import numpy as np
 
 from suite.hydro.equations.curves import s_curve
-from suite.hydro.lanes import Lanes, any_lane, equation, exp, maximum
+from suite.hydro.lanes import Lanes, any_lane, equation, maximum, minimum, moderate_exp
 
 
 @equation
@@ -42,7 +42,7 @@ def damping_depth(greatest: Lanes, log_range: Lanes, wetness: Lanes) -> Lanes:
     SWAT: solt. SWAT+: stmp_solt.
     """
     dryness = (1 - wetness) / (1 + wetness)
-    return greatest * exp(log_range * dryness * dryness)
+    return greatest * moderate_exp(log_range * dryness * dryness)
 
 
 @equation
@@ -51,5 +51,6 @@ def layer_temperature(yesterday: Lanes, surface: Lanes, yearly_mean: Lanes, rela
 
     Its depth is given as a share of the `damping_depth`. SWAT: solt. SWAT+: stmp_solt.
     """
-    depth_weight = s_curve(relative_depth, -0.8669, 2.0775)
+    depth = minimum(relative_depth, 30.0)
+    depth_weight = depth / (depth + moderate_exp(-0.8669 - 2.0775 * depth))
     return yesterday + (0.2 * (surface - yesterday) + depth_weight * (0.2 * (yearly_mean - surface)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from suite.hydro.equations.curves import s_curve, s_curve_shape
-from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, maximum, minimum, where
+from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, maximum, minimum, moderate_exp, where
 
 
 @equation
@@ -15,7 +15,7 @@ def uptake_above(relative_depth: Lanes, distribution: Lanes) -> Lanes:
 @equation
 def dry_soil_factor(wetness: Lanes) -> Lanes:
     """Return the share of its demand that a layer gives, which falls below a quarter of field capacity. SWAT: swu."""
-    return exp(5 * minimum(4 * wetness - 1, 0.0))
+    return moderate_exp(5 * minimum(4 * wetness - 1, 0.0))
 
 
 @equation

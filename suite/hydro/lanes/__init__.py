@@ -8,7 +8,7 @@ An `equation` is also a plain Python function of numbers or NumPy arrays.
 """
 
 from suite.hydro.lanes.compiler import EntryPoint
-from suite.hydro.lanes.functions import clip, exp, log, power
+from suite.hydro.lanes.functions import clip, exp, log, moderate_exp, power
 from suite.hydro.lanes.marks import equation, process, rare_process
 from suite.hydro.lanes.structs import Link, Span, Struct, gather, lanes_of
 from suite.hydro.lanes.vectors import (
@@ -50,6 +50,7 @@ __all__ = [
     "log",
     "maximum",
     "minimum",
+    "moderate_exp",
     "narrow",
     "power",
     "process",

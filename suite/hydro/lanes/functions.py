@@ -14,6 +14,11 @@ def exp(x: Lanes) -> Lanes:
     return np.exp(x)
 
 
+def moderate_exp(x: Lanes) -> Lanes:
+    """Return eˣ for an x that is known to lie within ±80. It saves holding x there."""
+    return np.exp(x)
+
+
 def log(x: Lanes) -> Lanes:
     """Return the natural logarithm. Compiled, it is good to 3e-7 near 1, and x is held above 1e-30."""
     return np.log(x)
@@ -32,10 +37,14 @@ def binary_fraction(value: Lanes) -> Lanes:
     """Return that value / 2ⁿ."""
 
 
-# The polynomials are least-squares fits at Chebyshev nodes, grouped so that their terms can be computed side by side.
 @compiled_form(exp)
 def _exp(x: Lanes) -> Lanes:
-    x = minimum(maximum(x, -80.0), 80.0)
+    return moderate_exp(minimum(maximum(x, -80.0), 80.0))
+
+
+# The polynomials are least-squares fits at Chebyshev nodes, grouped so that their terms can be computed side by side.
+@compiled_form(moderate_exp)
+def _moderate_exp(x: Lanes) -> Lanes:
     rounded = x * (1 / _LN2) + _ROUNDER
     r = x - (rounded - _ROUNDER) * _LN2
     square = r * r

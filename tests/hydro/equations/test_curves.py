@@ -48,4 +48,5 @@ def test_the_cosine_is_good_over_several_turns():
 @pytest.mark.parametrize("exponent", [-0.5, -0.3833, 0.5, 1.0])
 def test_the_binomial_series_gives_a_power_near_one(exponent):
     change = np.linspace(-NEAR_ONE, NEAR_ONE, 101)
-    np.testing.assert_allclose(power_near_one(change, exponent), (1 + change) ** exponent, rtol=1e-6)
+    np.testing.assert_allclose(power_near_one(change, exponent), (1 + change) ** exponent, rtol=1e-5)
+    assert power_near_one(0.01, exponent) == approx(1.01**exponent, rel=1e-8)

@@ -3,6 +3,7 @@
 All processors get the same arithmetic. Only its encoding differs.
 """
 
+from functools import reduce
 from typing import Any
 
 from llvmlite import binding as llvm
@@ -25,6 +26,10 @@ def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
 def constant(number: float) -> Any:
     """Return a number in every lane."""
     return FLOATS([float(number)] * LANES)
+
+
+def _positions(start: int, count: int) -> Any:
+    return ir.VectorType(ir.IntType(32), count)(list(range(start, start + count)))
 
 
 class Portable:
@@ -54,19 +59,29 @@ class Portable:
         return builder.select(builder.fcmp_ordered(">", limit, value), limit, value)
 
 
-class Avx2(Portable):
+class _X86(Portable):
+    """Its instructions take one register each, and a block's lanes fill several."""
+
+    register: int
+    """How many lanes a register holds."""
+
+    def _registers(self, builder: Any, vector: Any) -> list[Any]:
+        starts = range(0, LANES, self.register)
+        return [builder.shuffle_vector(vector, vector, _positions(start, self.register)) for start in starts]
+
+    def _by_register(self, builder: Any, name: str, vectors: list[Any], *others: Any) -> Any:
+        arguments = zip(*(self._registers(builder, vector) for vector in vectors), strict=True)
+        parts = [call(builder, f"x86.{name}", each[0].type, *each, *others) for each in arguments]
+        while len(parts) > 1:
+            both = _positions(0, 2 * parts[0].type.count)
+            parts = [builder.shuffle_vector(*parts[at : at + 2], both) for at in range(0, len(parts), 2)]
+        return parts[0]
+
+
+class Avx2(_X86):
     """A mask fills each lane with ones or zeros. LLVM would pack and unpack masks of bits at every branch."""
 
-    mask = INTEGERS
-    _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), 8), ir.VectorType(ir.IntType(32), 8)
-
-    def _halves(self, builder: Any, value: Any) -> list[Any]:
-        return [builder.shuffle_vector(value, value, self._INTEGERS(list(range(at, at + 8)))) for at in (0, 8)]
-
-    def _by_halves(self, builder: Any, name: str, vectors: list[Any], *others: Any) -> Any:
-        parts = zip(*(self._halves(builder, vector) for vector in vectors), strict=True)
-        low, high = (call(builder, f"x86.avx.{name}.256", self._FLOATS, *part, *others) for part in parts)
-        return builder.shuffle_vector(low, high, INTEGERS(list(range(LANES))))
+    mask, register = INTEGERS, 8
 
     def from_bits(self, builder: Any, bits: Any) -> Any:
         return builder.sext(bits, INTEGERS)
@@ -78,36 +93,37 @@ class Avx2(Portable):
         if left.type == DOUBLES:
             return super().compare(builder, symbol, left, right)
         predicate = ir.IntType(8)({"==": 0, "<": 1, "<=": 2, "!=": 12, ">=": 13, ">": 14}[symbol])
-        return builder.bitcast(self._by_halves(builder, "cmp.ps", [left, right], predicate), INTEGERS)
+        return builder.bitcast(self._by_register(builder, "avx.cmp.ps.256", [left, right], predicate), INTEGERS)
 
     def select(self, builder: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
         if if_true.type == DOUBLES:
             return super().select(builder, mask, if_true, if_false)
         if if_false == constant(0.0):
             return builder.bitcast(builder.and_(mask, builder.bitcast(if_true, INTEGERS)), FLOATS)
-        return self._by_halves(builder, "blendv.ps", [if_false, if_true, builder.bitcast(mask, FLOATS)])
+        return self._by_register(builder, "avx.blendv.ps.256", [if_false, if_true, builder.bitcast(mask, FLOATS)])
 
     def any_lane(self, builder: Any, mask: Any) -> Any:
-        either = builder.bitcast(builder.or_(*self._halves(builder, mask)), self._FLOATS)
-        return cgutils.is_null(builder, call(builder, "x86.avx.vtestz.ps.256", ir.IntType(32), either, either))
+        joined = builder.bitcast(reduce(builder.or_, self._registers(builder, mask)), ir.VectorType(ir.FloatType(), 8))
+        return cgutils.is_null(builder, call(builder, "x86.avx.vtestz.ps.256", ir.IntType(32), joined, joined))
 
     def minimum(self, builder: Any, value: Any, limit: Any) -> Any:
-        return self._by_halves(builder, "min.ps", [limit, value])
+        return self._by_register(builder, "avx.min.ps.256", [limit, value])
 
     def maximum(self, builder: Any, value: Any, limit: Any) -> Any:
-        return self._by_halves(builder, "max.ps", [limit, value])
+        return self._by_register(builder, "avx.max.ps.256", [limit, value])
 
 
-class Avx512(Portable):
+class Avx512(_X86):
     """LLVM would turn some limits into comparisons, whose masks take longer."""
 
+    register = 16
     _USUAL_ROUNDING = ir.IntType(32)(4)
 
     def minimum(self, builder: Any, value: Any, limit: Any) -> Any:
-        return call(builder, "x86.avx512.min.ps.512", FLOATS, limit, value, self._USUAL_ROUNDING)
+        return self._by_register(builder, "avx512.min.ps.512", [limit, value], self._USUAL_ROUNDING)
 
     def maximum(self, builder: Any, value: Any, limit: Any) -> Any:
-        return call(builder, "x86.avx512.max.ps.512", FLOATS, limit, value, self._USUAL_ROUNDING)
+        return self._by_register(builder, "avx512.max.ps.512", [limit, value], self._USUAL_ROUNDING)
 
 
 def _choose() -> Portable:

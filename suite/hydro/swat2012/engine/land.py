@@ -93,7 +93,6 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
         runoff.carry_retention(model, hru, pet, water - surface_flow - tile_flow - lateral_flow - percolation)
 
     transpiration = grow_plants(model, hru, day, plant_demand, from_soil, pet)
-    follow_soil_water(hru)
     cycle_nutrients(model, subbasin, hru, day, water, generated, sediment, tile_flow)
 
     revap = drain_aquifers(aquifer, percolation + tributary_loss, pet, hru.subsurface_flow_kept)
@@ -177,6 +176,8 @@ def storm(
     sediment: Lanes = 0.0
     loss: Lanes = 0.0
     wet = water > 0.01
+    if not any_lane(wet):
+        return sediment, loss
     seeping = subbasin.tributary_conductivity > 0
     flowing = wet & (flow > 1e-4) & ((generated > 1e-6) | seeping)
     if any_lane(flowing):
@@ -236,10 +237,14 @@ def grow_plants(model: Model, hru: Hru, day: Day, plant_demand: Lanes, from_soil
             graze(hru)
     hru.cover = maximum(0.8 * hru.stand.biomass + hru.soil[0].pools.residue, 0.0)
     follow_cover(hru)
-    transpiration: Lanes = 0.0
-    if any_lane(hru.stand.growing):
+    is_growing = any_lane(hru.stand.growing)
+    transpiration = aeration = spread(0.0)
+    if is_growing:
         deepen_roots(model, hru)
         transpiration, aeration = transpire(model, hru, plant_demand)
+    nitrogen.follow_moisture(hru)
+    follow_soil_water(hru)
+    if is_growing:
         grow(model, hru, day, aeration, transpiration + from_soil, pet)
         follow_day_length(hru, day)
     return transpiration

@@ -8,7 +8,7 @@ from suite.hydro.equations.nutrients import (
     residue_quality,
     temperature_factor,
 )
-from suite.hydro.lanes import Lanes, Mask, any_lane, clip, exp, maximum, minimum, process, sqrt, where
+from suite.hydro.lanes import Lanes, Mask, any_lane, clip, exp, maximum, minimum, process, spread, sqrt, where
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.soil_water import wetness
 from suite.hydro.swat2012.engine.state import Deposition, Hru, Layer, Pools
@@ -47,19 +47,27 @@ def follow_temperature(hru: Hru) -> None:
     """Set how each layer's temperature scales its decomposition. The top 10 mm take that of the layer below."""
     for position in range(1, len(hru.soil)):
         layer = hru.soil[position]
-        layer.warmth = where(layer.temperature > 0, temperature_factor(layer.temperature), 0.0)
+        thawed = layer.temperature > 0
+        layer.warmth = where(thawed, temperature_factor(layer.temperature), 0.0) if any_lane(thawed) else spread(0.0)
+
+
+@process
+def follow_moisture(hru: Hru) -> None:
+    """Set how each layer's temperature and wetness together scale its decomposition."""
+    for position in range(1, len(hru.soil)):
+        layer = hru.soil[position]
+        layer.activity = sqrt(layer.warmth * moisture_factor(wetness(layer)))
 
 
 @process
 def decompose(model: Model, hru: Hru) -> None:
     """Mineralise humus in every layer above 0 °C, and decay the residue of the top two."""
-    for position in range(1, len(hru.soil)):
-        layer = hru.soil[position]
-        layer.activity = sqrt(layer.warmth * moisture_factor(wetness(layer)))
     second = hru.soil[1]
     hru.soil[0].warmth, hru.soil[0].activity = second.warmth, second.activity
     for layer in hru.soil:
-        mineralise_humus(layer.pools, layer.warmth > 0, hru.humus_decay * layer.activity)
+        thawed = layer.warmth > 0
+        if any_lane(thawed):
+            mineralise_humus(layer.pools, thawed, hru.humus_decay * layer.activity)
     if any_lane(second.warmth > 0):
         for position in range(2):
             pools = hru.soil[position].pools
@@ -83,9 +91,11 @@ def denitrify(hru: Hru, position: int) -> None:
 def nitrify(layer: Layer) -> None:
     """Split the ammonium that reacts today between nitrate and the air."""
     pools = layer.pools
-    warmth = 0.041 * (layer.temperature - 5)
-    reacting = (pools.ammonium > 1e-5) & (warmth >= 0.001)
-    if any_lane(reacting):
+    if any_lane(pools.ammonium > 1e-5):
+        warmth = 0.041 * (layer.temperature - 5)
+        reacting = (pools.ammonium > 1e-5) & (warmth >= 0.001)
+        if not any_lane(reacting):
+            return
         lost, nitrified = ammonium_losses(pools.ammonium, warmth, wetness(layer), layer.volatilisation)
         pools.ammonium -= where(reacting, lost, 0.0)
         pools.nitrate += where(reacting, nitrified, 0.0)

@@ -10,9 +10,10 @@ from suite.hydro.swat2012.engine.state import Hru, Layer, Pools
 @process
 def exchange(pools: Pools, sorbed: Lanes, stabilised: Lanes) -> None:
     """Move phosphorus from solution to the active pool, and from there to the stable one."""
-    pools.solution_phosphorus = maximum(pools.solution_phosphorus - sorbed, 0.0)
+    pools.solution_phosphorus -= sorbed
+    pools.stable_phosphorus += stabilised
+    # The rates are too small to overdraw the other two.
     pools.active_phosphorus = maximum(pools.active_phosphorus + sorbed - stabilised, 0.0)
-    pools.stable_phosphorus = maximum(pools.stable_phosphorus + stabilised, 0.0)
 
 
 @process
@@ -56,15 +57,16 @@ def follow_stable_ratio(hru: Hru, day: int) -> None:
 @process
 def sorb_dynamically(layer: Layer) -> None:
     """SOL_P_MODEL 0. Move the pools towards the equilibria that follow from the soil's own content."""
-    pools, ppm, labile = layer.pools, layer.parts_per_million, layer.labile
+    pools, labile, days = layer.pools, layer.labile, layer.days_in_surplus
     surplus = pools.solution_phosphorus - labile * layer.sorption
-    rate = where(surplus >= 0, 0.1, maximum(0.748264 * 0.79 - 0.748264 * 1.08 * layer.sorption, 0.1))
-    fresh = (surplus >= 0) & (layer.days_in_surplus <= 5)
+    sorbing = surplus >= 0
+    layer.days_in_surplus = where(sorbing, days + 1, 0.0)
+    rate = maximum(where(~sorbing, 0.748264 * 0.79 - 0.748264 * 1.08 * layer.sorption, 0.0), 0.1)
+    fresh = sorbing & (days <= 5)
     if any_lane(fresh):
-        rate = where(fresh, sorption_rate(layer.sorption, layer.days_in_surplus), rate)
-    layer.days_in_surplus = where(surplus >= 0, layer.days_in_surplus + 1, 0.0)
+        rate = where(fresh, sorption_rate(layer.sorption, days), rate)
     stabilised = layer.stabilisation_rate * (layer.stable_ratio * labile - pools.stable_phosphorus)
-    total = (pools.solution_phosphorus + pools.active_phosphorus + pools.stable_phosphorus) * ppm
+    total = (pools.solution_phosphorus + pools.active_phosphorus + pools.stable_phosphorus) * layer.parts_per_million
     pace = where(total < 10000, clip(wetness(layer), 0.25, 1.0), 0.0)
     exchange(pools, surplus * (rate * pace), stabilised * pace)
 
