@@ -1,8 +1,9 @@
-"""Compare the embedded engine's CPU time for one parameter set with the executable's, side by side.
+"""Compare the embedded engine's CPU time for one parameter set with the executable's and another checkout's.
 
-    python -m benchmarks.speed --executable SWAT TXTINOUT [TXTINOUT ...]
+    python -m benchmarks.speed --executable SWAT [--against CHECKOUT] TXTINOUT [TXTINOUT ...]
 
-The engine's time is that of the whole `swatsuite simulate` command, start-up and files included. Needs Linux or macOS.
+"Command" is the whole of `swatsuite simulate`, start-up and files included. "Runs" is the Python call on a loaded
+project. NUMBA_CPU_NAME and NUMBA_CPU_FEATURES choose an instruction set for both checkouts. Needs Linux or macOS.
 """
 
 import argparse
@@ -12,14 +13,30 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
 from scipy.stats import qmc
 
-from suite.hydro import DEFAULT_RANGES, open_simulator, read_project
+from suite.hydro import DEFAULT_RANGES, read_project
 from tests.support.executable import DAILY, YEARLY, execute, prepare
+
+THIS_CHECKOUT = Path(__file__).parents[1]
+COMMAND = "from suite.cli import main; main()"
+RUNS = """
+import sys, time
+from suite.hydro import open_simulator, read_parameter_sets, read_project
+
+simulator, sets = open_simulator(read_project(sys.argv[1]), workers=1), read_parameter_sets(sys.argv[2])
+
+def seconds(count):
+    start = time.process_time()
+    list(simulator.simulate(None, sets[:count]))
+    return (time.process_time() - start) / count
+
+seconds(32)  # which prepares the weather, and loads or compiles the code
+print(seconds(1), seconds(64))
+"""
 
 
 def parameter_sets(count, seed=1):
@@ -38,60 +55,55 @@ def child_seconds(run, *arguments, **keywords):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def wall_seconds(simulator, sets=None):
-    start = time.perf_counter()
-    for _ in simulator.simulate(None, sets):
-        pass
-    return time.perf_counter() - start
+def python_in(checkout, script, *arguments):
+    """Run a script on a checkout's code, and return what it prints."""
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    command = [sys.executable, "-c", script, *arguments]
+    return subprocess.run(command, cwd=checkout, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def measure(txtinout, executable, count, scratch):
+def engine_seconds(checkout, txtinout, sets_file, count):
+    """Return the time for one set: in the command, among many runs, and alone."""
+    alone, among_many = map(float, python_in(checkout, RUNS, txtinout, sets_file).split())
+    arguments = ["--parameters", sets_file, "--engine", "embedded", "--out", sets_file.with_name("flow.csv")]
+    command = child_seconds(python_in, checkout, COMMAND, "simulate", txtinout, *arguments) / count
+    sets_file.with_name("flow.csv").unlink()
+    return {"command": command, "runs": among_many, "one run": alone}
+
+
+def measure(txtinout, executable, against, count, scratch):
     project, sets = read_project(txtinout), parameter_sets(count)
-    real = {}
-    for printing in (DAILY, YEARLY):
-        folders = [
-            prepare(project, scratch / f"{printing}-{name}", None, sets.loc[name], printing) for name in sets.index[:3]
-        ]
-        real[printing] = statistics.mean(child_seconds(execute, executable, folder) for folder in folders)
-
-    one, two = open_simulator(project, workers=1), open_simulator(project, workers=2)
-    wall_seconds(two)  # compiles if need be
-    first_run = wall_seconds(one)
-    single = min(wall_seconds(one) for _ in range(3))
-    sets.to_csv(scratch / "sets.csv")
-    command = [Path(sys.executable).with_name("swatsuite"), "simulate", txtinout, "--parameters", scratch / "sets.csv"]
-    command += ["--engine", "embedded"]
-    engine = (
-        child_seconds(subprocess.run, [*command, "--out", scratch / "flow.csv"], check=True, capture_output=True)
-        / count
+    daily, yearly = (
+        child_seconds(execute, executable, prepare(project, scratch / f"{printing}", None, sets.iloc[0], printing))
+        for printing in (DAILY, YEARLY)
     )
-    return {
-        "HRUs": len(project.hrus),
-        "SWAT daily, s": real[DAILY],
-        "SWAT yearly, s": real[YEARLY],
-        "engine, ms": 1000 * engine,
-        "× daily": real[DAILY] / engine,
-        "× yearly": real[YEARLY] / engine,
-        "one run ×": real[DAILY] / single,
-        "with new weather ×": real[DAILY] / first_run,
-        "2 workers ×": wall_seconds(one, sets) / wall_seconds(two, sets),
-    }
+    sets.to_csv(scratch / "sets.csv")
+    engine = engine_seconds(THIS_CHECKOUT, txtinout, scratch / "sets.csv", count)
+    row = {"SWAT daily, s": daily} | {f"{kind}, ms": 1000 * seconds for kind, seconds in engine.items()}
+    row |= {f"{kind} × daily": daily / seconds for kind, seconds in engine.items()}
+    row["runs × yearly"] = yearly / engine["runs"]
+    if against:
+        other = engine_seconds(against.resolve(), txtinout, scratch / "sets.csv", count)
+        row |= {f"{kind} × other": other[kind] / seconds for kind, seconds in engine.items()}
+    return row
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("projects", nargs="+", type=Path)
     parser.add_argument("--executable", default=os.environ.get("SWAT2012_EXECUTABLE", "swat2012"))
-    parser.add_argument("--sets", type=int, default=512)
+    parser.add_argument("--against", type=Path, help="another checkout of swatsuite")
+    parser.add_argument("--sets", type=int, default=512, help="in the command; 64 or more")
     given = parser.parse_args()
+    if given.sets < 64:
+        parser.error("--sets must be 64 or more")
     rows = {}
-    for txtinout in given.projects:
+    for txtinout in map(Path.resolve, given.projects):
         with tempfile.TemporaryDirectory() as scratch:
-            rows[txtinout.resolve().parent.name] = measure(txtinout, given.executable, given.sets, Path(scratch))
+            rows[txtinout.parent.name] = measure(txtinout, given.executable, given.against, given.sets, Path(scratch))
     table = pd.DataFrame(rows).T
+    table.loc["geometric mean"] = table.apply(statistics.geometric_mean)
     print(table.round(2).to_string())
-    for column in ("× daily", "× yearly"):
-        print(f"Geometric mean: {statistics.geometric_mean(table[column]):.0f} {column}")
 
 
 if __name__ == "__main__":

@@ -46,12 +46,12 @@ class ReadyBlock:
     """A block on its first day.
 
     Attributes:
-        hrus: Each HRU's ``subbasin`` and ``area_km2``.
+        hrus: Gives each HRU's ``subbasin`` and ``area_km2``.
         faults: Gives, after the run, groups of lanes that failed, each with the reason.
     """
 
     state: BlockState
-    hrus: pd.DataFrame
+    hrus: Callable[[], pd.DataFrame]
     faults: Callable[[], Iterable[tuple[Any, str]]]
 
 
@@ -67,10 +67,12 @@ class Kernel(Protocol):
 
     Attributes:
         lanes: The number of parameter sets in a block.
+        wide_lanes: The same, or a multiple where this processor runs wider blocks faster.
         block_bytes: About how much memory a block takes.
     """
 
     lanes: int
+    wide_lanes: int
     block_bytes: int
     balance_terms: Sequence[str]
 

@@ -4,7 +4,20 @@ Radiation is in MJ/m², latent heat in MJ/kg, and the saturation slope and psych
 """
 
 from suite.hydro.equations.curves import s_curve
-from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, moderate_exp, power, sqrt, where
+from suite.hydro.lanes import (
+    Lanes,
+    any_lane,
+    clip,
+    equation,
+    exp,
+    log,
+    maximum,
+    minimum,
+    moderate_exp,
+    power,
+    sqrt,
+    where,
+)
 
 
 @equation

@@ -2,7 +2,20 @@
 
 import numpy as np
 
-from suite.hydro.lanes import Lanes, any_lane, clip, equation, exp, log, maximum, minimum, moderate_exp, power, sqrt, where
+from suite.hydro.lanes import (
+    Lanes,
+    any_lane,
+    clip,
+    equation,
+    exp,
+    log,
+    maximum,
+    minimum,
+    moderate_exp,
+    power,
+    sqrt,
+    where,
+)
 
 ACTIVE_SHARE = 0.02
 """Of humus nitrogen, at equilibrium."""

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from suite.hydro.core.simulator import SUBBASIN_TERMS
-from suite.hydro.lanes import LANES, Lanes, Span, Struct, rare_process, spread
+from suite.hydro.lanes import Lanes, Span, Struct, lane_count, rare_process, spread
 from suite.hydro.lanes.structs import allocate, point
 
 
@@ -58,4 +58,4 @@ def start_recording(
     recordings["share"] = hrus["area_km2"] / hrus.groupby("subbasin")["area_km2"].transform("sum")
     point(recordings["terms"], kept, np.where(position < 0, 0, len(terms)), 0)
     point(recordings["sums"], sums, size, position.clip(0) * size)
-    return Record(sums.reshape(len(subbasins), days, len(terms), LANES).transpose(3, 1, 0, 2), kept)
+    return Record(sums.reshape(len(subbasins), days, len(terms), lane_count.get()).transpose(3, 1, 0, 2), kept)

@@ -13,6 +13,7 @@ from suite.hydro.lanes.marks import equation, process, rare_process
 from suite.hydro.lanes.structs import Link, Span, Struct, gather, lanes_of
 from suite.hydro.lanes.vectors import (
     LANES,
+    WIDE_LANES,
     Double,
     Lanes,
     Mask,
@@ -20,6 +21,7 @@ from suite.hydro.lanes.vectors import (
     any_lane,
     ceil,
     first,
+    lane_count,
     maximum,
     minimum,
     narrow,
@@ -31,6 +33,7 @@ from suite.hydro.lanes.vectors import (
 
 __all__ = [
     "LANES",
+    "WIDE_LANES",
     "Double",
     "EntryPoint",
     "Lanes",
@@ -46,6 +49,7 @@ __all__ = [
     "exp",
     "first",
     "gather",
+    "lane_count",
     "lanes_of",
     "log",
     "maximum",

@@ -6,6 +6,8 @@ Only compiling needs numba, which is slow to import. A run that finds its code o
 import ctypes
 import hashlib
 import os
+import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable
@@ -18,18 +20,28 @@ from llvmlite import binding as llvm
 from platformdirs import user_cache_path
 
 from suite.hydro.lanes.target import ENTRY_NAME, processor, target_machine
+from suite.hydro.lanes.vectors import LANES, lane_count
+
+_COMPILE_APART = """
+import importlib, pathlib, sys
+module, name, lanes, file, *sys.path = sys.argv[1:]
+from suite.hydro.lanes.vectors import lane_count
+lane_count.set(int(lanes))
+from suite.hydro.lanes.lowering.program import machine_code
+pathlib.Path(file).write_bytes(machine_code(getattr(importlib.import_module(module), name)))
+"""
 
 
 class EntryPoint:
     """A `rare_process` of one struct. Python calls it with that struct's address, and it runs without the GIL.
 
-    ``key`` must change with the source of all that it calls.
+    ``key`` must change with the source of all that it calls. Each `lane_count` has its own machine code.
     """
 
     def __init__(self, function: Callable[[Any], None], key: str) -> None:
         self._function, self._key = function, key
         self._lock = threading.Lock()
-        self._run: Callable[[int], int] | None = None
+        self._loaded: dict[int, tuple[llvm.ExecutionEngine, Callable[[int], int]]] = {}
 
     def __call__(self, address: int) -> None:
         if self.load()(address):
@@ -38,28 +50,39 @@ class EntryPoint:
     def load(self, on_compiling: Callable[[], object] = lambda: None) -> Callable[[int], int]:
         """Load the machine code. If it is not on the disk, call ``on_compiling`` and compile it."""
         with self._lock:
-            if self._run is None:
+            if lane_count.get() not in self._loaded:
                 code = self._machine_code(on_compiling)
                 # With llvmlite's own memory manager, code and constants lie as close as the small model needs.
-                self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(), use_lmm=True)
-                self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-                self._engine.finalize_object()
-                address = self._engine.get_function_address(ENTRY_NAME)
-                self._run = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)(address)
-            return self._run
+                engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(), use_lmm=True)
+                engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+                engine.finalize_object()
+                run = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)(engine.get_function_address(ENTRY_NAME))
+                self._loaded[lane_count.get()] = engine, run
+            return self._loaded[lane_count.get()][1]
+
+    def _compile(self) -> bytes:
+        if lane_count.get() == LANES:
+            from suite.hydro.lanes.lowering.program import machine_code
+
+            return machine_code(self._function)
+        # A process can compile for one width only.
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch, "code")
+            arguments = self._function.__module__, self._function.__name__, str(lane_count.get()), file, *sys.path
+            subprocess.run([sys.executable, "-c", _COMPILE_APART, *arguments], check=True, stdin=subprocess.DEVNULL)
+            return file.read_bytes()
 
     def _machine_code(self, on_compiling: Callable[[], object]) -> bytes:
         identity = self._key, self._function.__module__, llvm.get_process_triple(), processor(), llvmlite.__version__
-        name = f"{self._function.__name__}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:24]}.code"
+        digest = hashlib.sha256(repr(identity).encode()).hexdigest()
+        name = f"{self._function.__name__}-{lane_count.get()}-{digest[:24]}.code"
         for folder in _cache_folders():
             with suppress(OSError):
                 stored = (folder / name).read_bytes()
                 if stored[:32] == hashlib.sha256(stored[32:]).digest():  # a damaged file would crash Python
                     return stored[32:]
         on_compiling()
-        from suite.hydro.lanes.lowering.program import optimised_module
-
-        code: bytes = target_machine().emit_object(optimised_module(self._function))
+        code = self._compile()
         for folder in _cache_folders():
             with suppress(OSError):
                 folder.mkdir(parents=True, exist_ok=True)

@@ -11,21 +11,13 @@ from typing import Annotated, Any, Generic, TypeAlias, TypeVar, get_origin, get_
 import numpy as np
 from numpy.typing import NDArray
 
-from suite.hydro.lanes.vectors import LANES, Double, Lanes, Mask, Precise
+from suite.hydro.lanes.vectors import Double, Lanes, Mask, Precise, lane_count
 
 Item = TypeVar("Item")
 Link: TypeAlias = Annotated[Item, "the address of a struct kept elsewhere"]
 _CACHE_LINE = 64
 _SPAN = np.dtype([("address", "i8"), ("count", "i8")])
-_VALUES: dict[Any, Any] = {
-    Lanes: ("f4", (LANES,)),
-    Precise: ("f8", (LANES,)),
-    Mask: ("f4", (LANES,)),
-    float: "f4",
-    Double: "f8",
-    int: "i8",
-    bool: "i8",
-}
+_VALUES: dict[Any, str] = {Lanes: "f4", Precise: "f8", Mask: "f4", float: "f4", Double: "f8", int: "i8", bool: "i8"}
 
 
 class Struct:
@@ -68,9 +60,15 @@ def lane_rows(kind: Any) -> int:
     return sum(map(lane_rows, fields(kind).values())) if is_struct(kind) else 0
 
 
-@cache
 def dtype(kind: Any) -> np.dtype[Any]:
-    """Lay a kind out in memory. A struct's lanes come first, in the order declared."""
+    """Lay a kind out in memory, for the present `lane_count`. A struct's lanes come first, in the order declared."""
+    return _dtype(kind, lane_count.get())
+
+
+@cache
+def _dtype(kind: Any, lanes: int) -> np.dtype[Any]:
+    if kind in (Lanes, Precise, Mask):
+        return np.dtype((_VALUES[kind], (lanes,)))
     if kind in _VALUES or is_link(kind):
         return np.dtype(_VALUES.get(kind, _VALUES[int]))
     if get_origin(kind) is Span:

@@ -28,3 +28,9 @@ def target_machine() -> llvm.TargetMachine:
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
         *processor(), opt=3, jit=True, **model
     )
+
+
+def has_wide_registers() -> bool:
+    """Say whether the `processor` has AVX-512."""
+    signs = {feature[1:]: feature[:1] for feature in processor()[1].split(",")}
+    return signs.get("avx512f") == "+"

@@ -1,11 +1,17 @@
 """The types of lanes, and the operations on them as Python runs them. `lowering.vectors` compiles them."""
 
+from contextvars import ContextVar
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
 LANES = 16
-"""One of the widest registers. 32 gains a fifth with AVX-512 and nothing without, and nearly doubles a single run."""
+"""The sets in a block. They fill one AVX-512 register, or two of AVX2."""
+WIDE_LANES = 32
+"""The sets in a wide block. With AVX-512 each takes a fifth less time; with AVX2 the registers run out."""
+
+lane_count = ContextVar("lane_count", default=LANES)
+"""The width for which this thread lays out structs and runs code."""
 
 Lanes: TypeAlias = Annotated[Any, "a number for each parameter set"]
 Precise: TypeAlias = Annotated[Any, "as Lanes, in double precision"]

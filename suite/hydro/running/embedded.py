@@ -17,12 +17,14 @@ from suite.hydro.core.kernel import ReadyBlock
 from suite.hydro.core.project import Project, check_reaches
 from suite.hydro.core.simulator import NO_FLOW, OK, EngineFacts, as_finished, check_terms, result_block, with_subbasins
 from suite.hydro.equations.subbasin_balance import start_recording
+from suite.hydro.lanes import lane_count
 from suite.hydro.parameters import checked_sets
 from suite.progress import Progress
 
 COMPILING = "Compiling the engine, only this once"
 NOT_FINITE = "the flow is not a finite number"
 _DEFAULT_MEMORY_BYTES = 4 * 2**30
+_WIDE_MEMORY_BYTES = 2**29
 
 
 class _StopFlags:
@@ -98,27 +100,31 @@ class EmbeddedEngine:
             last = self._last_weather = forcing, self.kernel.prepare_weather(forcing)
         return last[1]
 
-    def _blocks(self, sets: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        lanes = self.kernel.lanes
+    def _blocks(self, sets: pd.DataFrame, wide: int = 0) -> Iterator[pd.DataFrame]:
+        """Cut the sets into ``wide`` blocks as long as every worker gets one, and the rest into ordinary blocks."""
         for rows in self.kernel.groups(sets):
-            yield from (sets.iloc[rows[start : start + lanes]] for start in range(0, len(rows), lanes))
+            in_wide = len(rows) - len(rows) % (wide * self.workers) if wide else 0
+            start = 0
+            while start < len(rows):
+                size = wide if start < in_wide else self.kernel.lanes
+                yield sets.iloc[rows[start : start + size]]
+                start += size
 
-    def _run(
-        self, block: ReadyBlock, kept: Sequence[str], flags: _StopFlags
-    ) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any] | None]:
-        """Return each lane's status, and by lane and day its flow, its balance, and the kept terms by subbasin."""
+    def _run(self, block: ReadyBlock, kept: Sequence[str], flags: _StopFlags) -> tuple[NDArray[Any], ...]:
+        """Return each lane's status, and by lane and day its flow, its balance, and any kept terms by subbasin."""
         state, project, record = block.state, self.project, None
         if kept:
             record = start_recording(
-                state.hrus["recording"], block.hrus, project.subbasins.index, len(project.days), kept
+                state.hrus["recording"], block.hrus(), project.subbasins.index, len(project.days), kept
             )
         with flags.stoppable(state.model["stop"]):
             self.kernel.code(state.model.ctypes.data)
         status = np.where(state.stayed_finite(), OK, NOT_FINITE).astype(object)
         for lanes, reason in block.faults():
             status[lanes] = reason
-        terms = state.balance.view("f4").reshape(-1, len(self.kernel.balance_terms), self.kernel.lanes)
-        return status, state.flow.T, terms.transpose(2, 0, 1), record.sums if record else None
+        terms = state.balance.view("f4").reshape(-1, len(self.kernel.balance_terms), len(status))
+        results = status, state.flow.T, terms.transpose(2, 0, 1)
+        return (*results, record.sums) if record else results
 
     def _run_all(
         self,
@@ -130,20 +136,27 @@ class EmbeddedEngine:
     ) -> Iterator[xr.Dataset]:
         flags, days, names = _StopFlags(), self.project.days, self.kernel.balance_terms
 
-        def labelled(block: pd.DataFrame) -> xr.Dataset:
-            count = len(block)
+        lanes, wide = self.kernel.lanes, self.kernel.wide_lanes
+        if wide == lanes or self.workers * self.kernel.block_bytes * wide // lanes > _WIDE_MEMORY_BYTES:
+            wide = 0
+
+        def run(block: pd.DataFrame) -> list[xr.Dataset]:
+            """Return results of at most `lanes` sets each, so that callers see the same on every processor."""
+            lane_count.set(max(len(block), lanes))
             # The last set is repeated in the lanes that are left over.
-            ready = set_up(block.iloc[np.minimum(np.arange(self.kernel.lanes), count - 1)])
-            status, flow, terms, sums = (
-                ([ready] * count, np.empty(0), None, None) if isinstance(ready, str) else self._run(ready, kept, flags)
-            )
-            status = np.array(status[:count], object)
+            ready = set_up(block if len(block) >= lanes else block.iloc[np.minimum(np.arange(lanes), len(block) - 1)])
+            results = (np.full(lane_count.get(), ready),) if isinstance(ready, str) else self._run(ready, kept, flags)
+            parts = [slice(start, min(start + lanes, len(block))) for start in range(0, len(block), lanes)]
+            return [labelled(block.index[part], *(each[part] for each in results)) for part in parts]
+
+        def labelled(index: pd.Index, status: Any, flow: Any = None, terms: Any = None, sums: Any = None) -> xr.Dataset:
+            status = np.array(status, object)
             if (status == OK).any():
-                status[(status == OK) & ~flow[:count].any(axis=(1, 2))] = NO_FLOW
+                status[(status == OK) & ~flow.any(axis=(1, 2))] = NO_FLOW
             succeeded = status == OK
             flow = _of_successes(flow, succeeded, len(days), len(reaches))
             terms = _of_successes(terms, succeeded, len(days), len(names)) if balance else None
-            result = result_block(block.index, days, reaches, flow, status, balance=terms, terms=names)
+            result = result_block(index, days, reaches, flow, status, balance=terms, terms=names)
             if not kept:
                 return result
             numbers = self.project.subbasins.index
@@ -151,19 +164,29 @@ class EmbeddedEngine:
                 result, _of_successes(sums, succeeded, len(days), len(numbers), len(kept)), numbers, kept
             )
 
-        self.kernel.code.load()
         with ThreadPoolExecutor(self.workers) as pool:
             try:
                 # One block more than there are workers keeps them busy, without piling up results.
-                submissions = (pool.submit(labelled, block) for block in self._blocks(sets))
-                yield from (result for _, result in as_finished(submissions, self.workers + 1, {}))
+                submissions = (pool.submit(run, self._loaded_for(block)) for block in self._blocks(sets, wide))
+                for _, results in as_finished(submissions, self.workers + 1, {}):
+                    yield from results
             finally:
                 flags.stop()
 
+    def _loaded_for(self, block: pd.DataFrame) -> pd.DataFrame:
+        """Load the code for a block's width in the caller's thread, where Ctrl-C can stop a compilation."""
+        before = lane_count.set(max(len(block), self.kernel.lanes))
+        try:
+            self.kernel.code.load()
+        finally:
+            lane_count.reset(before)
+        return block
+
 
 def _of_successes(by_lane: Any, succeeded: NDArray[np.bool_], *shape: int) -> NDArray[np.float32]:
-    """Copy the lanes that are in use, with NaN in those that failed."""
-    values = np.full((len(succeeded), *shape), np.nan, np.float32)
-    if succeeded.any():
-        values[succeeded] = by_lane[: len(succeeded)][succeeded]
+    """Copy the lanes, with NaN in those that failed."""
+    if not succeeded.any():
+        return np.full((len(succeeded), *shape), np.nan, np.float32)
+    values = np.array(by_lane, np.float32, order="C")
+    values[~succeeded] = np.nan
     return values

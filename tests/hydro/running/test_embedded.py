@@ -26,22 +26,24 @@ class EchoCode:
 
     def set_up_block(self, weather, reaches, balance, sets):
         values = sets["x"].to_numpy("f4")
-        assert len(values) == 4
+        assert len(values) in (4, 8)
         if values[0] < 0:
             return "negative"
         flow, model = np.tile(values, (1, len(DAYS), 1)), np.zeros(1, [("stop", bool)])
         state = SimpleNamespace(model=model, flow=flow, balance=-flow, stayed_finite=lambda: np.isfinite(values))
         self.blocks[model.ctypes.data] = values, model["stop"]
-        return ReadyBlock(state, pd.DataFrame(), lambda: [(values == 5, "five")])
+        return ReadyBlock(state, pd.DataFrame, lambda: [(values == 5, "five")])
 
     def __call__(self, address):
         self.run(*self.blocks[address])
 
 
-def engine_with(run=lambda values, stop: None, prepare_weather=lambda forcing: None):
+def engine_with(run=lambda values, stop: None, prepare_weather=lambda forcing: None, wide_lanes=4):
     code = EchoCode(run)
     kernel = SimpleNamespace(
         lanes=4,
+        wide_lanes=wide_lanes,
+        block_bytes=1,
         balance_terms=["rain"],
         code=code,
         prepare_weather=prepare_weather,
@@ -63,6 +65,14 @@ def test_any_kernel_gets_full_blocks_and_each_set_its_own_result():
     np.testing.assert_array_equal(result["balance"].sel(term="rain", time=DAYS[0]), -expected)
     assert result["status"].to_numpy().tolist() == [NO_FLOW] + [OK] * 4 + ["five"] + [OK] * 5
     assert not result["transient"].any()
+
+
+def test_blocks_are_wide_only_while_every_worker_gets_one():
+    widths, sets = [], pd.DataFrame({"x": np.arange(6.0, 60)})
+    blocks = list(engine_with(lambda values, stop: widths.append(len(values)), wide_lanes=8).simulate(None, sets))
+    assert sorted(widths) == [4] * 6 + [8] * 4  # each of two groups has 27 sets, and there are two workers
+    assert max(block.sizes["set"] for block in blocks) == 4
+    np.testing.assert_array_equal(collect(blocks, sets.index)["flow"][:, 0, 0], sets["x"])
 
 
 def test_a_block_that_cannot_be_set_up_fails_alone():

@@ -11,7 +11,10 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from suite.hydro.lanes.target import target_machine
-from suite.hydro.lanes.vectors import LANES
+from suite.hydro.lanes.vectors import lane_count
+
+LANES = lane_count.get()
+"""numba's types cannot change, so a process compiles for one width only."""
 
 FLOATS, INTEGERS, BITS = (ir.VectorType(each, LANES) for each in (ir.FloatType(), ir.IntType(32), ir.IntType(1)))
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)

@@ -136,3 +136,8 @@ def optimised_module(function: Callable[[Any], None]) -> llvm.ModuleRef:
     if needed := [part.name for part in module.functions if part.is_declaration and not part.name.startswith("llvm.")]:
         raise TypeError(f"Compiled code cannot call {', '.join(needed)}.")
     return module
+
+
+def machine_code(function: Callable[[Any], None]) -> bytes:
+    """Return the `optimised_module` as an object file."""
+    return bytes(target_machine().emit_object(optimised_module(function)))

@@ -18,10 +18,10 @@ from numba.extending import (
     type_callable,
 )
 
-from suite.hydro.lanes.lowering.instructions import DOUBLES, FLOATS, INSTRUCTIONS, INTEGERS, constant
+from suite.hydro.lanes.lowering.instructions import DOUBLES, FLOATS, INSTRUCTIONS, INTEGERS, LANES, constant
 from suite.hydro.lanes.lowering.vectors import lanes, mask, precise
 from suite.hydro.lanes.structs import Span, dtype, fields, gather, is_link, is_struct, lane_rows, lanes_of
-from suite.hydro.lanes.vectors import LANES, Double, Lanes, Mask, Precise
+from suite.hydro.lanes.vectors import Double, Lanes, Mask, Precise
 
 _VALUES: dict[Any, tuple[Any, Any]] = {  # numba's type, and how LLVM stores it
     Lanes: (lanes, FLOATS),

@@ -13,8 +13,8 @@ from numba.core.typing.templates import AbstractTemplate, infer_global, signatur
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
 from suite.hydro.lanes.functions import binary_exponent, binary_fraction, times_two_to
-from suite.hydro.lanes.lowering.instructions import BITS, DOUBLES, FLOATS, INSTRUCTIONS, INTEGERS, call, constant
-from suite.hydro.lanes.vectors import LANES, any_lane, ceil, first, maximum, minimum, narrow, spread, sqrt, where, widen
+from suite.hydro.lanes.lowering.instructions import BITS, DOUBLES, FLOATS, INSTRUCTIONS, INTEGERS, LANES, call, constant
+from suite.hydro.lanes.vectors import any_lane, ceil, first, maximum, minimum, narrow, spread, sqrt, where, widen
 
 # Without `nnan` and `ninf`, so that a run that goes wrong shows in its flow.
 _FLAGS = ("contract", "arcp", "nsz")

@@ -1,15 +1,16 @@
 """SWAT2012's embedded engine as a `Kernel`."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import get_type_hints
 
 import numpy as np
 import pandas as pd
 
 from suite.hydro.core.kernel import ReadyBlock, SetUpBlock
-from suite.hydro.lanes import LANES
+from suite.hydro.lanes import LANES, WIDE_LANES, lane_count
 from suite.hydro.lanes.structs import dtype
+from suite.hydro.lanes.target import has_wide_registers
 from suite.hydro.swat2012.engine.kernel import CODE
 from suite.hydro.swat2012.engine.model import Balance
 from suite.hydro.swat2012.engine.setup.block import BasinTables, set_up_block, set_up_tables
@@ -32,12 +33,15 @@ class Swat2012Kernel:
     def __init__(self, project: Swat2012Data) -> None:
         check_support(project)
         layers, _ = layering(project.inputs["sol"]["SOL_Z"])
-        self.project = project
+        self.project, self.wide_lanes = project, WIDE_LANES if has_wide_registers() else LANES
+        self._tables_by_width: dict[int, BasinTables] = {}
         self.block_bytes = len(layers) * dtype(Hru).itemsize + int(layers.sum()) * dtype(Layer).itemsize
 
-    @cached_property
     def _tables(self) -> BasinTables:
-        return set_up_tables(self.project)
+        if lane_count.get() not in self._tables_by_width:
+            # Blocks point into them, so a thread that comes second must not replace them.
+            self._tables_by_width.setdefault(lane_count.get(), set_up_tables(self.project))
+        return self._tables_by_width[lane_count.get()]
 
     def prepare_weather(self, forcing: pd.DataFrame | None) -> PreparedWeather:
         return set_up_weather(self.project, forcing)
@@ -57,12 +61,12 @@ class Swat2012Kernel:
     def set_up(self, names: pd.Index) -> SetUpBlock:
         edits = check_parameters(self.project, names)
         check_brought_in(self.project, {edit.parameter.name for edit in edits})
-        return partial(self._set_up_block, edits, self._tables)
+        self._tables()  # which refuses a faulty schedule or record
+        return partial(self._set_up_block, edits)
 
     def _set_up_block(
         self,
         edits: list[Edit],
-        tables: BasinTables,
         weather: PreparedWeather,
         reaches: list[int],
         balance: bool,
@@ -71,15 +75,15 @@ class Swat2012Kernel:
         values = Values(self.project, apply_edits(self.project, edits, sets), edits)
         if misread_layers(self.project, values["sol", "SOL_Z"][..., 0]).any():
             return "SOL_Z leaves a soil or a layer without thickness"
-        block = set_up_block(values, tables, weather, reaches, balance)
+        block = set_up_block(values, self._tables(), weather, reaches, balance)
         size = np.minimum(values["rte", "CH_W2"], values["rte", "CH_D"]).min(axis=0)
         faults = [  # the first is a view, which the run fills in
             (block.model["rests_on_rounding"][0], "a rounding error decides whether SWAT's emptied aquifer is endless"),
-            (np.broadcast_to(size <= 0, LANES), "a channel has no width or no depth"),
+            (np.broadcast_to(size <= 0, len(sets)), "a channel has no width or no depth"),
             (block.lost_a_curve, "a plant's leaf or nutrient curve cannot pass through its points"),
         ]
         return ReadyBlock(
             block,
-            self.project.hrus.assign(area_km2=block.hrus["hectares"] / 100),
+            lambda: self.project.hrus.assign(area_km2=block.hrus["hectares"] / 100),
             lambda: [(lanes != 0, why) for lanes, why in faults],
         )

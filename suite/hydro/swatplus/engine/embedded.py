@@ -27,7 +27,7 @@ ENDLESS = "a management schedule goes round without end on one day"
 class SwatPlusKernel:
     """See `core.kernel.Kernel`."""
 
-    lanes = LANES
+    lanes = wide_lanes = LANES
     balance_terms: Sequence[str] = tuple(get_type_hints(Balance))
     code = CODE
 
@@ -61,4 +61,4 @@ class SwatPlusKernel:
             refused = [(lane, error.problem) for lane, error in refusals(changes, sets).items()]
             return [(block.model["is_stuck"][0].view(np.int32) != 0, ENDLESS), *refused]
 
-        return ReadyBlock(block, self.project.hrus, faults)
+        return ReadyBlock(block, lambda: self.project.hrus, faults)

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from suite.hydro import collect, open_simulator
-from suite.hydro.lanes import LANES
+from suite.hydro.lanes import LANES, WIDE_LANES
 from tests.support.executable import agreement, real_flows
 from tests.support.random_basins import Draw, random_basin
 
@@ -81,3 +81,16 @@ if __name__ == "__main__":
             real = real_flows(os.environ["SWAT2012_EXECUTABLE"], project, Path(scratch) / "real", values=values)
         flows[f"seed_{seed}"] = real[project.outlet]
     pd.DataFrame(flows).to_csv(RECORDED, index_label="date")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_wide_block_gives_the_same_results_as_ordinary_ones(seed, tmp_path):
+    project, values = random_basin(seed, tmp_path)
+    project = project.with_period(project.days[0], project.days[500])
+    sets = pd.DataFrame([values] * WIDE_LANES) * np.linspace(0.8, 1, WIDE_LANES)[:, None]
+    results = []
+    for width in (LANES, WIDE_LANES):
+        simulator = open_simulator(project, workers=1)
+        simulator.kernel.wide_lanes = width
+        results.append(collect(simulator.simulate(None, sets, project.reaches, True, ["et"]), sets.index))
+    assert results[0].identical(results[1]) and np.isfinite(results[0]["flow"]).any()
