@@ -1,6 +1,6 @@
 """Ponds, wetlands and potholes, which catch part of an HRU's flow, and reservoirs in the river network."""
 
-from suite.hydro.equations.impoundments import pond_target, surface_area, weir_head
+from suite.hydro.equations.routing import pond_target, surface_area, weir_head
 from suite.hydro.lanes import Lanes, clip, maximum, minimum, power, process, rare_process, sqrt, where
 from suite.hydro.swat2012.engine.model import Model, Reservoir, ReservoirMonth
 from suite.hydro.swat2012.engine.state import Hru, Impoundment

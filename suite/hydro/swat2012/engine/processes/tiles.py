@@ -1,7 +1,12 @@
 """Tile drains, and the perched water table that feeds them. Heights count from the impervious layer."""
 
-from suite.hydro.equations.drains import depression_storage, hooghoudt_flow, kirkham_flow
-from suite.hydro.equations.soil_water import tile_drainage, water_table_height
+from suite.hydro.equations.soil_water import (
+    depression_storage,
+    hooghoudt_flow,
+    kirkham_flow,
+    tile_drainage,
+    water_table_height,
+)
 from suite.hydro.lanes import Lanes, Mask, any_lane, clip, exp, maximum, minimum, process, rare_process, where
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.state import Hru

@@ -1,6 +1,6 @@
 """What roots take from the soil: water, nitrogen and phosphorus. A stress factor of 1 means no stress."""
 
-from suite.hydro.equations.uptake import (
+from suite.hydro.equations.growth import (
     aeration_stress,
     dry_soil_factor,
     fixation_share,

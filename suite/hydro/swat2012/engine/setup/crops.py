@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from suite.hydro.equations.curves import s_curve_shape
-from suite.hydro.equations.uptake import nutrient_curve
+from suite.hydro.equations.growth import nutrient_curve
 from suite.hydro.lanes.structs import addresses, allocate
 from suite.hydro.swat2012.engine.management.irrigation import OUTSIDE
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive

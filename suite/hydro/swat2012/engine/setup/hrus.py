@@ -3,10 +3,9 @@
 import numpy as np
 
 from suite.hydro.equations.curves import response
-from suite.hydro.equations.drains import equivalent_depth, kirkham_factor
 from suite.hydro.equations.erosion import topographic_factor
 from suite.hydro.equations.runoff import concentration_hours, urban_curve_number
-from suite.hydro.equations.soil_water import starting_wetness
+from suite.hydro.equations.soil_water import equivalent_depth, kirkham_factor, starting_wetness
 from suite.hydro.lanes.structs import allocate, point
 from suite.hydro.swat2012.engine.management.irrigation import OUTSIDE
 from suite.hydro.swat2012.engine.setup import soils

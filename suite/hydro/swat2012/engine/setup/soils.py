@@ -5,12 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from suite.hydro.equations.curves import s_curve
-from suite.hydro.equations.drains import water_table_rise
 from suite.hydro.equations.evaporation import evaporation_above
-from suite.hydro.equations.infiltration import wetting_front_suction
 from suite.hydro.equations.nutrients import ACTIVE_SHARE, anaerobic_wetness, sorption_line, stable_ratio
+from suite.hydro.equations.runoff import wetting_front_suction
 from suite.hydro.equations.soil_temperature import greatest_damping_depth
-from suite.hydro.equations.soil_water import PARTICLE_DENSITY, drainage_shares, leakage_share, water_contents
+from suite.hydro.equations.soil_water import (
+    PARTICLE_DENSITY,
+    drainage_shares,
+    leakage_share,
+    water_contents,
+    water_table_rise,
+)
 from suite.hydro.lanes.structs import allocate, point
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.swat2012.engine.state import Layer

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from suite.hydro.equations.infiltration import unit_hydrograph
-from suite.hydro.equations.runoff import concentration_hours
+from suite.hydro.equations.runoff import concentration_hours, unit_hydrograph
 from suite.hydro.lanes import Lanes
 from suite.hydro.lanes.structs import allocate, point
 from suite.hydro.swat2012.engine.setup.hrus import flow_path

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from suite.hydro.equations.curves import response
-from suite.hydro.equations.impoundments import area_exponent
+from suite.hydro.equations.routing import area_exponent
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swat2012.engine.model import Reach, Reservoir, ReservoirMonth
 from suite.hydro.swat2012.engine.processes.impoundments import PRINCIPAL_TARGET

@@ -1,6 +1,6 @@
 """Ponds and reservoirs in a sub-daily run. Their evaporation is always 0.6 of PET."""
 
-from suite.hydro.equations.impoundments import pond_target, surface_area
+from suite.hydro.equations.routing import pond_target, surface_area
 from suite.hydro.lanes import Lanes, clip, maximum, minimum, rare_process, spread, where
 from suite.hydro.swat2012.engine.model import Model, Reservoir, ReservoirMonth, Step
 from suite.hydro.swat2012.engine.processes.impoundments import MONTHLY_RECORD, SPILLWAY, TARGET, fill, release

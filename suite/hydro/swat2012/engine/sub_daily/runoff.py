@@ -1,7 +1,7 @@
 """The rain of each step, its Green-Ampt runoff, and the delay of that runoff on its way to the reach."""
 
 from suite.hydro.equations.curves import drain_store
-from suite.hydro.equations.infiltration import effective_conductivity, ponded_infiltration
+from suite.hydro.equations.runoff import effective_conductivity, ponded_infiltration
 from suite.hydro.lanes import (
     Lanes,
     Mask,

@@ -1,8 +1,7 @@
 """The day of a plant community: water, dormancy, biomass, roots, leaves and seed."""
 
 from suite.hydro.equations.curves import cosine, s_curve
-from suite.hydro.equations.growth import expanded_leaf_area, intercepted_light, radiation_use
-from suite.hydro.equations.uptake import optimal_nutrient_share
+from suite.hydro.equations.growth import expanded_leaf_area, intercepted_light, optimal_nutrient_share, radiation_use
 from suite.hydro.lanes import (
     Lanes,
     Mask,

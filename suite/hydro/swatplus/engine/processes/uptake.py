@@ -1,6 +1,6 @@
 """What the plants of a community take from the soil, one after another."""
 
-from suite.hydro.equations.uptake import aeration_stress, fixation_share, nutrient_stress, uptake_above
+from suite.hydro.equations.growth import aeration_stress, fixation_share, nutrient_stress, uptake_above
 from suite.hydro.lanes import Lanes, Mask, any_lane, clip, maximum, minimum, process, rare_process, where
 from suite.hydro.swatplus.engine.model import Model
 from suite.hydro.swatplus.engine.state import Day, Hru, Plant

@@ -1,6 +1,6 @@
 """Wetland HRUs, paddies and reservoirs. Volumes are m³."""
 
-from suite.hydro.equations.impoundments import surface_area, weir_head
+from suite.hydro.equations.routing import surface_area, weir_head
 from suite.hydro.lanes import Lanes, Mask, any_lane, clip, maximum, minimum, power, process, rare_process, spread, where
 from suite.hydro.swatplus.engine.model import Model, Reservoir
 from suite.hydro.swatplus.engine.processes.decisions import asked_for, decide_release

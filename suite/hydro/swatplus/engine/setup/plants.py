@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suite.hydro.equations.curves import s_curve, s_curve_shape
-from suite.hydro.equations.uptake import nutrient_curve
+from suite.hydro.equations.growth import nutrient_curve
 from suite.hydro.lanes import LANES
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swatplus.engine.setup.layout import Positions

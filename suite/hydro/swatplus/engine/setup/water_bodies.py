@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from suite.hydro.equations.impoundments import area_exponent, surface_area
-from suite.hydro.equations.routing import manning_flow
+from suite.hydro.equations.routing import area_exponent, manning_flow, surface_area
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swatplus.engine.model import Aquifer, Channel, FedChannel, RatingSpan, Reservoir, Routing
 from suite.hydro.swatplus.engine.setup.graph import Graph
