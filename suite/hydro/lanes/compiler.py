@@ -68,8 +68,9 @@ class EntryPoint:
         # A process can compile for one width only.
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "code")
-            arguments = self._function.__module__, self._function.__name__, str(lane_count.get()), file, *sys.path
-            subprocess.run([sys.executable, "-c", _COMPILE_APART, *arguments], check=True, stdin=subprocess.DEVNULL)
+            arguments = [self._function.__module__, self._function.__name__, str(lane_count.get()), str(file)]
+            command = [sys.executable, "-c", _COMPILE_APART, *arguments, *map(str, sys.path)]
+            subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
             return file.read_bytes()
 
     def _machine_code(self, on_compiling: Callable[[], object]) -> bytes:

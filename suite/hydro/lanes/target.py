@@ -2,7 +2,9 @@
 
 import os
 import platform
+import sys
 from contextlib import suppress
+from pathlib import Path
 
 from llvmlite import binding as llvm
 
@@ -30,7 +32,8 @@ def target_machine() -> llvm.TargetMachine:
     )
 
 
-def has_wide_registers() -> bool:
-    """Say whether the `processor` has AVX-512."""
+def suits_wide_blocks() -> bool:
+    """Say whether the `processor` has AVX-512, and a second Python can be started to compile for it."""
     signs = {feature[1:]: feature[:1] for feature in processor()[1].split(",")}
-    return signs.get("avx512f") == "+"
+    # Inside an application such as QGIS, the executable is that application.
+    return signs.get("avx512f") == "+" and Path(sys.executable or "").name.lower().startswith("python")

@@ -10,7 +10,7 @@ import pandas as pd
 from suite.hydro.core.kernel import ReadyBlock, SetUpBlock
 from suite.hydro.lanes import LANES, WIDE_LANES, lane_count
 from suite.hydro.lanes.structs import dtype
-from suite.hydro.lanes.target import has_wide_registers
+from suite.hydro.lanes.target import suits_wide_blocks
 from suite.hydro.swat2012.engine.kernel import CODE
 from suite.hydro.swat2012.engine.model import Balance
 from suite.hydro.swat2012.engine.setup.block import BasinTables, set_up_block, set_up_tables
@@ -33,7 +33,7 @@ class Swat2012Kernel:
     def __init__(self, project: Swat2012Data) -> None:
         check_support(project)
         layers, _ = layering(project.inputs["sol"]["SOL_Z"])
-        self.project, self.wide_lanes = project, WIDE_LANES if has_wide_registers() else LANES
+        self.project, self.wide_lanes = project, WIDE_LANES if suits_wide_blocks() else LANES
         self._tables_by_width: dict[int, BasinTables] = {}
         self.block_bytes = len(layers) * dtype(Hru).itemsize + int(layers.sum()) * dtype(Layer).itemsize
 
