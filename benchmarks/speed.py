@@ -34,7 +34,7 @@ def seconds(count):
     list(simulator.simulate(None, sets[:count]))
     return (time.process_time() - start) / count
 
-seconds(32)  # which prepares the weather, and loads or compiles the code
+seconds(33)  # which prepares the weather, and loads or compiles the code for both widths of block
 print(seconds(1), seconds(64))
 """
 
