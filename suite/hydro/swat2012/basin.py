@@ -9,7 +9,7 @@ from suite.hydro.parameters import COLDEST_MONTH_WITH_SNOW, LEAST_SHARE_OF_BASIN
 from suite.hydro.swat2012.parameter_table import DEFAULT_RANGES
 from suite.hydro.swat2012.parameters import apply_edits, check_parameters
 from suite.hydro.swat2012.project import HRU_FILES, Swat2012Data
-from suite.hydro.swat2012.txtinout.network import Code
+from suite.hydro.swat2012.txtinout.network import drained_subbasins
 
 EVERYWHERE = DEFAULT_RANGES | {
     "v__CH_K2.rte": (0.1, 150.0),  # above 0, so that the optimiser searches it on a logarithmic scale
@@ -56,16 +56,7 @@ def _has_snow(project: Swat2012Data) -> np.ndarray:
 
 def subbasins_above(project: Swat2012Data, reach: int) -> list[int]:
     """Follow fig.fig's hydrographs down to a reach."""
-    sources: dict[int, set[int]] = {}
-    for command in project.commands:
-        if command.code == Code.SUBBASIN:
-            sources[command.output] = {command.number}
-        elif command.code in (Code.ROUTE, Code.ROUTRES, Code.ADD):
-            first = sources.get(command.number, set()) if command.code == Code.ADD else set()
-            sources[command.output] = first | sources.get(command.inflow, set())
-            if command.code == Code.ROUTE and command.number == reach:
-                return sorted(sources[command.output])
-    return []
+    return sorted(drained_subbasins(project.commands).get(reach, ()))
 
 
 def resulting_values(project: Swat2012Data, values: Mapping[str, float]) -> pd.DataFrame:

@@ -70,6 +70,14 @@ class Swat2012Project(Swat2012Data):
             problem = f"Subbasin {lost[0].number} drains nowhere: no 'route' command takes its water."
             remedy = "Look for a blank line or a 'finish' before the last command, as SWAT stops reading there."
             raise self.files.fault(self.inputs["cio"].one("FIGFILE"), lost[0].line, problem, remedy)
+        areas = self.subbasins["area_km2"]
+        if len(elsewhere := areas.drop(self.subbasins_above(self.outlet))):
+            logging.getLogger(__name__).warning(
+                "The water of %.0f%% of the area, such as subbasin %d, does not reach the outlet, reach %d. "
+                "Unless the project has several outlets, look for a missing 'add' command in %s.",
+                *(100 * elsewhere.sum() / areas.sum(), elsewhere.index[0], self.outlet),
+                self.inputs["cio"].one("FIGFILE"),
+            )
 
     def tell_moved_start(self, first: pd.Timestamp) -> None:
         own, moved = ((day.year, day.day_of_year) for day in (self.period[0], first))

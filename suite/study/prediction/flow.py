@@ -214,7 +214,10 @@ def _ready_project(
     engine = "auto" if executable or had_program else "embedded"
     if not simulator and (swat := model.study.swat):  # the user's own study file, and no run
         engine, executable = "auto" if executable else swat.engine, executable or swat.executable
-    choice = hydro.choose(project, engine, executable, simulator.get("revision") or model.project.revision)
+    # The engine names the nearest revision that it has, but it keeps what it knows of the older one that was asked for.
+    ran_as = simulator.get("revision")
+    revision = ran_as if ran_as and (had_program or ran_as != project.engine_revision) else project.revision
+    choice = hydro.choose(project, engine, executable, revision)
     if had_program and not choice.executable and hydro.embedded_engine_runs(choice.project):
         log.warning("The study's flows came from an executable. None is named now, so the embedded engine runs.")
     return choice.project, choice.executable

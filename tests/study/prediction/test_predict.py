@@ -70,6 +70,13 @@ def assert_same_flow(predicted, expected):
     pd.testing.assert_series_equal(predicted, expected, check_dtype=False, check_freq=False, check_index_type=False)
 
 
+def test_a_swat2009_run_predicts_its_own_flow_although_the_engine_names_another_revision(made, tmp_path):
+    basin = shutil.copytree(made, tmp_path / "basin")
+    suite.compare_study(write_study(basin, **CHANGES, periods=SHORT), tmp_path / "old", revision="2009")
+    predicted = suite.predict_flow(tmp_path / "old", scenario="OBS").flow["simulated"]
+    assert_same_flow(predicted, flow_of(tmp_path / "old", "OBS"))
+
+
 @pytest.mark.parametrize("scenario", ["OBS", "SAT"])
 def test_a_stored_forcing_gives_the_runs_flow_and_changes_nothing(run, scenario):
     before = contents(run)

@@ -63,6 +63,7 @@ def test_a_structure_passes_its_water_on(copy, demo):
     lines[last : last + 1] = [f"structure     12    99{inflow}{1.5:18.3f}", f"{lines[last][:28]}    99"]
     copy.write("fig.fig", lines)
     np.testing.assert_array_equal(*(collect(open_simulator(each).simulate()).flow for each in (copy.read(), demo)))
+    assert copy.read().subbasins_above(6) == [1, 2, 3, 4, 5, 6]
 
     lines[last : last + 1] = ["save           9    99     1", "          saved.out"]
     copy.write("fig.fig", lines)
@@ -105,6 +106,14 @@ def test_a_subbasin_that_drains_nowhere_is_a_fault(copy, demo):
     copy.write("fig.fig", [*lines[:last], "", *lines[last:]])
     with pytest.raises(InputError, match="Subbasin 6 drains nowhere"):
         copy.read().check_drainage()
+
+
+def test_a_branch_that_never_joins_the_outlet_gets_a_warning(copy, demo, caplog):
+    demo.check_drainage()
+    assert not caplog.text
+    copy.put("fig.fig", 28, "route          2    17     6    15")
+    copy.read().check_drainage()
+    assert "such as subbasin 5, does not reach the outlet, reach 6" in caplog.text
 
 
 def test_an_active_septic_system_is_refused(copy):
