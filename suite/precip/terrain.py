@@ -17,7 +17,8 @@ TERRAIN = "terrain.npz"
 def save_terrain(layers: dict[str, np.ndarray], grid: Grid, folder: Path) -> None:
     """Write a model's layers of terrain into its folder, if it has any."""
     if layers:
-        np.savez_compressed(folder / TERRAIN, allow_pickle=False, grid=astuple(grid), **layers)
+        arrays: dict = {"grid": astuple(grid), **layers}
+        np.savez_compressed(folder / TERRAIN, **arrays)
 
 
 def saved_terrain(folder: Path) -> Path | None:
