@@ -81,7 +81,8 @@ def save_model(model: Corrector, folder: Path, area: Bounds | None = None) -> No
     )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "model.json").write_text(card.model_dump_json(indent=2), encoding="utf-8")
-    np.savez_compressed(folder / "state.npz", allow_pickle=False, **model.state)
+    arrays: dict = model.state  # No "allow_pickle" here: numpy 2.0 would store it as one more array.
+    np.savez_compressed(folder / "state.npz", **arrays)
 
 
 def load_model(folder: Path) -> Corrector:
