@@ -15,7 +15,14 @@ from suite.hydro.core.folder import ENCODING
 from suite.hydro.core.forcing import check_forcing
 from suite.hydro.equations.atmosphere import scaled_rain
 from suite.hydro.swat2012 import operation_values
-from suite.hydro.swat2012.parameters import OPERATIONS, Edit, apply_edits, check_parameters
+from suite.hydro.swat2012.parameters import (
+    NO_THICKNESS,
+    OPERATIONS,
+    Edit,
+    apply_edits,
+    check_parameters,
+    misread_layers,
+)
 from suite.hydro.swat2012.project import MEASURED, Swat2012Data, forcing_elevations
 from suite.hydro.swat2012.txtinout import series
 from suite.hydro.swat2012.txtinout.databases import write_plant_value
@@ -150,6 +157,8 @@ def change_parameters(copy: Copy, edits: Sequence[Edit], one_set: pd.DataFrame) 
     """Write the inputs that a set changes, and no others."""
     project = copy.project
     changes = apply_edits(project, edits, one_set)
+    if ("sol", "SOL_Z") in changes and misread_layers(project, changes["sol", "SOL_Z"][..., 0]).any():
+        raise InputError(f"{NO_THICKNESS}.", remedy="Change all the layers by the same share, with r__SOL_Z().sol.")
     if scales := [(edit, changes.pop((edit.file, edit.name))[:, 0]) for edit in edits if edit.file == "pcp"]:
         _scale_rain(copy, scales)
     for (kind, name), applied in changes.items():

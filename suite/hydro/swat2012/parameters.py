@@ -51,6 +51,9 @@ class Edit:
     days: tuple[int, int] = (0, 0)
 
 
+NO_THICKNESS = "SOL_Z leaves a soil or a layer without thickness"
+
+
 def apply_edits(
     project: Swat2012Data, edits: Sequence[Edit], sets: pd.DataFrame, clip: bool = True
 ) -> dict[tuple[str, str], NDArray[Any]]:
@@ -91,6 +94,13 @@ def tell_clipping(project: Swat2012Data, sets: pd.DataFrame) -> None:
 def layer_counts(depths: NDArray[Any]) -> NDArray[np.int64]:
     """Count each soil's layers, which run along the second axis and end at the first depth that does not increase."""
     return np.logical_and.accumulate(np.diff(depths, axis=1, prepend=0) > 0, axis=1).sum(axis=1)
+
+
+def misread_layers(project: Swat2012Data, depths: NDArray[Any]) -> NDArray[Any]:
+    """Say for each soil whether SWAT would find no layer in it, or one whose thickness is not positive."""
+    counts = layer_counts(depths)
+    listed = np.logical_and.accumulate(depths > 0.001, axis=1).sum(axis=1)
+    return np.asarray((counts == 0) | (project.behaviours.layers_end_at_zero_depth & (listed > counts)))
 
 
 def check_parameters(project: Swat2012Data, names: Iterable[Any], source: Source = None) -> list[Edit]:

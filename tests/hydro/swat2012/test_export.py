@@ -29,6 +29,12 @@ def test_only_the_target_field_changes_and_the_project_does_not(copy, tmp_path):
     assert [line.split()[:3] for line in changed] == [[b"59.50000000", b"|", b"CN2"]]
 
 
+def test_a_layer_below_the_next_one_never_reaches_swat(demo, tmp_path):
+    with pytest.raises(InputError, match="without thickness"):
+        export_project(demo.with_revision("664"), tmp_path / "out", values={"v__SOL_Z(1).sol": 3000})
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_short_file_grows_to_take_a_value(copy, tmp_path):
     copy.write("000010001.hru", copy.lines("000010001.hru")[:11])
     exported = read_project(export_project(copy.read(), tmp_path / "out", values={"v__SURLAG.hru": 0.7}))

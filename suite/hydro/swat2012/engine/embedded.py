@@ -18,8 +18,8 @@ from suite.hydro.swat2012.engine.setup.soils import layering
 from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_weather
 from suite.hydro.swat2012.engine.setup.values import Values
 from suite.hydro.swat2012.engine.state import Hru, Layer
-from suite.hydro.swat2012.engine.support import check_brought_in, check_support, misread_layers
-from suite.hydro.swat2012.parameters import Edit, apply_edits, check_parameters
+from suite.hydro.swat2012.engine.support import check_brought_in, check_support
+from suite.hydro.swat2012.parameters import NO_THICKNESS, Edit, apply_edits, check_parameters, misread_layers
 from suite.hydro.swat2012.project import Swat2012Data
 
 
@@ -74,7 +74,7 @@ class Swat2012Kernel:
     ) -> ReadyBlock | str:
         values = Values(self.project, apply_edits(self.project, edits, sets), edits)
         if misread_layers(self.project, values["sol", "SOL_Z"][..., 0]).any():
-            return "SOL_Z leaves a soil or a layer without thickness"
+            return NO_THICKNESS
         block = set_up_block(values, self._tables(), weather, reaches, balance)
         size = np.minimum(values["rte", "CH_W2"], values["rte", "CH_D"]).min(axis=0)
         faults = [  # the first is a view, which the run fills in

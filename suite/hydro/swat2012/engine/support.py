@@ -15,7 +15,7 @@ from suite.hydro.swat2012.engine.setup.crops import IRRIGATIONS, fertiliser_of, 
 from suite.hydro.swat2012.engine.setup.hrus import drain_design
 from suite.hydro.swat2012.engine.setup.soils import impervious_depth
 from suite.hydro.swat2012.engine.setup.values import Array, Values
-from suite.hydro.swat2012.parameters import layer_counts
+from suite.hydro.swat2012.parameters import misread_layers
 from suite.hydro.swat2012.project import Swat2012Data, hru_file
 from suite.hydro.swat2012.revisions import LAST, PUBLISHED, followed
 from suite.hydro.swat2012.txtinout.dated import Practice
@@ -70,13 +70,6 @@ def check_brought_in(project: Swat2012Data, names: set[str]) -> None:
     drains = _drains(project, everywhere & bool(names & {"DDRAIN", "DDRAIN_BSN"}))
     if fault := next(chain(drains, _potholes(project, everywhere & ("POT_FR" in names))), None):
         raise fault
-
-
-def misread_layers(project: Swat2012Data, depths: Array) -> Array:
-    """Say for each soil whether SWAT would find no layer in it, or one whose thickness is not positive."""
-    counts = layer_counts(depths)
-    listed = np.logical_and.accumulate(depths > 0.001, axis=1).sum(axis=1)
-    return np.asarray((counts == 0) | (project.behaviours.layers_end_at_zero_depth & (listed > counts)))
 
 
 def _lacks(what: str) -> str:
