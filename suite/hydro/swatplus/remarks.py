@@ -99,6 +99,9 @@ def _on_own_calibration(project: SwatPlusData) -> Iterator[tuple[str, str]]:
             usual,
             f"SWAT+ has used {listed(late)} before it reads these changes, so they miss much or all of their effect",
         )
+    grouped = dict.fromkeys(row.name for row in rows if "cal_group" in dict(row.conditions))
+    if grouped and project.revision == "61.0.1":
+        yield usual, f"SWAT+ 61.0.1 does not know the condition cal_group, and changes {listed(grouped)} in every group"
     is_clipped = any(row.name == "petco" and row.limits[1] < table.HARGREAVES_BELOW for row in rows)
     if is_clipped and not is_before(project.revision, "61"):
         yield usual, "SWAT+ clips petco to the old limits in cal_parms.cal, which all but stops evaporation"

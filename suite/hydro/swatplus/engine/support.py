@@ -10,9 +10,9 @@ from suite.hydro.swatplus.engine.releases import RELEASES, Release
 from suite.hydro.swatplus.engine.setup.layout import Layout, named
 from suite.hydro.swatplus.engine.setup.plants import ANNUALS
 from suite.hydro.swatplus.engine.setup.refusals import unsupported
-from suite.hydro.swatplus.project import SwatPlusData
+from suite.hydro.swatplus.project import CHANNEL, SwatPlusData
 from suite.hydro.swatplus.releases import is_before
-from suite.hydro.swatplus.txtinout.text import Row
+from suite.hydro.swatplus.txtinout.text import NULL, Row
 
 _CODES = {
     "pet": ((0, 1, 2, 3), "a PET method"),
@@ -28,7 +28,10 @@ _FILES = {
     "salt_plants": "the salt stress of plants",
 }
 _CONDITIONS = ("range", "res_pvol", "pl_class")
+_OLDER_CONDITIONS = ("region", "region_lte")
 _CHANGES = ("cli", "pcp", "tmp")
+_OF_SPECIES = ("bio_e", "hvsti", "rdmx", "t_opt", "t_base")
+"""SWAT+ ignores these under their usual type, plt. Under another it changes rows of plants.plt."""
 
 
 def find_release(project: SwatPlusData) -> Release:
@@ -55,6 +58,9 @@ def check_support(layout: Layout) -> None:
             raise unsupported(layout.codes["row"], f"{what} ({code} {layout.codes[code]})")
     if layout.release.older_network and layout.codes["i_fpwet"] not in (0, 1):
         raise unsupported(layout.codes["row"], f"the channel routine that i_fpwet {layout.codes['i_fpwet']} chooses")
+    if layout.release.older_network:
+        channels = layout.connections(CHANNEL)
+        _refuse(channels["row"][~channels["rule"].isin([NULL, "0"])].tolist(), "the flow control of flo_con.dtl")
     for file, what in _FILES.items():
         _refuse(inputs.index.optional_rows(file), what)
     _refuse(layout.project.objects["delratio.con"], "delivery ratios")
@@ -72,6 +78,8 @@ def check_support(layout: Layout) -> None:
     for adjustment in inputs.adjustments:
         if adjustment.object_type in _CHANGES:
             raise unsupported(adjustment.rows[0], "changes to the weather in calibration.cal")
+        if adjustment.name in _OF_SPECIES and adjustment.object_type != "plt":
+            raise unsupported(adjustment.rows[0], f"changes of {adjustment.name} in calibration.cal")
         for variable, _ in adjustment.conditions:
-            if variable in _CONDITIONS:
+            if variable in _CONDITIONS or (layout.release.older_management and variable in _OLDER_CONDITIONS):
                 raise unsupported(adjustment.rows[0], f"the condition '{variable}' of calibration.cal")

@@ -10,8 +10,8 @@ from tests.support.random_plus_basins import Basin
 SEED = 5
 
 
-def with_word(file, row, position, word):
-    basin = Basin(SEED)
+def with_word(file, row, position, word, release="62.0.0"):
+    basin = Basin(SEED, release)
     words = basin.files[file][row].split()
     words[position] = word
     basin.files[file][row] = " ".join(words)
@@ -30,6 +30,41 @@ def with_word(file, row, position, word):
 def test_an_option_that_the_engine_lacks_is_named(tmp_path, file, row, position, word, named):
     with pytest.raises(InputError, match=named):
         open_simulator(read_project(with_word(file, row, position, word).write(tmp_path / "basin")))
+
+
+@pytest.mark.parametrize(
+    ("file", "row", "position", "word", "named"),
+    [("chandeg.con", 1, 11, "bypass", "flo_con.dtl"), ("res_rel.dtl", 9, 4, "irrig_dmd", "irrig_dmd")],
+)
+def test_an_option_of_release_61_0_1_alone_is_named(tmp_path, file, row, position, word, named):
+    with pytest.raises(UnsupportedError, match=named):
+        open_simulator(read_project(with_word(file, row, position, word, "61.0.1").write(tmp_path / "basin")))
+
+
+def with_calibration(folder, release, change, *conditions):
+    basin = Basin(SEED, release)
+    count, header, *known = basin.files["cal_parms.cal"]
+    basin.files["cal_parms.cal"] = [str(int(count) + 1), header, *known, "t_base hru 0 20 null"]
+    basin.files["calibration.cal"] = ["1", "changes", f"{change} {len(conditions)} 0 0 0 0 0 0 0", *conditions]
+    return read_project(basin.write(folder))
+
+
+@pytest.mark.parametrize(
+    ("release", "lines", "named"),
+    [("62.0.0", ["t_base abschg 8"], "changes of t_base"), ("61.0.1", ["cn2 pctchg 9", "region = 0 north"], "region")],
+)
+def test_a_row_of_calibration_cal_that_the_engine_lacks_is_named(tmp_path, release, lines, named):
+    with pytest.raises(UnsupportedError, match=named):
+        open_simulator(with_calibration(tmp_path / "basin", release, *lines))
+
+
+@pytest.mark.parametrize(("release", "is_ignored"), [("61.0.1", True), ("61.0.2", False)])
+def test_only_release_61_0_1_applies_a_change_for_one_group_to_all(tmp_path, release, is_ignored):
+    everywhere = with_calibration(tmp_path / "all", release, "cn2 pctchg 20")
+    in_a_group = with_calibration(tmp_path / "group", release, "cn2 pctchg 20", "cal_group = 0 absent")
+    flows = [collect(open_simulator(project, workers=1).simulate()).flow for project in (everywhere, in_a_group)]
+    assert flows[0].equals(flows[1]) == is_ignored
+    assert any("cal_group" in remark.finding for remark in in_a_group.remarks()) == is_ignored
 
 
 def test_water_allocation_is_named(tmp_path):

@@ -164,13 +164,15 @@ class Layout:
     def traits(self) -> dict[str, NDArray[np.object_]]:
         """What the conditions of calibration.cal compare, by HRU. Only a community's first plant counts."""
         first_plants = self.plants.groupby("period")["plt_name"].first().reindex(self.hrus.index, fill_value="")
-        return {
+        traits = {
             "hsg": self.soil_group,
             "texture": self.texture,
             "plant": first_plants.to_numpy(object),
             "landuse": self.described["lu_mgt"].to_numpy(),
-            "cal_group": self.uses["cal_group"].to_numpy(),
         }
+        if not self.release.older_management:  # which does not know this condition, so that it always holds
+            traits["cal_group"] = self.uses["cal_group"].to_numpy()
+        return traits
 
     @cached_property
     def aquifer_rows(self) -> Positions:

@@ -31,6 +31,7 @@ _TABLED_CROPPING = {
     "harvest_kill": Deed.HARVEST_AND_KILL,
 }
 _OLDER_OPERATIONS_LACKED = ("burn", "weir")
+_OLDER_ACTIONS_LACKED = ("flow_control", "tile_control")
 _TIMED = {"irrigate", "fertilize", "till", *_TABLED_CROPPING}
 _COUNTED = {"puddle", "burn", "cn_update", "tiledep_control", *_TIMED} - {"plant"}
 _OPERATIONS_LACKED = {"irrp": "scheduled paddy irrigation (irrp)", "mons": "the monsoon operation (mons)"}
@@ -105,7 +106,7 @@ class Operations:
             kind = {"drain_control": "tiledep_control", "tiledep_control": "", "burn": "burn in this release"}.get(
                 kind, kind
             )
-        if kind in _ACTIONS_LACKED:
+        if kind in _ACTIONS_LACKED or (kind in _OLDER_ACTIONS_LACKED and self.layout.release.older_management):
             raise unsupported(action.row, f"the action '{kind}'")
         if action.obj_num and kind not in ("irrigate", "fert_future"):
             raise unsupported(action.row, "actions on another HRU than the table's own")

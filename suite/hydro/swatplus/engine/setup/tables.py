@@ -37,7 +37,7 @@ _LACKED = {
     *("irr_demand_wro", "aqu_dep", "tillage", "ch_order", "vol", "vol_wet", "res_inflo"),
 }
 _NEWER = ("irr_year", "year_start", "cal_group", "plant_com")
-_OLDER_LACKED = ("tile_drained", "plant")
+_OLDER_LACKED = ("tile_drained", "plant", "ch_use")
 _RELEASES_LACKED = ("dyrt1", "irrig_trn", "meas", "natlake", "nonirr-h06", "irr-h06", "hydrop")
 
 
@@ -199,7 +199,7 @@ class Tables:
     def release(self, table: DecisionTable, action: Any, first: Any, second: Any) -> Fields:
         """``first`` and ``second`` are the action's two constants."""
         option = action.option
-        if option in _RELEASES_LACKED:
+        if option in _RELEASES_LACKED or (option == "irrig_dmd" and self.layout.release.older_management):
             raise unsupported(action.row, f"the release option '{option}'")
         fields: Fields = {"deed": Deed.RELEASE, "least_release": -np.inf}
         if option in ("days", "dyrt"):
