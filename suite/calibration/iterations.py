@@ -86,7 +86,7 @@ class Iterations:
     @np.errstate(all="ignore")  # the flow of a failed run may be infinite
     def _score_runs(self) -> None:
         numbers = pd.RangeIndex(self.settings.runs, name="run") + self.ended * self.settings.runs + 1
-        size = max(_VALUES_SCORED_AT_ONCE // self._flow.shape[1], 32)
+        size = max(_VALUES_SCORED_AT_ONCE // len(self._flow[0]), 32)
         for start in range(0, len(numbers), size):
             part = slice(start, start + size)
             for gauge, simulated, observed in self.runs.goal.at_gauges(self._flow[part]):
