@@ -9,12 +9,14 @@ import pandas as pd
 from suite.errors import InputError, Location
 from suite.folders import new_folder
 from suite.report.answer import answer
+from suite.report.answer.checks import failed_checks
 from suite.report.methods.rain import source
 from suite.report.ranking import leaders, leads, rain_ranking, ranking
 from suite.report.rendering import render_page
 from suite.report.words import Statement, joined
 from suite.runs import layout
 from suite.runs.reading import Run
+from suite.scores import SATISFACTORY_NSE
 from suite.tables import write_table
 from suite.wording import counted
 
@@ -37,7 +39,7 @@ def summarize_basins(runs: Sequence[Location], to: Location | None = None) -> pd
     if to is not None:
         page = render_page(
             "summary.html.jinja",
-            answer=list(_across_basins(table)),
+            answer=[*_across_basins(table), *_doubts(basins)],
             evidence=[],
             basins={name: (run, answer(run)) for name, run in basins.items()},
             rows=table.to_dict("records"),
@@ -109,7 +111,11 @@ def _across_basins(table: pd.DataFrame) -> Iterator[Statement]:
     alone = leading.drop_duplicates("basin", keep=False)["scenario"].value_counts()
     for name, rows in ranked.groupby("scenario", sort=False):
         clear, level = int(alone.get(name, 0)), int(counts.get(name, 0))
-        parts = {"clearly the best": clear, "level with the best": level - clear, "clearly behind": len(rows) - level}
+        parts = {
+            "clearly the best": clear,
+            "one of several that may be the best": level - clear,
+            "clearly behind": len(rows) - level,
+        }
         told = joined(f"{words} in {counted(count, 'basin')}" for words, count in parts.items() if count)
         yield Statement(f"{_label(ranked, str(name))} is {told}.")
         if rows["source"].nunique() > 1:
@@ -117,6 +123,15 @@ def _across_basins(table: pd.DataFrame) -> Iterator[Statement]:
     left_out = table.loc[~table["basin"].isin(ranked["basin"]), "basin"].unique()
     if basins and len(left_out):
         yield Statement(f"These counts leave out {joined(left_out)}, with synthetic data or no ranking.", "unchecked")
+
+
+def _doubts(basins: dict[str, Run]) -> Iterator[Statement]:
+    """Name the basins whose own report does not advise using its best scenario."""
+    ranked = {name: scores for name, run in basins.items() if len(scores := ranking(run))}
+    if poor := [name for name, scores in ranked.items() if scores["nse"].iloc[0] <= SATISFACTORY_NSE]:
+        yield Statement(f"No scenario gives satisfactory flow in {joined(poor)}.", "doubt")
+    if unsure := [name for name, scores in ranked.items() if failed_checks(basins[name], scores)]:
+        yield Statement(f"In {joined(unsure)}, another scenario comes first in a check of the ranking.", "doubt")
 
 
 def _label(table: pd.DataFrame, name: str) -> str:

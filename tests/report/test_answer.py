@@ -166,7 +166,7 @@ def test_without_a_raw_scenario_the_effect_on_flow_is_unknown_and_many_correctio
     tables = rain_tables(dict.fromkeys(names, 4.0) | {"raw SAT (baseline)": 5.0}, pairs)
     run = run_of(tmp_path, dict.fromkeys(names, 0.8), methods=dict.fromkeys(names, TREES), **tables)
     [sentence] = [each for each in run.answer if each.startswith("Compared")]
-    assert sentence.startswith("Compared with raw SAT, A, B, C, D and E improved the rain. The effect on the flow is")
+    assert sentence.startswith("Compared with raw SAT, each of A, B, C, D and E improved the rain. The effect on")
     assert sum("(RMSE 4.00 against 5.00 mm)" in each for each in run.evidence) == 5
 
 
@@ -204,3 +204,23 @@ def test_the_opening_counts_the_reaches_at_which_another_scenario_wins(tmp_path)
     rows = [(name, "validation", reach, nse) for reach in (1, 2, 3) for name, nse in (("A", 0.8), ("B", 0.3 * reach))]
     run = run_of(tmp_path, A_LEADS, CLEARLY, upstream=pd.DataFrame(rows, columns=SCORES))
     assert run.answer[2] == "Another scenario comes first at the other gauged reaches (in 1 of 3 cases)."
+
+
+@pytest.mark.parametrize(
+    ("repeat", "doubt"),
+    [
+        ({"A": 0.7, "B": 0.7, "C": 0.8}, "Another scenario comes first with other seeds."),
+        ({"A": 0.8, "B": 0.4, "C": 0.3}, "The scores of A and B are far apart with other seeds."),
+    ],
+)
+def test_a_tie_that_fails_a_check_is_no_advice_to_use_either(tmp_path, repeat, doubt):
+    pairs = [("A", "B", 0.01, -0.02, 0.04), ("A", "C", 0.2, 0.1, 0.3)]
+    run = run_of(tmp_path, {"A": 0.8, "B": 0.79, "C": 0.6}, pairs, checks={("seed", "seed 2"): repeat})
+    assert run.answer[0].startswith("A and B tie for") and "but not in every check" in run.answer[0]
+    assert doubt in run.answer
+
+
+def test_the_errors_of_many_close_scenarios_are_given_as_a_range(tmp_path):
+    rmse = {name: 4 + number / 100 for number, name in enumerate("ABCDEFG")}
+    run = run_of(tmp_path, dict.fromkeys(rmse, 0.8), **rain_tables(rmse))
+    assert run.evidence[-1].endswith("Their RMSE is 4.00 to 4.06 mm.")

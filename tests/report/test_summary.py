@@ -35,8 +35,8 @@ def test_the_command_writes_one_table_and_one_page(basins, tmp_path):
     assert table["rain_place"].dropna().tolist() == ["best", "behind"]
     page = (tmp_path / "all/report.html").read_text("utf-8")
     assert "In all 2 basins, A gives the best flow, or is not significantly behind." in page
-    assert "A is clearly the best in 1 basin and level with the best in 1 basin." in page
-    assert "B is level with the best in 1 basin and clearly behind in 1 basin." in page
+    assert "A is clearly the best in 1 basin and one of several that may be the best in 1 basin." in page
+    assert "B is one of several that may be the best in 1 basin and clearly behind in 1 basin." in page
     assert "<b>south" not in page and "&lt;b&gt;south" in page
 
 
@@ -59,3 +59,12 @@ def test_studies_of_one_name_stay_apart_and_nothing_is_overwritten(basins, tmp_p
 def test_a_run_of_the_first_release_is_summarised(format_1):
     table = suite.summarize_basins(format_1).set_index("scenario")
     assert table.at["OBS", "nse"] == pytest.approx(0.920, abs=5e-4) and table["rain_rmse"].notna().all()
+
+
+def test_the_opening_names_the_basins_with_a_poor_model_or_a_failed_check(tmp_path):
+    pairs = [("A", "B", 0.2, 0.1, 0.3)]
+    run_of(tmp_path / "poor", {"A": 0.3, "B": 0.1}, pairs)
+    run_of(tmp_path / "unsure", {"A": 0.8, "B": 0.6}, pairs, checks={("seed", "seed 2"): {"A": 0.6, "B": 0.7}})
+    suite.summarize_basins([tmp_path / "poor", tmp_path / "unsure"], tmp_path / "all")
+    page = (tmp_path / "all/report.html").read_text("utf-8")
+    assert "No scenario gives satisfactory flow in poor." in page and "In unsure, another scenario comes first" in page

@@ -38,6 +38,7 @@ def test_a_change_keeps_the_rest_of_its_section_and_replaces_a_set_of_names(basi
     assert (changed.calibration.runs, changed.calibration.timing) == (16, "auto")
     assert changed.calibration.parameters == study.calibration.parameters and changed.calibration.iterations == 2
     assert list(changed.scenarios) == ["OBS"] and list(study.scenarios) == ["OBS", "SAT"]
+    assert changed.changed(calibration={"timing": None}).calibration.timing == "auto"  # it is no longer stated
     one = study.changed(calibration={"parameters": {"v__ESCO.hru": (0.5, 1)}})
     assert one.calibration.parameters == {"v__ESCO.hru": (0.5, 1)}
     assert study.changed().as_yaml() == suite.load_study(study.as_dict()).as_yaml() == study.as_yaml()

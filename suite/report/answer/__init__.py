@@ -11,7 +11,11 @@ def answer(run: Run) -> list[Statement]:
     ranked = ranking(run)
     if ranked.empty:
         statements = [*rain.on_best(run), *corrections.in_brief(run)]
-        return statements or [Statement("There are no observations to score the scenarios by.")]
+        if statements:
+            return statements
+        if run.gauges and not run.has_scored_flows:
+            return [Statement("The scenarios have not been compared yet. `swatsuite run` does that.")]
+        return [Statement("There are no observations to score the scenarios by.")]
     best, simulator = ranked.iloc[0], run.provenance["steps"]["comparison"]["simulator"]
     statements = [
         *choice.on_choice(run, ranked),

@@ -14,6 +14,9 @@ from suite.wording import counted
 
 LEVEL_NSE = 0.01
 """The checks have no intervals. In them, scenarios that differ by no more than this are level."""
+TIE_NSE = 0.1
+"""Two scenarios tie only if the interval rules out a larger lead. A wider one shows a weak record, and no likeness."""
+TIE_PBIAS = 10
 RANK_AS_NSE = ("nse", "rmse", "rsr", "sum", "mult", "chi2")
 """At one gauge, these objective functions all follow the sum of squared errors."""
 
@@ -31,28 +34,39 @@ class Check(NamedTuple):
     Attributes:
         cases: A score for each scenario and repeat. Higher is better.
         is_fair: Whether it favours no scenario. Parameters that were fitted to one of them do.
+        most_in_a_tie: The largest difference between scenarios that tie, in the units of its score.
     """
 
     title: str
     cases: pd.DataFrame
     is_fair: bool = True
+    most_in_a_tie: float = TIE_NSE
 
     def margins(self, first: list[str]) -> pd.Series:
         """Return by how much the best of some scenarios is ahead of the best of the others, in each case."""
         is_first = self.cases.index.isin(first)
         return self.cases[is_first].max() - self.cases[~is_first].max()
 
+    def spreads(self, first: list[str]) -> pd.Series:
+        """Return how far apart some scenarios are, in each case."""
+        return self.cases.loc[first].max() - self.cases.loc[first].min()
+
 
 def failed_checks(run: Run, ranked: pd.DataFrame) -> list[str]:
     """Name the fair checks in which another scenario passes the leaders."""
-    return _where(run, ranked, lambda margins: margins < -LEVEL_NSE)
+    return _where(run, ranked, lambda check, first: check.margins(first) < -LEVEL_NSE)
 
 
-def _where(run: Run, ranked: pd.DataFrame, is_so: Callable[[pd.Series], pd.Series]) -> list[str]:
-    """Name the fair checks in which something holds for the leaders' margin, with a count if not in every case."""
+def separating_checks(run: Run, ranked: pd.DataFrame) -> list[str]:
+    """Name the fair checks in which the leaders are too far apart for a tie."""
+    return _where(run, ranked, lambda check, first: check.spreads(first) > check.most_in_a_tie)
+
+
+def _where(run: Run, ranked: pd.DataFrame, is_so: Callable[[Check, list[str]], pd.Series]) -> list[str]:
+    """Name the fair checks in which something holds for the leaders, with a count if not in every case."""
     titles = []
     for check in _checks(run, ranked):
-        cases = is_so(check.margins(leaders(ranked)))
+        cases = is_so(check, leaders(ranked))
         if check.is_fair and cases.any():
             titles.append(check.title if cases.all() else f"{check.title} (in {cases.sum()} of {len(cases)} cases)")
     return titles
@@ -63,10 +77,13 @@ def in_brief(run: Run, ranked: pd.DataFrame) -> Iterator[Statement]:
         return
     if failed := failed_checks(run, ranked):
         yield Statement(f"Another scenario comes first {joined(failed)}.", "doubt")
-    elif level := _where(run, ranked, lambda margins: margins <= LEVEL_NSE):
+    elif level := _where(run, ranked, lambda check, first: check.margins(first) <= LEVEL_NSE):
         yield Statement(f"That advantage disappears {joined(level)}.", "doubt")
-    elif held := _where(run, ranked, lambda margins: margins > LEVEL_NSE):
+    elif held := _where(run, ranked, lambda check, first: check.margins(first) > LEVEL_NSE):
         yield Statement(f"That advantage remains {joined(held)}.", "holds")
+    if apart := separating_checks(run, ranked):
+        names = joined(run.labels[name] for name in leaders(ranked))
+        yield Statement(f"The scores of {names} are far apart {joined(apart)}.", "doubt")
     if missing := _missing(run):
         yield Statement(f"The ranking was not checked with {joined(missing, last='or')}.", "unchecked")
 
@@ -98,7 +115,8 @@ def in_detail(run: Run, ranked: pd.DataFrame) -> Iterator[Statement]:
 
 def _checks(run: Run, ranked: pd.DataFrame) -> Iterator[Check]:
     if (scores := _objective_scores(run, ranked)) is not None:
-        yield Check(f"by {objective_name(run)}, for which the model was calibrated", scores)
+        most = TIE_PBIAS if run.study["calibration"]["objective"] == "pbias" else TIE_NSE
+        yield Check(f"by {objective_name(run)}, for which the model was calibrated", scores, most_in_a_tie=most)
     scores = repeats(run).dropna(axis=1)  # a scenario that failed in a repeat might have come first in it
     for check, title in _TITLES.items():
         if check in scores.columns.get_level_values(0):
@@ -134,8 +152,10 @@ def _has_no_weather_to_fix(run: Run) -> bool:
 
 def _missing(run: Run) -> list[str]:
     made = repeats(run).dropna(axis=1).columns
+    has_other_sets = any(check == PARAMETERS and case != UNCALIBRATED for check, case in made)
     is_done = {
-        "other calibrated parameter sets": any(check == PARAMETERS and case != UNCALIBRATED for check, case in made),
+        "other calibrated parameter sets": has_other_sets,
+        _TITLES[EACH_ITS_OWN]: EACH_ITS_OWN in made.get_level_values(0) or not has_other_sets,
         _TITLES[SEED]: SEED in made.get_level_values(0) or not run.calibrated_on,  # given values have no seed
         _TITLES[FROZEN]: FROZEN in made.get_level_values(0) or _has_no_weather_to_fix(run),
     }

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from suite.report.answer.checks import failed_checks
+from suite.report.answer.checks import TIE_NSE, failed_checks, separating_checks
 from suite.report.ranking import leaders
 from suite.report.words import Statement, digits, gap, in_period, joined, number
 from suite.runs.reading import Run
 from suite.scores import SATISFACTORY_NSE
 
-TIE_NSE = 0.1
-"""Two scenarios tie only if the interval rules out a larger lead. A wider one shows a weak record, and no likeness."""
 LEAST_YEARS = 2
 """With fewer years of observations, a bias that lasts one year passes for a real lead too often."""
 LEAST_COVERAGE = 0.9
@@ -55,6 +53,9 @@ def _headline(run: Run, ranked: pd.DataFrame) -> str:
     if len(first) > 1:
         tied = ranked.iloc[1:].set_index("scenario").loc[first[1:]]
         if ((tied["behind_high"] <= TIE_NSE) | (tied["behind"] == 0)).all():
+            if failed_checks(run, ranked) or separating_checks(run, ranked):
+                names = joined(run.labels[each] for each in first)
+                return f"{names} tie for the best {flow}, but not in every check of the ranking."
             return f"Use {either}: they tie for the best {flow}."
         return f"This record cannot show whether {either} gives the best {flow}."
     if failed_checks(run, ranked):

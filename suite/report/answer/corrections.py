@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from suite.report.ranking import difference_interval, rain_ranking, ranking
-from suite.report.words import Statement, joined, number
+from suite.report.words import ALL, Statement, joined, number
 from suite.runs.labels import GAUGE_BASELINE, RAW_BASELINE
 from suite.runs.reading import Run
 
@@ -60,17 +60,18 @@ def in_detail(run: Run) -> Iterator[Statement]:
 def _statement(run: Run, group: list[Correction], with_scores: bool) -> Statement:
     """Say what some corrections did that have the same baseline and the same effects."""
     one, clauses = group[0], []
-    for subject, effect in (("rain", one.rain), ("flow", one.flow)):
+    for of, effect in (("rain", one.rain), ("flow", one.flow)):
         if effect:
-            clause = _WORDS[effect.verdict].format(subject) + (f" ({effect.scores})" if with_scores else "")
-            is_timing = subject == "rain" and effect.verdict == "better" and one.is_mostly_timing
+            clause = _WORDS[effect.verdict].format(of) + (f" ({effect.scores})" if with_scores else "")
+            is_timing = of == "rain" and effect.verdict == "better" and one.is_mostly_timing
             clauses.append(f"{clause}, mostly by shifting it in time" if is_timing else clause)
-    names = joined(each.name for each in group)
+    names = joined((each.name for each in group), ALL)
     if not clauses:
         return Statement(f"There is no score to compare {names} with {one.baseline}.", "unchecked")
     if one.rain and one.flow and one.rain.verdict == one.flow.verdict == "alike":
         clauses = [f"{clauses[0]} or the flow" + (f" ({one.flow.scores})" if with_scores else "")]
-    text = f"Compared with {one.baseline}, {names} {', and '.join(clauses)}."
+    subject = names if len(group) == 1 else f"each of {names}"  # or the baseline would seem to begin the list
+    text = f"Compared with {one.baseline}, {subject} {', and '.join(clauses)}."
     if one.flow is None and run.has_scored_flows:
         text += " The effect on the flow is unknown, as no scenario gives a flow to compare with."
     verdicts = {effect.verdict for effect in (one.rain, one.flow) if effect}

@@ -33,7 +33,7 @@ def on_best(run: Run) -> Iterator[Statement]:
         )
     else:
         either = joined((run.labels[each] for each in close["scenario"]), last="or")
-        errors = joined(number(rmse) for rmse in close["rmse"])
+        errors = f"{number(close['rmse'].min())} {'and' if len(close) == 2 else 'to'} {number(close['rmse'].max())}"
         yield Statement(
             f"{where}, this record cannot show whether {either} has the smallest daily error. "
             f"Their RMSE is {errors} mm."

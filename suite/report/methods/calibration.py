@@ -32,17 +32,22 @@ def search(run: Run) -> Iterator[str]:
     free = int((parameters["high"] > parameters["low"]).sum())
     gauges = [gauge for gauge in run.gauges if gauge["role"] == "calibrate"]
     weighted = len({gauge["weight"] for gauge in gauges}) > 1
+    by_step: dict[str, list[str]] = {}
+    for gauge in gauges:
+        weight = f" (weight {gauge['weight']:g})" if weighted else ""
+        by_step.setdefault(run.step(gauge["reach"]), []).append(f"{gauge['reach']}{weight}")
     against = [
-        f"{run.step(gauge['reach'])} flow at reach {gauge['reach']}"
-        + (f" (weight {gauge['weight']:g})" if weighted else "")
-        for gauge in gauges
+        f"{step} flow at {'reaches' if len(reaches) > 1 else 'reach'} {joined(reaches, ALL)}"
+        for step, reaches in by_step.items()
     ]
     yield (
         f"The calibration fitted {counted(free, 'parameter')} on the rain of {joined(run.calibrated_on, ALL)}, "
         f"by the {objective_name(run)} of {joined(against, ALL)} in the calibration period."
     )
+    joint = "product" if settings["objective"] == "mult" else "mean"
+    if len(gauges) > 1 and not settings.get("nested"):
+        yield f"The gauges' scores were combined as their {'weighted mean' if weighted and joint == 'mean' else joint}."
     if len(run.calibrated_on) > 1:
-        joint = "product" if settings["objective"] == "mult" else "mean"
         yield f"The objective function was the {joint} over these scenarios."
     if settings.get("nested") and len(gauges) > 1:
         yield "The gauges were calibrated in turn from upstream down, each on the subbasins that it adds."
@@ -53,6 +58,8 @@ def search(run: Run) -> Iterator[str]:
     for target in settings.get("targets", ()):
         what = {"et": "ET", "soil_water": "soil water"}.get(target["of"], target["of"])
         yield f"A run was penalised by {target['weight']:g} times 1 − NSE of observed {what}, weighted by area."
+        if target.get("pattern_only") or (target.get("pattern_only") is None and target["of"] == "soil_water"):
+            yield "For that, the simulated series was scaled to the observed mean and standard deviation."
     if settings.get("continue_from"):
         yield "It continued an earlier calibration, from that one's best values and last ranges."
     if fixed := len(parameters) - free:
@@ -73,9 +80,15 @@ def search(run: Run) -> Iterator[str]:
         if facts.get("optimiser"):  # earlier releases did not record theirs
             optimiser = f"a variant of the cluster Gauss-Newton method {cite('aoki2022')}"
         yield f"{when}, {optimiser} optimised over the whole ranges, in {runs}."
+        if facts.get("continues_timing"):
+            yield "It continued from the runs that had fitted the time offset."
     if _closes_in(run):
         yield "The later iterations drew half of each parameter's values on either side of the best value."
-        yield "The ranges were narrowed once, and after that only while the p-factor stayed near 0.75 or above."
+        yield "They sampled a positive range on a logarithmic scale if it spanned a factor of ten or more."
+        yield (
+            "The ranges were narrowed after the first iteration. Later they were narrowed if the p-factor was above "
+            "0.75, and widened if it was lower and the r-factor was at most 1.5."
+        )
     if failed := len(run.table_or_empty("failures")):
         yield f"{counted(failed, 'run')} failed and {'was' if failed == 1 else 'were'} left out."
     yield f"The best value of the objective function was {number(facts['best_goal'], 3)}."

@@ -72,7 +72,7 @@ def timing(run: Run) -> Iterator[str]:
         nse = trials.set_index("hours")["nse"]
         yield "The offset between the days of rain and of discharge was fitted on the calibration period."
         if runs := run.provenance["steps"]["calibration"].get("timing_runs"):
-            yield f"It was optimised together with the parameters by least squares, in {counted(runs, 'run')}."
+            yield f"It was optimised together with the parameters for daily NSE, in {counted(runs, 'run')}."
             yield "Shifting the simulated flow gave a first estimate."
         if len(trials) > 1:
             yield (
@@ -80,7 +80,8 @@ def timing(run: Run) -> Iterator[str]:
                 "fitted to it."
             )
         if offset:
-            yield f"Putting it {later(offset)} raised that NSE from {number(nse[0], 3)} to {number(nse[offset], 3)}."
+            rise = f"from {number(nse[0], 3)} to {number(nse[offset], 3)}"
+            yield f"Putting it {later(offset)} raised the best NSE in the calibration period {rise}."
         else:
             yield "No offset clearly helped, so the rain kept its dates."
     elif offset:
@@ -88,8 +89,8 @@ def timing(run: Run) -> Iterator[str]:
     hours = moved_hours(run)
     if len(hours) > 1:
         yield (
-            f"Each other scenario was aligned with {run.reference} by the lagged correlation of their rain in the "
-            "calibration period."
+            f"The other scenarios were aligned with {run.reference} by the lagged correlation of their rain in the "
+            "calibration period, where that showed a lag of 3 hours or more."
         )
     if any(hours.values()):
         moves = joined((f"{name} {later(by)}" for name, by in hours.items() if by), ALL)
@@ -104,6 +105,8 @@ def prediction(run: Run) -> Iterator[str]:
             "beyond each end, since the years that chose the parameters understate the errors of others. It was judged "
             f"by its coverage and by the interval score {cite('gneiting2007')}."
         )
+        if any(count < 365 for count in run.table_or_empty("error_model").get("n", ())):  # as of monthly flow
+            yield "Where under two errors lay beyond an end, the interval was widened to that of Student's t."
 
 
 def comparison(run: Run) -> Iterator[str]:
@@ -143,10 +146,16 @@ def checks(run: Run) -> Iterator[str]:
         yield f"No parameters could be calibrated on {joined(failed, ALL, 'or')}."
     if seeds := [case.removeprefix(SEEDED) for check, case in cases if check == SEED]:
         yield f"The calibration was also repeated with {'seeds' if len(seeds) > 1 else 'seed'} {joined(seeds, ALL)}."
-    searches = [step for name, step in run.provenance["steps"].items() if name.startswith("calibration ")]
+    searches = [
+        step
+        for name, step in run.provenance["steps"].items()
+        if name.startswith("calibration ") and "simulator" in step  # rain that starts too late gets no search
+    ]
     if own or seeds:
         engines = joined(dict.fromkeys(_engine(step["simulator"]) for step in searches))
         yield f"{'These calibrations' if len(own + seeds) > 1 else 'That calibration'} ran on {engines}."
+        if "offsets" in run.table_names:
+            yield "The time offset was not fitted again."
     if (EACH_ITS_OWN, EACH_ITS_OWN) in cases:
         yield "The scenarios were also ranked with each under the parameters calibrated on it."
     if any(check == FROZEN for check, _ in cases):

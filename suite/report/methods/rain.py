@@ -63,7 +63,7 @@ def data(run: Run) -> Iterator[str]:
     if study["synthetic"]:
         yield SYNTHETIC
     if gauges := study["gauges"]:
-        stations = counted(len(run.geometry["stations"]), "rain gauge")
+        stations = counted(len(run.geometry["stations"]), "rain gauge") if "stations" in run.geometry else "rain gauges"
         yield f"Daily precipitation was measured at {stations}{_days_ending(gauges)}."
         yield from _screening(gauges.get("quality") or {})
         if undercatch := gauges.get("undercatch"):
@@ -110,9 +110,10 @@ def _undercatch(settings: Keys) -> str:
 
 def _discharge(run: Run) -> Iterator[str]:
     places: dict[str, list[str]] = {}
+    unfitted = "only to test the model" if run.calibrated_on else "to score the model"  # given values may have seen it
     for gauge in run.gauges:
         is_fitted = gauge["role"] == "calibrate" and run.calibrated_on
-        use = f"for {joined(run.periods)}" if is_fitted else "only to test the model"
+        use = f"for {joined(run.periods)}" if is_fitted else unfitted
         text = f"{run.step(gauge['reach']).capitalize()} discharge at {{}} was used {use}{_days_ending(gauge)}"
         if gauge.get("spikes") == "drop":
             text += ", without flows above five times their week's median"
@@ -185,6 +186,8 @@ def scores(run: Run) -> Iterator[str]:
     if ranked.empty:
         return
     folds = run.study["cross_validation"]["folds"]
+    if isinstance(folds, int):
+        folds = min(folds, run.held_out.sizes["station"])
     split = {"column": "the folds of the station table", "leave-one-out": "turn"}.get(folds, f"{folds} folds")
     yield f"Gauges were held out in {split}, and each was scored against estimates made without it."
     if any(settings["method"] not in ("gauges", "raw", "file") for settings in run.study["scenarios"].values()):

@@ -324,8 +324,8 @@ def _merged(section: Settings, stated: Mapping[str, Any], changes: Mapping[str, 
     for key, value in changes.items():
         if isinstance(inner := getattr(section, key, None), Settings) and isinstance(value, Mapping):
             keys[key] = _merged(inner, stated.get(key, {}), value)
-        elif value is None and key in keys:
-            del keys[key]
+        elif value is None and (key in keys or key in type(section).model_fields):
+            keys.pop(key, None)
         else:
             keys[key] = value
     return keys

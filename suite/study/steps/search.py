@@ -131,6 +131,7 @@ class Search:
                 found = {str(name): (value, value) for name, value in result.best.items()}
         self.facts["polish_follows_iteration"] = self._settings.polish_follows_iteration
         self.facts["optimiser"] = "Gauss-Newton"
+        self.facts["continues_timing"] = self._timing is not None
         self.facts["seconds_a_run"] = pace.seconds_a_run
         return result
 
