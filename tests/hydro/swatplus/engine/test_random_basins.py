@@ -13,14 +13,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from suite.hydro import collect, open_simulator
+from suite.hydro import collect, open_simulator, read_project
 from suite.hydro.core.revision import revision_of_program
 from suite.hydro.lanes import LANES
 from suite.hydro.swatplus.model import SwatPlusProject
 from suite.hydro.swatplus.parameters import check_parameters
 from tests.support.executable import ZEROED_MEMORY, agreement
 from tests.support.plus_agreement import is_within_bounds, nudged, running_means
-from tests.support.random_plus_basins import PARAMETERS, random_basin
+from tests.support.random_plus_basins import PARAMETERS, Basin, random_basin
 
 SEEDS = {"62.0.0": range(44), "61.0.2.61": range(12), "61.0.1": range(12)}  # 44 hold every option drawn
 REACHES = [1, 2]
@@ -93,6 +93,14 @@ def test_the_balance_and_the_flow_under_a_forcing_agree_with_the_executable(seed
     assert agreement(ours.flow[0, :, 0], real.flow[0, :, 0])[0] >= 0.999
     totals = [run.balance[0].astype(float).sum("time").to_series() for run in (ours, real)]
     assert totals[0].to_dict() == pytest.approx(totals[1].to_dict(), rel=0.005, abs=1)
+
+
+@pytest.mark.parametrize(("roughness", "recorded_peak"), [(0.05, 0.66249), (0.3, 2.87923)])
+def test_release_61_0_1_routes_with_the_roughness_of_its_own_calibration_cal(roughness, recorded_peak, tmp_path):
+    basin = Basin(0, "61.0.1")  # which has i_fpwet 1
+    basin.files["calibration.cal"] = ["1", "changes", f"chn absval {roughness} 0 0 0 0 0 0 0 0"]
+    flow = collect(open_simulator(read_project(basin.write(tmp_path / "basin"))).simulate()).flow
+    assert float(flow.max()) == pytest.approx(recorded_peak, rel=1e-3)
 
 
 if __name__ == "__main__":

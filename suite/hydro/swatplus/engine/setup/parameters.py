@@ -138,7 +138,11 @@ class Parameters(dict[str, Numbers]):
 
     def _read_network(self) -> None:
         layout = self.layout
-        self._read("hyd-sed-lte.cha", layout.channel_rows, chw="wd", chl="len", chk="k")
+        self._read("hyd-sed-lte.cha", layout.channel_rows, chw="wd", chl="len", chk="k", chd="dp", chs="slp")
+        self._read("hyd-sed-lte.cha", layout.channel_rows, chn="mann", chss="side_slp", cherod="erod_fact", d50="d50")
+        self["chs"], self["chn"] = np.where(self["chs"] < 1e-9, 1e-6, self["chs"]), self["chn"].clip(min=0.05)
+        too_narrow = self["chw"] <= 2 * self["chd"] * self["chss"]  # its bottom then gets half of its width
+        self["chss"] = np.where(too_narrow, self["chw"] / (4 * self["chd"]), self["chss"])
         rows = layout.aquifer_rows
         self._read("aquifer.aqu", rows, dep_bot="dep_bot", dep_wt="dep_wt", bf_max="bf_max", alpha="alpha_bf")
         self._read("aquifer.aqu", rows, revap_co="revap", deep_seep="rchg_dp", sp_yld="spec_yld")

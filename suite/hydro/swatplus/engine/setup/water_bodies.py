@@ -53,7 +53,7 @@ def set_up_channels(values: Parameters) -> tuple[NDArray[Any], NDArray[Any]]:
     channels = allocate(Channel, len(layout.channel_rows))
     spans = allocate(RatingSpan, len(channels) * (len(_RATED_DEPTHS) + 1))
     point(channels["rating"], spans, np.full(len(channels), len(_RATED_DEPTHS) + 1))
-    flow, volume, rated = _rating_curves(values, channels)
+    flow, volume, rated = _rating_curves(values)
     hours, rating = rated["hours"], spans.reshape(len(channels), -1)
     rating["greatest_flow"][:, :-1], rating["greatest_flow"][:, -1] = flow, np.inf
     for name, points in rated.items():
@@ -66,6 +66,10 @@ def set_up_channels(values: Parameters) -> tuple[NDArray[Any], NDArray[Any]]:
             ]
     channels["bankfull_volume"] = volume[:, 1]
     channels["width"], channels["length"], channels["conductivity"] = values["chw"], values["chl"], values["chk"]
+    channels["depth"], channels["side_slope"] = values["chd"], values["chss"]
+    channels["resistance"] = (values["chn"] + 0.001) / np.sqrt(values["chs"])
+    channels["shear_a_metre"], channels["critical_shear"] = 9800 * values["chs"], values["d50"]
+    channels["bed_erodibility"] = np.where(values["chs"] > 1e-6, values["cherod"], 0)
     channels["mean_to_peak"] = np.minimum(0.2 + 0.002 * layout.connections(CHANNEL)["area"], 1)
     bed = values["chl"] * values["chw"]  # km × m
     channels["rain_volume"], channels["evaporation_volume"] = bed, values["evrch"] * bed
@@ -92,30 +96,25 @@ def set_up_channels(values: Parameters) -> tuple[NDArray[Any], NDArray[Any]]:
     return channels, spans
 
 
-def _rating_curves(values: Parameters, channels: NDArray[Any]) -> tuple[Numbers, Numbers, dict[str, Numbers]]:
-    """Set the shape. Return flow, volume and what else is rated, by channel, `_RATED_DEPTHS` and lane."""
+def _rating_curves(values: Parameters) -> tuple[Numbers, Numbers, dict[str, Numbers]]:
+    """Return flow, volume and what else is rated, by channel, `_RATED_DEPTHS` and lane."""
 
     def given(column: str) -> Numbers:
         return values.column("hyd-sed-lte.cha", column, values.layout.channel_rows)[:, None]
 
-    width, bankfull, length, side = given("wd"), given("dp"), given("len"), given("side_slp")
-    slope = np.where(given("slp") < 1e-9, 1e-6, given("slp"))
+    width, bankfull, length, side, slope, manning = (
+        values.before[name][:, None] for name in ("chw", "chd", "chl", "chss", "chs", "chn")
+    )
     plain_slope = positive_or(np.minimum(given("fps"), slope), 1e-5, 1.00001e-6)
-    too_narrow = width <= 2 * bankfull * side
-    bottom = np.where(too_narrow, width / 2, width - 2 * bankfull * side)
-    side = np.where(too_narrow, width / (4 * bankfull), side)
+    bottom = width - 2 * bankfull * side
     share = np.array(_RATED_DEPTHS)[:, None]
     within, above = share.clip(max=1) * bankfull, (share - 1).clip(min=0) * bankfull
     channel_area = bottom * within + within / side  # SWAT+ does not square the depth
     area = channel_area + bottom * above + above**2 / plain_slope
     perimeter = bottom + 2 * within * np.sqrt(1 + side**-2.0) + 2 * above * np.sqrt(1 + plain_slope**-2.0)
-    roughness = np.where(share > 1, given("fpn"), given("mann").clip(min=0.05))
+    roughness = np.where(share > 1, given("fpn"), manning)
     flow = manning_flow(area, area / perimeter, (roughness + 0.001) / np.sqrt(slope))
     volume = 1000 * length * (channel_area + (width + 2 * above / plain_slope) * above)
-    shape = {"depth": bankfull, "side_slope": side, "resistance": (roughness[:, :1] + 0.001) / np.sqrt(slope)}
-    bed = {"shear_a_metre": 9800 * slope, "critical_shear": given("d50"), "bed_erodibility": given("erod_fact")}
-    for name, value in (shape | bed).items():
-        channels[name] = value[:, 0]
     return (
         86_400 * flow,
         volume,
