@@ -191,6 +191,7 @@ def read_data(folder: Path) -> SwatPlusData:
     _check_format(index)
     _check_gwflow(inputs)
     drop_empty_recall(inputs)
+    _switch_off_soft_calibration(index)
     period, objects = read_period(inputs), _read_objects(inputs)
     weather = read_weather(index, {row.values[STATION] for rows in objects.values() for row in rows})
     for kind, rows in objects.items():
@@ -274,6 +275,15 @@ def _check_gwflow(inputs: Inputs) -> None:
         raise codes["row"].fault(
             "The project uses the gwflow module, which is not supported.", "Run it with SWAT+ itself."
         )
+
+
+def _switch_off_soft_calibration(index: Index) -> None:
+    """SWAT+ would follow each run with others, with parameters of its own choice, and print their flow too."""
+    rows = index.optional_rows("codes.sft")
+    if rows and (rows[0].values[0] != "n" or "y" in rows[0].values):
+        off = rows[0].with_values(dict.fromkeys(range(len(rows[0].values)), "n"))
+        finding = "soft calibration is on, with which SWAT+ runs the project again with other parameters"
+        index.mend("codes.sft", [off, *rows[1:]], finding, "switched off")
 
 
 def _read_objects(inputs: Inputs) -> dict[str, list[Row]]:

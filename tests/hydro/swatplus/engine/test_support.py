@@ -1,5 +1,7 @@
 """What the engine lacks is refused by name, and a damaged project gives a message."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -65,6 +67,18 @@ def test_only_release_61_0_1_applies_a_change_for_one_group_to_all(tmp_path, rel
     flows = [collect(open_simulator(project, workers=1).simulate()).flow for project in (everywhere, in_a_group)]
     assert flows[0].equals(flows[1]) == is_ignored
     assert any("cal_group" in remark.finding for remark in in_a_group.remarks()) == is_ignored
+
+
+@pytest.mark.parametrize(("first", "is_on"), [("a", True), ("n", False)])
+def test_a_copy_has_no_soft_calibration(tmp_path, first, is_on):
+    folder = Basin(SEED).write(tmp_path / "basin")
+    (folder / "codes.sft").write_text(f"title\nheader\n{first} n n n n n n n\n")
+    index = folder / "file.cio"
+    index.write_text(re.sub(r"(?m)^(chg \S+ \S+) null", r"\1 codes.sft", index.read_text()))
+    project = read_project(folder)
+    project.open_scratch(tmp_path / "copy", None, [1], False).reset({})
+    assert (tmp_path / "copy" / "codes.sft").read_text().split()[2:] == ["n"] * 8
+    assert any("soft calibration" in remark.finding for remark in project.remarks()) == is_on
 
 
 def test_water_allocation_is_named(tmp_path):
