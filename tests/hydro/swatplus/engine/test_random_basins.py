@@ -53,11 +53,15 @@ def test_the_outlet_and_an_inner_channel_agree_with_recorded_runs(release, seed,
     """Where the executable does not reproduce its own days after a change in the last digits, months must agree."""
     project, values, _ = random_basin(seed, tmp_path, release)
     flow = collect(open_simulator(project).simulate(None, pd.DataFrame([values]), REACHES)).flow[0]
+    misses = {}
     for reach in REACHES:
         pair = flow.sel(reach=reach), recorded(release)[f"{seed}_{reach}"].dropna()
-        if f"{seed}_{reach}" in undetermined_file(release).read_text().split():
-            pair = map(running_means, pair)
-        assert is_within_bounds(scores := agreement(*pair)), (reach, scores)
+        if not is_within_bounds(scores := agreement(*pair)):
+            assert f"{seed}_{reach}" in undetermined_file(release).read_text().split(), (reach, scores)
+            assert is_within_bounds(agreement(*map(running_means, pair))), reach
+            misses[reach] = scores
+    if misses:
+        pytest.xfail(f"the daily flow misses the bounds: {misses}")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,8 @@ BY_RELEASE = (
     *((name, "61.0.1") for name in ("little_river", "usa_river", "oulanka", "osu")),
 )
 # In these runs the executable misses the bounds against itself once the seventh digit of an input is changed, because
-# aquifers or reservoirs go on and off at a threshold (docs/measurements/swatplus.md). Their months must agree.
+# aquifers or reservoirs go on and off at a threshold (docs/measurements/swatplus.md). Their months must agree,
+# and a daily miss is reported as an expected failure.
 UNDETERMINED = {
     *(("little_river", "s1"), ("little_river", "s3"), ("osu", "base")),
     *(("oulanka", "s3"), ("oulanka", "61.0.2.61")),
@@ -26,20 +27,27 @@ def test_the_outlet_agrees_with_recorded_runs(name, plus_project, shared_data):
     reference = pd.read_csv(shared_data / "swatplus" / name / "reference" / "flow.csv.gz")
     sets = given_sets(shared_data / "swatplus" / name / "parameter_sets.csv")
     flows = [*collect(simulator.simulate()).flow, *collect(simulator.simulate(None, sets), sets.index).flow]
+    misses = {}
     for column, flow in zip(["base", *sets.index], flows, strict=True):
         pair = flow[:, 0], reference[column]
-        if (name, column) in UNDETERMINED:
-            assert agreement(*pair)[0] >= 0.995
-            pair = map(running_means, pair)
-        assert is_within_bounds(scores := agreement(*pair)), (column, scores)
+        if not is_within_bounds(scores := agreement(*pair)):
+            assert (name, column) in UNDETERMINED and scores[0] >= 0.995, (column, scores)
+            assert is_within_bounds(agreement(*map(running_means, pair))), column
+            misses[column] = scores
+    if misses:
+        pytest.xfail(f"the daily flow misses the bounds: {misses}")
 
 
 @pytest.mark.parametrize(("name", "release"), BY_RELEASE)
 def test_older_releases_agree_with_recorded_runs(name, release, plus_project, shared_data):
     flow = collect(open_simulator(read_project(plus_project(name), release)).simulate()).flow[0, :, 0]
     pair = flow, pd.read_csv(shared_data / "swatplus" / name / "reference" / "flow_by_release.csv.gz")[release]
-    nse, _, volume_percent = agreement(*map(running_means, pair) if (name, release) in UNDETERMINED else pair)
-    assert nse >= 0.995 and abs(volume_percent) <= 0.5
+    nse, _, volume_percent = agreement(*pair)
+    assert abs(volume_percent) <= 0.5
+    if nse < 0.995 and (name, release) in UNDETERMINED:
+        assert agreement(*map(running_means, pair))[0] >= 0.995
+        pytest.xfail(f"the daily NSE is {nse:.3f}")
+    assert nse >= 0.995
 
 
 @pytest.mark.parametrize("name", ["little_river", "usa_river"])
