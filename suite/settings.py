@@ -95,7 +95,7 @@ def validated(document: Any, model: type[Model], path: Path) -> Model:
         return model.model_validate(document, context={"folder": path.resolve().parent})
     except ValidationError as error:
         faults = [InputError(_sentence(fault), path, _key(fault)) for fault in error.errors()[:MOST_FAULTS]]
-        raise SettingsError(faults) from error
+    raise SettingsError(faults)  # Without its cause, which Dask would pickle too, and pydantic cannot unpickle.
 
 
 def checked_options(options: Any, model: type[Model]) -> Model:
