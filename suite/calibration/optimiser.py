@@ -159,7 +159,9 @@ def _local_models(tried: Tried, parents: np.ndarray) -> tuple[np.ndarray, np.nda
 
     H comes from the errors alone. g comes from the losses, so it holds for any objective function.
     """
-    size, losses = tried.points.shape[1], tried.losses[parents, None] + np.finfo(np.float32).eps ** 2
+    # A perfect fit has a loss of 0. The floor is relative, since some objective functions have units.
+    floor = float(np.finfo(np.float32).eps) ** 2 * (np.median(tried.losses) or 1)
+    size, losses = tried.points.shape[1], tried.losses[parents, None] + floor
     distances = cdist(tried.points[parents], tried.points, "sqeuclidean")
     distances[distances < 1e-12] = np.inf  # the parent itself, and its copies
     count = min(_NEIGHBOURS_A_PARAMETER * size, len(tried.losses))

@@ -44,6 +44,16 @@ def test_it_finds_the_truth_under_objectives_that_are_no_sum_of_squares(objectiv
     assert result.best[["share", "recession"]].tolist() == pytest.approx([0.4, 0.7], abs=0.01)
 
 
+@pytest.mark.parametrize("scale", [1e-3, 1e3])
+def test_it_finds_the_truth_on_a_river_of_any_size_under_an_objective_with_units(scale):
+    def model(sets):
+        return (scale * block for block in simulate(sets))
+
+    gauges = [Observation(1, scale * TRUTH), Observation(2, 2 * scale * TRUTH)]
+    result = search(model, gauges, objective="mult", polish=320, morris=0)
+    assert result.best[["share", "recession"]].tolist() == pytest.approx([0.4, 0.7], abs=0.01)
+
+
 @pytest.mark.parametrize("objective", ["nse", "rsr"])
 def test_a_calibration_is_no_worse_than_the_fit_of_the_timing_that_it_goes_on_from(objective):
     gauges = [Observation(1, TRUTH)]
