@@ -69,7 +69,8 @@ class EntryPoint:
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "code")
             arguments = [self._function.__module__, self._function.__name__, str(lane_count.get()), str(file)]
-            command = [sys.executable, "-c", _COMPILE_APART, *arguments, *map(str, sys.path)]
+            # Without -P, files in the user's current folder would be imported in place of Python's own.
+            command = [sys.executable, "-P", "-c", _COMPILE_APART, *arguments, *map(str, sys.path)]
             subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
             return file.read_bytes()
 

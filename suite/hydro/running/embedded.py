@@ -1,5 +1,6 @@
 """A kernel as a `Simulator`: it cuts the sets into blocks of lanes and runs them on all cores."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from suite.hydro.core.simulator import NO_FLOW, OK, EngineFacts, as_finished, ch
 from suite.hydro.equations.subbasin_balance import start_recording
 from suite.hydro.lanes import lane_count
 from suite.hydro.parameters import checked_sets
+from suite.notices import PASSING
 from suite.progress import Progress
 
 COMPILING = "Compiling the engine, only this once"
@@ -177,10 +179,14 @@ class EmbeddedEngine:
         """Load the code for a block's width in the caller's thread, where Ctrl-C can stop a compilation."""
         before = lane_count.set(max(len(block), self.kernel.lanes))
         try:
-            self.kernel.code.load()
+            self.kernel.code.load(_tell_of_wide_code if len(block) > self.kernel.lanes else lambda: None)
         finally:
             lane_count.reset(before)
         return block
+
+
+def _tell_of_wide_code() -> None:
+    logging.getLogger(__name__).warning("Compiling the engine for large batches, only this once.", extra=PASSING)
 
 
 def _of_successes(by_lane: Any, succeeded: NDArray[np.bool_], *shape: int) -> NDArray[np.float32]:

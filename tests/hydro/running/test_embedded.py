@@ -10,6 +10,7 @@ import pandas as pd
 from suite.hydro import OK, collect
 from suite.hydro.core.kernel import ReadyBlock
 from suite.hydro.core.simulator import NO_FLOW
+from suite.hydro.lanes import lane_count
 from suite.hydro.running.embedded import EmbeddedEngine
 
 DAYS = pd.date_range("2001-01-01", periods=3, name="time")
@@ -19,10 +20,12 @@ class EchoCode:
     """Stands for machine code. It calls ``run`` with the block's values and its stop flag."""
 
     def __init__(self, run):
-        self.run, self.blocks = run, {}
+        self.run, self.blocks, self.widths = run, {}, set()
 
-    def load(self):
-        pass
+    def load(self, on_compiling):
+        if lane_count.get() not in self.widths:
+            self.widths.add(lane_count.get())
+            on_compiling()
 
     def set_up_block(self, weather, reaches, balance, sets):
         values = sets["x"].to_numpy("f4")
@@ -73,6 +76,11 @@ def test_blocks_are_wide_only_while_every_worker_gets_one():
     assert sorted(widths) == [4] * 6 + [8] * 4  # each of two groups has 27 sets, and there are two workers
     assert max(block.sizes["set"] for block in blocks) == 4
     np.testing.assert_array_equal(collect(blocks, sets.index)["flow"][:, 0, 0], sets["x"])
+
+
+def test_the_compilation_for_wide_blocks_is_told_once(caplog):
+    list(engine_with(wide_lanes=8).simulate(None, pd.DataFrame({"x": np.arange(6.0, 60)})))
+    assert caplog.messages == ["Compiling the engine for large batches, only this once."]
 
 
 def test_a_block_that_cannot_be_set_up_fails_alone():
