@@ -121,12 +121,16 @@ class SearchSettings(Settings):
         """Return how many runs a calibration of these ranges makes."""
         return sum(self.stage_runs(ranges).values())
 
-    def for_best_set(self) -> Self:
-        """Return the same search without the runs that serve only its band and its sensitivities."""
-        spared = {"morris": 0, "sobol": 0, "one_at_a_time": 0}
-        if self.polish_runs >= RUNS_TO_CONVERGE:
-            spared |= {"iterations": self.polish_follows_iteration, "polish": self.polish_runs}
-        return self.model_copy(update=spared)
+    def for_best_set(self, inherited_runs: int = 0) -> Self:
+        """Return the same search without the runs that serve only its band and its sensitivities.
+
+        To be compared with a search that went on from `inherited_runs` of a timing's fit, it makes as many itself.
+        """
+        polish = self.after(inherited_runs).polish_runs + inherited_runs if self.polish_runs else 0
+        changes = {"morris": 0, "sobol": 0, "one_at_a_time": 0, "polish": polish}
+        if polish >= RUNS_TO_CONVERGE:
+            changes["iterations"] = self.polish_follows_iteration
+        return self.model_copy(update=changes)
 
     def after(self, runs: int) -> Self:
         """Return the search that follows an optimisation of the same objective function, and counts its runs in."""

@@ -40,7 +40,7 @@ def calibration_scenarios(study: Study) -> tuple[str, ...]:
 
 
 def seed_repeats(study: Study, checks: Checks) -> list[Repeat]:
-    """Return the shared calibration under the next seeds, so that each can be had in full by changing ``seed``."""
+    """Return the shared calibration under the next seeds. They keep its time offset, and take none of its runs."""
     seeds = [(study.seed + 1 + count) % 2**32 for count in range(checks.other_seeds or 0)]
     scenarios = calibration_scenarios(study)
     return [

@@ -13,6 +13,7 @@ from suite.notices import PASSING
 from suite.study.folder import RunFolder
 from suite.study.plan import Engines, Plan, reference_scenario, repeats
 from suite.study.settings.calibration import Checks
+from suite.study.steps.timing import inherited_runs
 
 LONG_SECONDS = 90.0
 """A longer wait is announced, and checks that take longer come after a first report."""
@@ -69,7 +70,7 @@ def seconds_of_checks(plan: Plan, folder: RunFolder, checks: Checks) -> float:
     study, calibration = plan.study, folder.facts("calibration")
     one = folder.facts(f"flow {reference_scenario(study)}")["run_seconds"]
     shared = one / _cores(plan.engines)
-    searches = _search_runs(plan, checks, calibration["simulator"]["engine"])
+    searches = _search_runs(plan, checks, calibration["simulator"]["engine"], inherited_runs(calibration))
     sets = len(repeats(study, checks))
     # The embedded engine runs all of a scenario's sets side by side.
     under_sets = sets * shared if plan.inputs.executable else one * min(sets, 1)
@@ -102,10 +103,10 @@ def tell_cost_of_checks(plan: Plan, folder: RunFolder) -> float:
     return seconds
 
 
-def _search_runs(plan: Plan, checks: Checks, engine: str) -> int:
+def _search_runs(plan: Plan, checks: Checks, engine: str, inherited: int = 0) -> int:
     """Count the simulations of the checks' calibrations that are not finished."""
     pending = [each for each in repeats(plan.study, checks) if not plan.is_finished(each.step)]
-    settings = plan.study.calibration.for_engine(engine, plan.inputs.ranges).for_best_set()
+    settings = plan.study.calibration.for_engine(engine, plan.inputs.ranges).for_best_set(inherited)
     return sum(len(each.scenarios) for each in pending) * settings.run_count(plan.inputs.ranges)
 
 

@@ -22,7 +22,7 @@ from suite.study.steps.engines import runs_name, search_engine, stored
 from suite.study.steps.estimate import Pace
 from suite.study.steps.forcings import swat_forcing
 from suite.study.steps.penalty import LABEL, Penalty
-from suite.study.steps.timing import fits_timing, study_timing
+from suite.study.steps.timing import fits_timing, inherited_runs, study_timing
 
 MOST_FAILURES_TOLD = 3
 MOST_TRANSIENT_FAILURES_IN_A_ROW = 8
@@ -92,7 +92,7 @@ class Search:
 
         Args:
             label: Of its progress.
-            timing: The shared calibration's facts, for its ``offset_hours``.
+            timing: The shared calibration's facts, for its ``offset_hours`` and the runs that found them.
             only_best: Whether to spare the runs and days that the best set does not depend on.
         """
         plan, (first, last), end = self._plan, self._plan.timeline.period, self._period[1]
@@ -100,7 +100,8 @@ class Search:
         penalty = Penalty(plan.inputs) if plan.study.calibration.has_penalty else None
         hours = {name: study_timing(plan.timeline, self._folder, name, timing) for name in self._scenarios}
         observations, stages = self._observations(self._scenarios), plan.inputs.stages
-        each = [self._settings.for_best_set()] * (len(stages) - 1) + [self._settings]
+        for_best_set = self._settings.for_best_set(inherited_runs(timing) if only_best else 0)
+        each = [for_best_set] * (len(stages) - 1) + [self._settings]
         runs = len(hours) * sum(settings.run_count(plan.inputs.basin_ranges) for settings in each)
         pace = Pace(plan, self._engine, 0 if only_best else runs)
         days, columns = ((end if only_best else last) - first).days + 1, len(observations) + 1
@@ -117,7 +118,7 @@ class Search:
                     whole if in_full else brief,
                     self._weighted(observations, stage.reaches),
                     ranges,
-                    self._settings if in_full else self._settings.for_best_set(),
+                    self._settings if in_full else for_best_set,
                     start=hydro.own_values(project, ranges) | plan.inputs.start_values,
                     timing=self._timing,
                     brief=brief,

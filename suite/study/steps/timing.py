@@ -67,6 +67,11 @@ def stored_timing(run: Run, name: str) -> float:
     return timing_hours(run.folder, name, run.reference, steps["calibration"], run.periods["calibration"])
 
 
+def inherited_runs(calibration: Mapping[str, Any]) -> int:
+    """Return how many runs of the timing's fit a calibration went on from. A fair check makes as many more."""
+    return calibration["timing_runs"] if calibration.get("continues_timing") else 0
+
+
 def fits_timing(timeline: Timeline) -> bool:
     """Whether the calibration is to find the offset. SWAT-CUP's figures are reproduced on the dates as they are."""
     study, settings = timeline.study, timeline.study.calibration

@@ -55,6 +55,13 @@ def test_no_offset_is_fitted_where_there_is_none_or_the_study_states_it(basin, r
     assert hours_of(suite.open_run(suite.compare_study(twin(basin, hours, timing=timing)))) == expected
 
 
+def test_a_check_makes_as_many_runs_as_the_shared_calibration_with_the_fit_that_it_went_on_from(basin, runs):
+    study = twin(basin, 0, polish=16, iterations=1, checks={"other_seeds": 1, "frozen_weather": False})
+    steps = suite.open_run(suite.compare_study(study)).provenance["steps"]
+    shared, checks = steps["calibration"], [step for name, step in steps.items() if name.startswith("calibration ")]
+    assert [step["search_runs"] for step in checks] == [shared["search_runs"] + shared["timing_runs"]] * 2
+
+
 def test_validation_flows_shape_neither_the_offset_nor_the_interval(basin, runs):
     study = twin(basin, 24)
     first = suite.open_run(suite.compare_study(study))
