@@ -24,7 +24,7 @@ def _until(last: int) -> Any:
 
 @dataclass(frozen=True)
 class Behaviours:
-    """What a revision does otherwise than 692, which has none of these. docs/reference/revisions.md describes them."""
+    """What a revision does otherwise than 692, which has none of these. docs/methods/swat2012.md has the main ones."""
 
     # Weather
     single_precision: bool = _until(664)
