@@ -26,6 +26,8 @@ CHANGES: tuple[tuple[str, str], ...] = (
     ("SWAT2012", "Impossible parameter values, and in a SWAT-CUP project those beyond its limits, would be clipped."),
     ("SWAT+", "The embedded engine would follow the channels, wetlands and manure of releases before 62 more closely."),
     ("SWAT2012", "An executable would no longer read denitrification rates from uninitialised memory."),
+    (CALIBRATION, "A faster optimisation would give other parameters for the same seed."),
+    ("SWAT+", "Soft calibration would be switched off in the working copies."),
 )
 """Each change of results since format 1, oldest first, with what it bears on.
 
