@@ -50,7 +50,7 @@ def test_a_calibration_killed_in_its_polish_resumes_to_the_same_result_on_other_
     def mortal(simulate):
         def counted(sets):
             for block in simulate(sets):
-                if next(batches) == 10:
+                if next(batches) == 5:
                     raise KeyboardInterrupt
                 made.extend(block["set"].to_numpy())
                 yield block
@@ -62,7 +62,7 @@ def test_a_calibration_killed_in_its_polish_resumes_to_the_same_result_on_other_
 
     with pytest.raises(KeyboardInterrupt):
         search(model(project, 3, mortal))
-    assert 40 < len(made) < 200
+    assert 40 < len(made) < 40 + 64
     resumed, whole = search(model(project, 2, mortal)), search(model(project, 1))
     pd.testing.assert_frame_equal(resumed.polish, whole.polish, check_exact=True)
-    assert sorted(made) == list(range(1, 241))
+    assert sorted(made) == list(range(1, 2 * 40 + 64 + 1))

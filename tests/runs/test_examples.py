@@ -67,11 +67,13 @@ def test_its_entry_in_the_history_needs_no_inputs_once_the_study_has_run(old, tm
 
 def test_a_new_run_keeps_its_calibration_and_models_and_the_earlier_scores(old, tmp_path, caplog):
     def kept(folder):
-        calibration = {name: content for name, content in contents(folder / "calibration").items() if "set" not in name}
-        return {name: content for name, content in calibration.items() if "checks" not in name}, contents(
-            folder / "models"
-        )
+        files = contents(folder / "calibration")
+        calibration = {
+            name: files[name] for name in files if not any(word in name for word in ("set", "checks", "band"))
+        }
+        return calibration, contents(folder / "models")
 
+    band = suite.open_run(old).table("band")  # it is simulated again, and the engine's last digit may differ
     study, labels = suite.load_study(tmp_path / "small.yaml"), set()
     study = study.changed(calibration={"checks": False})
     before, scores = kept(old), (old / "tables/runoff.csv").read_bytes()
@@ -81,6 +83,7 @@ def test_a_new_run_keeps_its_calibration_and_models_and_the_earlier_scores(old, 
     assert kept(old) == before
     run = suite.open_run(suite.compare_study(study, old, progress=lambda label, *_: labels.add(label)))
     assert kept(old) == before and not [label for label in labels if label.startswith(("Calibrating", "Fitting"))]
+    pd.testing.assert_frame_equal(run.table("band"), band, rtol=1e-4, atol=1e-6)
     assert run.provenance["format_version"] == FORMAT_VERSION and run.answer and run.methods
     assert scores in [file.read_bytes() for file in old.glob("**/tables/runoff.csv")]
     if EXAMPLES[old.name.removeprefix("run-")] < FORMAT_VERSION:
