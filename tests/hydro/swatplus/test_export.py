@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import sys
 
 import numpy as np
 import pandas as pd
@@ -26,14 +27,15 @@ def test_an_export_names_the_release_that_the_project_was_run_as(basin, tmp_path
 
 def scatter_weather(basin):
     """Put the weather in subfolders, under clashing names, in the way that Windows writes paths."""
-    for variable, folder in (("pcp", "weather/雨 rain"), ("tmp", "weather/heat")):
+    for variable, folder in (("pcp", "weather/año rain"), ("tmp", "weather/heat")):
         (basin / folder).mkdir(parents=True)
         for station in ("hill", "vale"):
             (basin / f"{station}.{variable}").rename(basin / folder / f"{station.upper()}.txt")
             for listing in (f"{variable}.cli", "weather-sta.cli"):
                 edit(basin / listing, f"{station}.{variable}", f"{station}.txt")
-    text = (basin / "file.cio").read_text().replace("pcp_path null", "pcp_path weather\\雨 rain\\")
-    (basin / "file.cio").write_text(text.replace("tmp_path null", f"tmp_path '{basin}/weather/heat/'"), "utf-8")
+    text = (basin / "file.cio").read_text().replace("pcp_path null", "pcp_path weather\\año rain\\")
+    above = "." if sys.platform == "win32" else basin  # SWAT+ reads paths in the code page, which may lack its letters.
+    (basin / "file.cio").write_text(text.replace("tmp_path null", f"tmp_path '{above}/weather/heat/'"), "locale")
 
 
 def test_a_plain_copy_alters_only_what_it_lists(basin, tmp_path, caplog):
@@ -83,7 +85,7 @@ def test_a_faulty_forcing_leaves_nothing_behind(basin, tmp_path):
 def test_the_users_folders_are_never_written_to(basin, tmp_path):
     with pytest.raises(InputError, match="inside the project"):
         export(basin, basin / "copy")
-    with (basin / "file.cio").open("a") as file:
+    with (basin / "file.cio").open("a", encoding="utf-8") as file:
         file.write(f"out_path {basin}\n")
     assert (export(basin, tmp_path / "copy") / "file.cio").read_text().split()[-2:] == ["out_path", "null"]
     edit(basin / "file.cio", "cal_parms.cal null", "cal_parms.cal ../mine.cal")
