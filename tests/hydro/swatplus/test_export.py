@@ -85,8 +85,8 @@ def test_a_faulty_forcing_leaves_nothing_behind(basin, tmp_path):
 def test_the_users_folders_are_never_written_to(basin, tmp_path):
     with pytest.raises(InputError, match="inside the project"):
         export(basin, basin / "copy")
-    with (basin / "file.cio").open("a", encoding="utf-8") as file:
-        file.write(f"out_path {basin}\n")
+    with (basin / "file.cio").open("a") as file:
+        file.write(f"out_path {tmp_path}\n")
     assert (export(basin, tmp_path / "copy") / "file.cio").read_text().split()[-2:] == ["out_path", "null"]
     edit(basin / "file.cio", "cal_parms.cal null", "cal_parms.cal ../mine.cal")
     other = export(basin, tmp_path / "other", None, {"v__esco": 0.5})
