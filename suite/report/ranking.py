@@ -88,6 +88,19 @@ def rain_ranking(run: Run, period: str | None = None) -> pd.DataFrame:
     return scores[scores["period"] == (period or last_period(scores))].sort_values("rmse", kind="stable")
 
 
+def rain_of_scenarios(run: Run) -> pd.DataFrame:
+    """Return the `rain_ranking` without its baselines, which are no forcings that the study offers."""
+    scores = rain_ranking(run)
+    return scores[scores["scenario"].isin(run.scenarios)] if len(scores) else scores
+
+
+def rain_leaders(run: Run, ranked: pd.DataFrame) -> list[str]:
+    """Return the first scenario of a ranking of rain, and those whose error is not significantly larger."""
+    pairs = run.table_or_empty("precipitation_differences", period=ranked["period"].iloc[0])
+    is_behind = leads(pairs, ranked["scenario"].iloc[0]).reindex(ranked["scenario"])["high"] < 0
+    return list(is_behind.index[~is_behind])
+
+
 def last_period(scores: pd.DataFrame) -> str:
     """Return the period to judge by: validation if it has rows, and else the first."""
     return "validation" if (scores["period"] == "validation").any() else scores["period"].iloc[0]

@@ -11,7 +11,7 @@ from suite.folders import new_folder
 from suite.report.answer import answer
 from suite.report.answer.checks import failed_checks
 from suite.report.methods.rain import source
-from suite.report.ranking import leaders, leads, rain_ranking, ranking
+from suite.report.ranking import leaders, rain_leaders, rain_of_scenarios, rain_ranking, ranking
 from suite.report.rendering import render_page
 from suite.report.words import Statement, joined
 from suite.runs import layout
@@ -69,8 +69,7 @@ def _named(folders: Sequence[Location]) -> dict[str, Run]:
 def _rows(basin: str, run: Run) -> pd.DataFrame:
     names = pd.Index(run.scenarios, name="scenario")
     table = pd.DataFrame({"label": run.labels, "source": {name: source(run, name) for name in names}}, names)
-    flow, rain = ranking(run), rain_ranking(run)
-    rain = rain[rain["scenario"].isin(names)] if len(rain) else rain
+    flow, rain = ranking(run), rain_of_scenarios(run)
     table = table.join(flow.reindex(columns=["scenario", *_OF_FLOW]).set_index("scenario"))
     table["place"] = _places(flow["scenario"], leaders(flow)) if len(flow) > 1 else None
     prediction = run.table_or_empty("prediction")
@@ -78,11 +77,7 @@ def _rows(basin: str, run: Run) -> pd.DataFrame:
     if len(flow) and len(prediction):
         table["coverage"] = flow.merge(prediction, on=["scenario", "period", "reach"]).set_index("scenario")["coverage"]
     table = table.join(rain.reindex(columns=["scenario", *_OF_RAIN]).set_index("scenario").add_prefix("rain_"))
-    table["rain_place"] = None
-    if len(rain) > 1:
-        pairs = run.table_or_empty("precipitation_differences", period=rain["period"].iloc[0])
-        is_behind = leads(pairs, rain["scenario"].iloc[0]).reindex(rain["scenario"])["high"] < 0
-        table["rain_place"] = _places(rain["scenario"], list(is_behind.index[~is_behind]))
+    table["rain_place"] = _places(rain["scenario"], rain_leaders(run, rain)) if len(rain) > 1 else None
     table = table.reset_index().astype(dict.fromkeys(["reach", "n", "rain_n"], "Int64"))
     return table.assign(basin=basin, synthetic=run.study["synthetic"])[["basin", *table.columns, "synthetic"]]
 

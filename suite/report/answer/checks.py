@@ -165,9 +165,7 @@ def _missing(run: Run) -> list[str]:
 def _on_check(run: Run, check: Check, first: list[str]) -> Statement:
     opening = check.title[0].upper() + check.title[1:]
     if len(first) == len(check.cases):
-        return Statement(
-            f"{opening}, the scores differ by at most {gap((check.cases.max() - check.cases.min()).max())}."
-        )
+        return Statement(f"{opening}, the scores differ by at most {gap(check.spreads(first).max())}.")
     margins, count = check.margins(first), check.cases.shape[1]
     leading = joined(run.labels[name] for name in first)
     leading = f"the best of {leading}" if len(first) > 1 else leading

@@ -4,23 +4,19 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from suite.report.ranking import difference_interval, rain_ranking, station_scores
+from suite.report.ranking import rain_leaders, rain_of_scenarios, rain_ranking, station_scores
 from suite.report.words import Statement, in_period, joined, number
 from suite.runs.reading import Run
 from suite.wording import counted
 
 
 def on_best(run: Run) -> Iterator[Statement]:
-    scores = rain_ranking(run)
-    # A baseline is scored beside the scenarios, but it is no forcing that the study offers.
-    own = scores[scores["scenario"].isin(run.scenarios)] if len(scores) else scores
+    own = rain_of_scenarios(run)
     if own.empty:
         return
-    best, first = own.iloc[0], scores.iloc[0]
+    best, first = own.iloc[0], rain_ranking(run).iloc[0]
     name, period = run.labels[best["scenario"]], best["period"]
-    pairs = run.table_or_empty("precipitation_differences", period=period)
-    least_leads = {other: difference_interval(pairs, other, best["scenario"])[0] for other in own["scenario"][1:]}
-    close = own[[not least_leads.get(each, 0) > 0 for each in own["scenario"]]]
+    close = own[own["scenario"].isin(rain_leaders(run, own))]
     where = "At held-out rain gauges" + ("" if period == "all" else f" {in_period(period)}")
     error = f"RMSE {number(best['rmse'])} mm"
     if pd.notna(best.get("rmse_low")):
@@ -49,7 +45,7 @@ def on_best(run: Run) -> Iterator[Statement]:
 
 
 def in_detail(run: Run) -> Iterator[Statement]:
-    names = [name for name in rain_ranking(run).get("scenario", ()) if name in run.scenarios]
+    names = list(rain_of_scenarios(run).get("scenario", ()))
     if len(names) < 2 or station_scores(run).empty:
         return
     errors = station_scores(run).pivot(index="station", columns="scenario", values="rmse").dropna()
