@@ -7,7 +7,7 @@ import numpy as np
 from suite.errors import InputError
 from suite.hydro import PARAMETERS, read_project
 from suite.hydro.build import Basin, write_project
-from suite.hydro.swat2012.engine.support import NEED_AN_EXECUTABLE
+from suite.hydro.swat2012.engine.support.checks import NEED_AN_EXECUTABLE
 from suite.hydro.swat2012.export import Copy, write_lines
 from suite.hydro.swat2012.parameter_table import OPERATION_VALUES
 from suite.hydro.swat2012.project import hru_file

@@ -18,7 +18,7 @@ from suite.hydro.swat2012.engine.setup.soils import layering
 from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_weather
 from suite.hydro.swat2012.engine.setup.values import Values
 from suite.hydro.swat2012.engine.state import Hru, Layer
-from suite.hydro.swat2012.engine.support import check_brought_in, check_support
+from suite.hydro.swat2012.engine.support.checks import check_brought_in, check_support
 from suite.hydro.swat2012.parameters import NO_THICKNESS, Edit, apply_edits, check_parameters, misread_layers
 from suite.hydro.swat2012.project import Swat2012Data
 
