@@ -9,7 +9,7 @@ An `equation` is also a plain Python function of numbers or NumPy arrays.
 
 from suite.hydro.lanes.compiler import EntryPoint
 from suite.hydro.lanes.functions import clip, exp, log, moderate_exp, power
-from suite.hydro.lanes.marks import equation, process, rare_process
+from suite.hydro.lanes.marks import equation, optional_process, process, rare_process
 from suite.hydro.lanes.structs import Link, Span, Struct, gather, lanes_of
 from suite.hydro.lanes.vectors import (
     LANES,
@@ -56,6 +56,7 @@ __all__ = [
     "minimum",
     "moderate_exp",
     "narrow",
+    "optional_process",
     "power",
     "process",
     "rare_process",

@@ -24,11 +24,11 @@ from suite.hydro.lanes.vectors import LANES, lane_count
 
 _COMPILE_APART = """
 import importlib, pathlib, sys
-module, name, lanes, file, *sys.path = sys.argv[1:]
+module, name, lanes, extended, file, *sys.path = sys.argv[1:]
 from suite.hydro.lanes.vectors import lane_count
 lane_count.set(int(lanes))
 from suite.hydro.lanes.lowering.program import machine_code
-pathlib.Path(file).write_bytes(machine_code(getattr(importlib.import_module(module), name)))
+pathlib.Path(file).write_bytes(machine_code(getattr(importlib.import_module(module), name), extended == "True"))
 """
 
 
@@ -36,10 +36,11 @@ class EntryPoint:
     """A `rare_process` of one struct. Python calls it with that struct's address, and it runs without the GIL.
 
     ``key`` must change with the source of all that it calls. Each `lane_count` has its own machine code.
+    Only an ``extended`` one runs the `optional_process` functions.
     """
 
-    def __init__(self, function: Callable[[Any], None], key: str) -> None:
-        self._function, self._key = function, key
+    def __init__(self, function: Callable[[Any], None], key: str, extended: bool = False) -> None:
+        self._function, self._key, self._extended = function, key, extended
         self._lock = threading.Lock()
         self._loaded: dict[int, tuple[llvm.ExecutionEngine, Callable[[int], int]]] = {}
 
@@ -64,19 +65,19 @@ class EntryPoint:
         if lane_count.get() == LANES:
             from suite.hydro.lanes.lowering.program import machine_code
 
-            return machine_code(self._function)
+            return machine_code(self._function, self._extended)
         # A process can compile for one width only.
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "code")
-            arguments = [self._function.__module__, self._function.__name__, str(lane_count.get()), str(file)]
+            arguments = [self._function.__module__, self._function.__name__, lane_count.get(), self._extended, file]
             # Without -P, files in the user's current folder would be imported in place of Python's own.
-            command = [sys.executable, "-P", "-c", _COMPILE_APART, *arguments, *map(str, sys.path)]
+            command = [sys.executable, "-P", "-c", _COMPILE_APART, *map(str, [*arguments, *sys.path])]
             subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
             return file.read_bytes()
 
     def _machine_code(self, on_compiling: Callable[[], object]) -> bytes:
         identity = self._key, self._function.__module__, llvm.get_process_triple(), processor(), llvmlite.__version__
-        digest = hashlib.sha256(repr(identity).encode()).hexdigest()
+        digest = hashlib.sha256(repr((identity, self._extended)).encode()).hexdigest()
         name = f"{self._function.__name__}-{lane_count.get()}-{digest[:24]}.code"
         for folder in _cache_folders():
             with suppress(OSError):

@@ -13,6 +13,7 @@ class Marked:
 
     body: Callable[..., Any]
     inline: bool
+    optional: bool = False
 
 
 MARKED: dict[Callable[..., Any], Marked] = {}
@@ -31,6 +32,15 @@ process = equation
 def rare_process(function: Function) -> Function:
     """Mark a `process` that is large or seldom runs. It is compiled once and kept out of the daily loop's code."""
     MARKED[function] = Marked(function, inline=False)
+    return function
+
+
+def optional_process(function: Function) -> Function:
+    """Mark a `rare_process` that few projects need, and that returns nothing.
+
+    It is compiled only into an extended `EntryPoint`. Elsewhere a call to it does nothing, and costs nothing.
+    """
+    MARKED[function] = Marked(function, inline=False, optional=True)
     return function
 
 

@@ -17,6 +17,7 @@ from suite.hydro.lanes import (
     gather,
     log,
     maximum,
+    optional_process,
     rare_process,
 )
 from suite.hydro.lanes.lowering.program import optimised_module
@@ -141,6 +142,22 @@ def answer(number, key):
 
 def test_a_new_key_compiles_again_and_an_old_one_does_not(own_cache):
     assert [answer(1, "old"), answer(2, "old"), answer(2, "new")] == [1, 1, 2]
+
+
+def test_only_an_extended_entry_point_runs_an_optional_process(own_cache):
+    @optional_process
+    def add_ten(fixture: Fixture):
+        fixture.first_large += 10
+
+    @rare_process
+    def count(fixture: Fixture):
+        fixture.first_large += 1
+        add_ten(fixture)
+
+    fixtures = allocate(Fixture, 3)
+    for at, extended in enumerate((False, True, False)):
+        EntryPoint(count, "", extended)(int(addresses(fixtures, at)))
+    assert fixtures["first_large"].tolist() == [1, 11, 1]
 
 
 def test_damaged_machine_code_is_compiled_again(own_cache):

@@ -5,6 +5,7 @@ numba's own dispatchers would optimise and generate machine code for every funct
 
 import platform
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, get_type_hints
 
@@ -26,6 +27,7 @@ from suite.hydro.lanes.target import ENTRY_NAME, target_machine
 
 _FLUSH_TO_ZERO = 0x8040
 _STATUS = ir.IntType(32)
+_extended = ContextVar("extended", default=False)
 
 
 class _Translation(JITCodeLibrary):
@@ -42,7 +44,8 @@ class _Translation(JITCodeLibrary):
 
 
 @cache
-def _translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], extended: bool) -> Any:
+    """``extended`` only tells the cached translations apart."""
     flags: Any = compiler.Flags()
     context = cpu_target.target_context
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_rewrites = True
@@ -64,20 +67,26 @@ def _teach(function: Callable[..., Any]) -> None:
     """Let compiled code call a marked function."""
     parameters = utils.pysignature(function)
 
+    def is_left_out() -> bool:
+        return MARKED[function].optional and not _extended.get()
+
     class Typing(AbstractTemplate):
         key = function
 
         def generic(self, given: Any, keywords: Any) -> Any:
             arguments = tuple(map(types.unliteral, parameters.bind(*given, **keywords).args))
-            return signature(_translate(function, arguments).signature.return_type, *arguments).replace(
-                pysig=parameters
+            result = (
+                types.none if is_left_out() else _translate(function, arguments, _extended.get()).signature.return_type
             )
+            return signature(result, *arguments).replace(pysig=parameters)
 
     infer_global(function, types.Function(Typing))
 
     @lower_builtin(function, types.VarArg(types.Any))
     def emit(context: Any, builder: Any, called: Any, values: Any) -> Any:
-        translated = _translate(function, called.args)
+        if is_left_out():
+            return context.get_dummy_value()
+        translated = _translate(function, called.args, _extended.get())
         context.add_linking_libs([translated.library])
         return context.call_internal(builder, translated.fndesc, called, values)
 
@@ -108,15 +117,16 @@ def _entry(translated: Any) -> llvm.ModuleRef:
     return llvm.parse_assembly(str(module))
 
 
-def optimised_module(function: Callable[[Any], None]) -> llvm.ModuleRef:
+def optimised_module(function: Callable[[Any], None], extended: bool = False) -> llvm.ModuleRef:
     """Return a `rare_process` of one struct with all that it calls, ready to become machine code."""
     with global_compiler_lock:
+        _extended.set(extended)
         for marked in list(MARKED):
             _teach(marked)
         cpu_target.typing_context.refresh()
         cpu_target.target_context.refresh()
         struct = next(iter(get_type_hints(function).values()))
-        translated = _translate(function, (numba_type(struct),))
+        translated = _translate(function, (numba_type(struct),), extended)
         module, pending, linked = _entry(translated), [translated.library], set()
         while pending:
             library = pending.pop(0)
@@ -138,6 +148,6 @@ def optimised_module(function: Callable[[Any], None]) -> llvm.ModuleRef:
     return module
 
 
-def machine_code(function: Callable[[Any], None]) -> bytes:
+def machine_code(function: Callable[[Any], None], extended: bool = False) -> bytes:
     """Return the `optimised_module` as an object file."""
-    return bytes(target_machine().emit_object(optimised_module(function)))
+    return bytes(target_machine().emit_object(optimised_module(function, extended)))
