@@ -1,13 +1,13 @@
 """Add the rarer options to a random basin. They have draws of their own, so the basin's others stay as they are."""
 
 from contextlib import suppress
+from itertools import takewhile
 
 import numpy as np
 
 from suite.errors import InputError
 from suite.hydro import PARAMETERS, read_project
 from suite.hydro.build import Basin, write_project
-from suite.hydro.swat2012.engine.support.checks import NEED_AN_EXECUTABLE
 from suite.hydro.swat2012.export import Copy, write_lines
 from suite.hydro.swat2012.parameter_table import OPERATION_VALUES
 from suite.hydro.swat2012.project import hru_file
@@ -15,6 +15,8 @@ from suite.hydro.swat2012.txtinout.network import Code
 from tests.support.random_basins import FIRST_PARAMETERS, Draw, random_basin
 
 REVISIONS = (622, 637, 664, 670, 681, 688, 692)
+SECOND_PARAMETERS = list(takewhile(lambda each: each.name != "ELEVB", PARAMETERS.values()))
+"""`random_routes` draws the others, so that the recorded flows of these basins stay valid."""
 
 
 class Options(Draw):
@@ -187,7 +189,7 @@ class Options(Draw):
             "v__CNOP{[],6}.mgt": self.whole(55, 90),
             "v__CNOP{1,1,PLANT_ID=" + str(next(iter(project.plants))) + "}.mgt": self.whole(55, 90),
         }
-        for each in (each for each in PARAMETERS.values() if each.name not in NEED_AN_EXECUTABLE):
+        for each in (each for each in SECOND_PARAMETERS if each.name not in ("RADINC", "HUMINC")):
             if each not in FIRST_PARAMETERS and not (
                 each.name == "POT_FR" and project.behaviours.irrigation_fills_pothole
             ):

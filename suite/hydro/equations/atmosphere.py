@@ -35,7 +35,7 @@ def psychrometric_constant(pressure_kpa: Lanes, latent_heat: Lanes) -> Lanes:
 
 
 @equation
-def net_longwave(temperature: Lanes, vapour_pressure_kpa: Lanes, solar: float, clear_sky: float) -> Lanes:
+def net_longwave(temperature: Lanes, vapour_pressure_kpa: Lanes, solar: Lanes, clear_sky: float) -> Lanes:
     """Return the net long-wave radiation, negative for a loss. SWAT: etpot. SWAT+: et_pot."""
     cloud_factor = 0.9 * solar / clear_sky + 0.1 if clear_sky >= 1e-4 else 0.0
     squared = (temperature + 273.15) * (temperature + 273.15)
@@ -68,9 +68,9 @@ def surface_albedo(soil_albedo: Lanes, bare_share: Lanes, leaf_area: Lanes, snow
 
 
 @equation
-def scaled_rain(rain_mm: Lanes, factor: Lanes) -> Lanes:
-    """Return a gauge's rain times a factor, in the tenths of a .pcp file. A wet day stays wet, and a gap a gap."""
-    return where(rain_mm > 0, maximum(ceil(10 * rain_mm * factor - 0.499) / 10, 0.1), rain_mm)
+def scaled_rain(rain_mm: Lanes, factor: Lanes, parts: float) -> Lanes:
+    """Return a gauge's rain times a factor, in whole ``parts`` of a mm. A wet day stays wet, and a gap a gap."""
+    return where(rain_mm > 0, maximum(ceil(parts * rain_mm * factor - 0.499) / parts, 1 / parts), rain_mm)
 
 
 def dormancy_margin(latitude_degrees: Lanes, given_hours: Lanes) -> Lanes:

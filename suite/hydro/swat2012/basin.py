@@ -61,7 +61,7 @@ def subbasins_above(project: Swat2012Data, reach: int) -> list[int]:
 
 def resulting_values(project: Swat2012Data, values: Mapping[str, float]) -> pd.DataFrame:
     """See `Project.resulting_values`."""
-    edits = [edit for edit in check_parameters(project, values) if edit.file in HRU_FILES]
+    edits = [edit for edit in check_parameters(project, values) if edit.file in HRU_FILES and edit.file != "ops"]
     after = apply_edits(project, edits, pd.DataFrame([values]))
     soils = pd.Series(project.inputs["hru"]["TITLE"]).str.extract(r"(?i)\bSoil\s*:\s*(\S+)", expand=False).fillna("")
     tables = []

@@ -23,8 +23,8 @@ from suite.hydro.swat2012.parameters import (
     check_parameters,
     misread_layers,
 )
-from suite.hydro.swat2012.project import MEASURED, Swat2012Data, forcing_elevations
-from suite.hydro.swat2012.txtinout import series
+from suite.hydro.swat2012.project import MEASURED, Swat2012Data, forcing_elevations, hru_file
+from suite.hydro.swat2012.txtinout import series, sub_daily
 from suite.hydro.swat2012.txtinout.databases import write_plant_value
 from suite.hydro.swat2012.txtinout.dated import LAND_USE, with_date
 from suite.hydro.swat2012.txtinout.inputs import MAY_BE_ABSENT, numbered_lines, write_value
@@ -160,10 +160,13 @@ def change_parameters(copy: Copy, edits: Sequence[Edit], one_set: pd.DataFrame) 
     if ("sol", "SOL_Z") in changes and misread_layers(project, changes["sol", "SOL_Z"][..., 0]).any():
         raise InputError(f"{NO_THICKNESS}.", remedy="Change all the layers by the same share, with r__SOL_Z().sol.")
     if scales := [(edit, changes.pop((edit.file, edit.name))[:, 0]) for edit in edits if edit.file == "pcp"]:
-        _scale_rain(copy, scales)
+        scale_rain(copy, scales)
     for (kind, name), applied in changes.items():
         if kind == OPERATIONS:
             _change_operations(copy, name, applied[:, 0])
+            continue
+        if kind == "ops":
+            _change_practices(copy, name, applied[:, 0])
             continue
         inputs, values = project.inputs[kind], applied[..., 0]
         if kind == "plant":
@@ -198,26 +201,43 @@ def _change_operations(copy: Copy, column: str, values: np.ndarray) -> None:
     hrus, lines = table["hru"].to_numpy(), table["line"].to_numpy() + LAYOUTS["mgt"].required
     for row in _differing(values, table[column].to_numpy(float)):
         text = copy.opened("mgt", hrus[row])
-        text[lines[row]] = operation_values.write_value(text[lines[row]], column, values[row])
+        text[lines[row]] = operation_values.write_value(text[lines[row]], OPERATIONS, column, values[row])
 
 
-def _scale_rain(copy: Copy, scales: list[tuple[Edit, np.ndarray]]) -> None:
+def _change_practices(copy: Copy, column: str, values: np.ndarray) -> None:
+    project, given = copy.project, dict[tuple[str, int], float]()
+    for (hru, practice), value in zip(project.all_practices, values, strict=True):
+        file, row = hru_file(project.hru_lines[hru], "ops").lower(), practice.line - 1
+        if given.setdefault((file, row), value) != value:
+            problem = "Several HRUs share this file, and the parameters give them different values."
+            raise project.files.fault(file, practice.line, problem, "Give each its own file.")
+        if value != practice.values[int(column.removeprefix("mgt"))]:
+            text = copy.lines.setdefault(file, list((copy.over or copy).current(file, "ops")))
+            text[row] = operation_values.write_value(text[row], "ops", column, value)
+
+
+def scale_rain(copy: Copy, scales: list[tuple[Edit, np.ndarray]]) -> None:
     """Rewrite the rain of the simulated days. Gaps stay gaps."""
     project, base = copy.project, copy.over or copy
-    require_daily_rain(project)
     stamps = np.asarray(project.days.year * 1000 + project.days.day_of_year)
     first_gauge = 1
     gauge_of = np.arange(1, len(project.subbasins) + 1) if base.rain_files else project.inputs["sub"]["IRGAGE"]
     for file in base.rain_files or project.weather.get("rain", ()):
-        rain = file.read(project.days)[:, 0]
+        steps = project.steps_a_day
+        rain = sub_daily.read_steps(file, project.days, steps) if steps else file.read(project.days)[:, 0]
         for edit, factors in scales:
             days = (edit.days[0] <= stamps) & (stamps <= edit.days[1])
             for gauge, factor in dict(
                 zip(gauge_of[edit.selected] - first_gauge, factors[edit.selected], strict=True)
             ).items():
                 if 0 <= gauge < file.gauges:
-                    rain[gauge, days] = scaled_rain(rain[gauge, days], factor)
-        rows = series.weather_rows(project.days, np.nan_to_num(rain.T, nan=-99.0)[..., None], series.RAIN)
+                    rain[gauge, days] = scaled_rain(rain[gauge, days], factor, 100 if steps else 10)
+        rain = np.nan_to_num(rain, nan=-99.0)
+        rows = (
+            sub_daily.step_rows(project.days, rain)
+            if steps
+            else series.weather_rows(project.days, rain.T[..., None], series.RAIN)
+        )
         copy.lines[file.path.name.lower()] = file.lines[: file.form.header] + rows
         first_gauge += file.gauges
 

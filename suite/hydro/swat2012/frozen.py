@@ -35,7 +35,7 @@ def generated_variables(project: Swat2012Data) -> list[str]:
 def write_frozen_copy(project: Swat2012Data, forcing: pd.DataFrame | None, folder: Path) -> None:
     """Copy a project into an empty folder, with the weather that SWAT generates under this rain given as measured."""
     # SWAT adds the .sub file's monthly adjustments to measured weather too.
-    unadjusted = project.inputs["sub"].replacing(TMPINC=0.0, RADINC=0.0, HUMINC=0.0)
+    unadjusted = project.inputs["sub"].replacing(TMPINC=0.0)
     weather = BasinWeather(replace(project, inputs=project.inputs | {"sub": unadjusted}), forcing)
     subbasins = [weather.of(position) for position in range(len(weather.numbers))]
     copy = copy_with(project, None)
@@ -44,5 +44,7 @@ def write_frozen_copy(project: Swat2012Data, forcing: pd.DataFrame | None, folde
         values = values.transpose(0, 2, 1).round(1 if variable == "temperature" else 3)
         if variable == "temperature":
             values[values.sum(axis=2) == 0, 0] += 0.1  # SWAT would generate that day again
+        else:
+            values = values.clip(0.01, 0.99) if variable == "humidity" else values.clip(0)
         give_as_measured(copy, variable, values, weather.elevations("temperature"), "Generated weather, frozen")
     write_copy(copy, folder, keep_rain=True)

@@ -95,6 +95,7 @@ class Swat2012Project(Swat2012Data):
         with naming(source):
             if source:  # the sets of a search come from no file, and their ranges have had the notice
                 parameters.tell_clipping(self, sets)
+            parameters.tell_band_shares(self, sets)
             ignored.check_effective(self, sets.columns.drop(list(ignored.neutral(self, sets))))
 
     def remarks(self) -> list[Remark]:

@@ -1,11 +1,11 @@
 """The values of scheduled operations as parameters, such as ``r__AUTO_EFF{[],11,AUTO_NSTRS=0.6}.mgt``.
 
-A column, such as ``mgt7``, runs over the operations of all HRUs, one schedule after another.
+A column, such as ``mgt7``, runs over the operations of all HRUs, one schedule after another. The practices of
+.ops files have such columns too.
 """
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from suite.errors import InputError
 from suite.hydro.parameters import in_list
-from suite.hydro.swat2012.parameter_table import OPERATION_VALUES, Parameter
+from suite.hydro.swat2012.parameter_table import OPERATION_VALUES, PRACTICE_VALUES, Parameter
 from suite.hydro.swat2012.project import Swat2012Data
+from suite.hydro.swat2012.txtinout.dated import PRACTICE_COLUMNS
 from suite.hydro.swat2012.txtinout.fortran import fixed
 from suite.hydro.swat2012.txtinout.schedule import OPERATION_COLUMNS
 
 BY_NAME = {parameter.name: parameter for parameter in OPERATION_VALUES}
+PRACTICES_BY_NAME = {parameter.name: parameter for parameter in PRACTICE_VALUES}
 _NUMBERS = ("PLANT_ID", "FERT_ID", "TILL_ID", "AFERT_ID", "WSTRS_ID")
 """What MGT1 holds, by which a condition can also select."""
 _SELECTOR = re.compile(r"\{(?:\[([^]]*)]|([^,]*))(?:,(\d+)(?:,(.*))?)?}")
@@ -56,21 +58,14 @@ def _meets(table: pd.DataFrame, condition: str) -> NDArray[np.bool_]:
     return np.any([(table["action"] == code) & np.isclose(table[f"mgt{at}"], float(text)) for code, at in columns], 0)
 
 
-def _place(column: str) -> tuple[int, int]:
-    """Return where a column starts in an operation's line, and its width."""
-    *before, (skip, width, _) = OPERATION_COLUMNS[: 4 + int(column.removeprefix("mgt"))]
+def place(kind: str, column: str) -> tuple[int, int]:
+    """Return where a column starts in a line of an .ops file, or else of a schedule, and its width."""
+    columns = PRACTICE_COLUMNS if kind == "ops" else OPERATION_COLUMNS
+    *before, (skip, width, _) = columns[: 4 + int(column.removeprefix("mgt"))]
     return sum(gap + size for gap, size, _ in before) + skip, width
 
 
-def as_written(column: str, values: NDArray[Any]) -> NDArray[Any]:
-    """Round to the decimals that the column has room for, so that the engine and an executable get the same."""
-    width = _place(column)[1]
-    digits = np.floor(np.log10(np.maximum(values, 1))) + 1
-    scale = 10 ** np.maximum(width - (width > 6) - 1 - digits, 0)
-    return np.asarray(np.rint(values * scale) / scale)
-
-
-def write_value(line: str, column: str, value: float) -> str:
-    """Put a value into an operation's line."""
-    start, width = _place(column)
+def write_value(line: str, kind: str, column: str, value: float) -> str:
+    """Put a value into the line of an operation or a practice."""
+    start, width = place(kind, column)
     return line.ljust(start)[:start] + fixed(value, width) + line[start + width :]

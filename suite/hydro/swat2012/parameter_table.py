@@ -18,7 +18,7 @@ class Parameter(NamedTuple):
     def possible(self) -> tuple[float, float]:
         """The limits outside which a value has no meaning, as a negative conductivity has none."""
         signed = self.low < 0 or self.name in MAY_BE_NEGATIVE
-        return -math.inf if signed else 0.0, AT_MOST.get(self.name, math.inf)
+        return -math.inf if signed else AT_LEAST.get(self.name, 0.0), AT_MOST.get(self.name, math.inf)
 
 
 _ROWS = (
@@ -191,8 +191,8 @@ _ROWS = (
     ("SUB_TIMP", "sno", "", 0, 1, "snow pack temperature lag, by elevation band"),
     ("RFINC", "sub", "%", -100, 100, "change of the rain, by month"),
     ("TMPINC", "sub", "°C", -10, 10, "change of the temperature, by month"),
-    ("RADINC", "sub", "MJ/m² a day", -10, 10, "change of the solar radiation, by month; needs an executable"),
-    ("HUMINC", "sub", "", -1, 1, "change of the relative humidity, by month; needs an executable"),
+    ("RADINC", "sub", "MJ/m² a day", -10, 10, "change of the solar radiation, by month"),
+    ("HUMINC", "sub", "", -1, 1, "change of the relative humidity, by month"),
     ("DORM_HR", "bsn", "h", -1, 24, "daylight above the shortest day's that ends dormancy; below 0, by latitude"),
     ("RSDCO", "bsn", "1/day", 0.02, 0.1, "decay rate of residue, where a plant gives none"),
     ("R2ADJ_BSN", "bsn", "", 0, 3, "R2ADJ, where an HRU gives none"),
@@ -214,6 +214,36 @@ _ROWS = (
     ("EVPOT", "hru", "", 0, 1, "read by SWAT, and never used"),
     ("TDRAIN_BSN", "bsn", "h", 0, 72, "read by SWAT, and never used"),
     ("GDRAIN_BSN", "bsn", "h", 0, 100, "read by SWAT, and never used"),
+    ("ELEVB", "sub", "m", 0, 8000, "elevation, by band"),
+    ("ELEVB_FR", "sub", "", 0, 1, "share of the subbasin, by elevation band"),
+    ("TB_ADJ", "bsn", "h", 0, 1, "addition to the unit hydrograph's length, in a sub-daily run"),
+    ("UHALPHA", "bsn", "", 0.5, 10, "shape of the gamma unit hydrograph, with IUH 2"),
+    ("BFLO_DIST", "bsn", "", 0, 1, "share of baseflow that follows the rain, in a sub-daily run"),
+    ("IABSTR", "bsn", "mm", 0, 5, "water held on paved ground, in a sub-daily run"),
+    ("SILT", "sol", "%", 0, 100, "silt content, for Green-Ampt infiltration"),
+    ("CO2HI", "plant", "ppmv", 300, 1000, "a raised concentration of carbon dioxide"),
+    ("BIOEHI", "plant", "kg/ha per MJ/m²", 5, 100, "BIO_E at that concentration"),
+    ("IFLOD1", "pnd", "month", 0, 12, "month after which ponds may fill"),
+    ("IFLOD2", "pnd", "month", 0, 12, "month from which they keep room for floods"),
+    ("IFLOD1R", "res", "month", 1, 12, "month after which the reservoir may fill"),
+    ("IFLOD2R", "res", "month", 1, 12, "month from which it keeps room for floods"),
+    ("WLATITUDE", "wgn", "°", -90, 90, "latitude, for a subbasin south of the equator"),
+    ("WELEV", "wgn", "m", 0, 5000, "elevation of generated weather, with elevation bands"),
+    ("RAIN_YRS", "wgn", "years", 5, 100, "length of the record behind RAINHHMX"),
+    ("TMPMX", "wgn", "°C", -30, 50, "mean maximum temperature, by month"),
+    ("TMPMN", "wgn", "°C", -40, 40, "mean minimum temperature, by month"),
+    ("TMPSTDMX", "wgn", "°C", 0.1, 100, "standard deviation of the maximum temperature, by month"),
+    ("TMPSTDMN", "wgn", "°C", 0.1, 30, "standard deviation of the minimum temperature, by month"),
+    ("PCPMM", "wgn", "mm", 0, 600, "mean precipitation, by month"),
+    ("PCPSTD", "wgn", "mm", 0.1, 50, "standard deviation of daily precipitation, by month"),
+    ("PCPSKW", "wgn", "", -50, 20, "skew of daily precipitation, by month"),
+    ("PR_W1", "wgn", "", 0, 0.95, "chance of a wet day after a dry one, by month"),
+    ("PR_W2", "wgn", "", 0, 0.95, "chance of a wet day after a wet one, by month"),
+    ("PCPD", "wgn", "days", 0, 31, "wet days, by month, unless PR_W2 > PR_W1 > 0"),
+    ("RAINHHMX", "wgn", "mm", 0, 125, "greatest half-hour rain, by month"),
+    ("SOLARAV", "wgn", "MJ/m² a day", 0, 750, "mean solar radiation, by month"),
+    ("DEWPT", "wgn", "°C", -50, 25, "mean dew point, or relative humidity, by month"),
+    ("WNDAV", "wgn", "m/s", 0, 100, "mean wind speed, by month"),
 )
 PARAMETERS = {(row[0], row[1]): Parameter(*row) for row in _ROWS}
 
@@ -251,14 +281,40 @@ OPERATION_VALUES = {
     )
 }
 """The values of scheduled operations, each with the number of its MGT column by the operation's code."""
+PRACTICE_VALUES = {
+    Parameter(name, "ops", unit, low, high, meaning): columns
+    for name, columns, unit, low, high, meaning in (
+        ("TERR_P", {1: 4}, "", 0, 1, "erosion practice factor of terraces"),
+        ("TERR_CN", {1: 5}, "", 20, 100, "their curve number"),
+        ("TERR_SL", {1: 6}, "m", 0, 100, "their slope length"),
+        ("DRAIN_D", {2: 4}, "mm", 0, 6000, "depth of new tile drains"),
+        ("DRAIN_T", {2: 5}, "h", 0, 100, "their time to drain the soil to field capacity"),
+        ("DRAIN_G", {2: 6}, "h", 0, 100, "their lag"),
+        ("DRAIN_IDEP", {2: 7}, "mm", 0, 6000, "depth of the impervious layer under them"),
+        ("CONT_CN", {3: 4}, "", 20, 100, "curve number with contouring"),
+        ("CONT_P", {3: 5}, "", 0, 1, "its erosion practice factor"),
+        ("STRIP_N", {5: 4}, "", 0.001, 0.5, "Manning's n with strip cropping"),
+        ("STRIP_CN", {5: 5}, "", 20, 100, "its curve number"),
+        ("STRIP_P", {5: 7}, "", 0, 1, "its erosion practice factor"),
+        ("FIRE_CN", {6: 4}, "", 20, 100, "curve number after a fire"),
+        ("HI_UPD", {8: 4}, "", 0, 1, "a plant's new harvest index"),
+        ("LAIMX_UPD", {8: 5}, "", 0, 10, "its new greatest leaf area index"),
+    )
+}
+"""The same for the lines of .ops files."""
 RAIN_SCALE = Parameter("PRECIPITATION", "pcp", "", 0, 10, "factor on the measured rain")
 
 MAY_BE_NEGATIVE = ("DIVMAX", "T_BASE", "T_OPT")
-AT_MOST = dict.fromkeys(("CLAY", "ROCK", "SOL_CBN", "CNOP"), 100) | dict.fromkeys(
+_PRACTICE_CURVE_NUMBERS = ("CONT_CN", "STRIP_CN", "FIRE_CN")
+AT_LEAST = dict.fromkeys(_PRACTICE_CURVE_NUMBERS, 1.0) | {"ELEVB": 1.0, "ELEVB_FR": 0.001, "UHALPHA": 0.1}
+"""With 0, SWAT would divide by the curve number, drop the elevation bands, or never end the unit hydrograph."""
+AT_MOST = dict.fromkeys(("CLAY", "SILT", "ROCK", "SOL_CBN", "CNOP", "TERR_CN", *_PRACTICE_CURVE_NUMBERS), 100)
+AT_MOST |= dict.fromkeys(("IFLOD1", "IFLOD2", "IFLOD1R", "IFLOD2R"), 12) | {"PCPD": 31}
+AT_MOST |= dict.fromkeys(
     (
         *("BIOMIX", "FLOWFR", "RCHRG_DP", "ESCO", "EPCO", "SOL_ALB", "TIMP", "SUB_TIMP", "TRNSRCH", "PND_FR", "WET_FR"),
         *("POT_FR", "WURTNF", "BIO_LEAF", "BM_DIEOFF", "IRR_EFM", "IRR_SQ", "IRR_EFF", "IRR_ASQ", "FRT_SURFACE"),
-        *("AFRT_SURFACE", "HI_OVR", "FRAC_HARVK", "HARVEFF", "BURN_FRLB"),
+        *("AFRT_SURFACE", "HI_OVR", "FRAC_HARVK", "HARVEFF", "BURN_FRLB", "ELEVB_FR", "BFLO_DIST", "PR_W1", "PR_W2"),
     ),
     1,
 )

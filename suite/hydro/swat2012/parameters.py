@@ -15,8 +15,10 @@ from suite.errors import InputError, naming
 from suite.hydro.core.project import Source
 from suite.hydro.parameters import changed, changes_within, in_list, name_parts
 from suite.hydro.swat2012 import operation_values
-from suite.hydro.swat2012.parameter_table import OTHER_NAMES, PARAMETERS, RAIN_SCALE, Parameter
+from suite.hydro.swat2012.parameter_table import OTHER_NAMES, PARAMETERS, PRACTICE_VALUES, RAIN_SCALE, Parameter
 from suite.hydro.swat2012.project import HRU_FILES, Swat2012Data
+from suite.hydro.swat2012.txtinout.fortran import as_written
+from suite.hydro.swat2012.txtinout.layout import LAYOUTS
 from suite.hydro.swat2012.txtinout.network import Code
 from suite.hydro.swat2012.txtinout.schedule import plants
 
@@ -26,7 +28,7 @@ OPERATIONS = "operations"
 _PLANT_FILES = ("plant.dat", "crop.dat")
 _REMEDIES = {
     "tmp": "To shift the temperature, use a__TMPINC().sub.",
-    "ops": "Change the .ops files themselves.",
+    "ops": f"These values of .ops files can, without braces: {', '.join(operation_values.PRACTICES_BY_NAME)}.",
 }
 
 
@@ -36,7 +38,7 @@ class Edit:
 
     Attributes:
         file: The kind of file, or `OPERATIONS`.
-        name: The input's. That of an operation's value is its column, and that of a `RAIN_SCALE` is `column`.
+        name: The input's. That of an operation or a practice is its column, and that of a `RAIN_SCALE` is `column`.
         shipped: The input as the project has it. For a `RAIN_SCALE` that is 1 for each subbasin.
         days: The first and the last day that a `RAIN_SCALE` acts on, as YYYYDDD.
     """
@@ -71,8 +73,10 @@ def apply_edits(
                 new = np.clip(new, *project.value_limits[edit.parameter.name])
             # Some inputs are shipped outside on purpose, as -1 for none, and a change of 0 must leave them so.
             new = np.where(new == old, old, np.clip(new, low, high))
-        if edit.file == OPERATIONS:
-            new = operation_values.as_written(edit.name, new)
+        if edit.file in (OPERATIONS, "ops"):
+            new = as_written(new, operation_values.place(edit.file, edit.name)[1])
+        elif edit.file == "wgn":
+            new = np.where(new == old, old, as_written(new, LAYOUTS["wgn"].fields[edit.name].columns[0][1]))
         new = np.where(edit.selected[..., None], new, old)
         values[edit.file, edit.name] = np.rint(new) if edit.shipped.dtype.kind == "i" else new
     return values
@@ -89,6 +93,15 @@ def tell_clipping(project: Swat2012Data, sets: pd.DataFrame) -> None:
     if clipped:
         limits = "SWAT-CUP's limits" if project.value_limits else "what is physically possible"
         logging.getLogger(__name__).warning("Some values are clipped to %s: %s.", limits, ", ".join(clipped.values()))
+
+
+def tell_band_shares(project: Swat2012Data, sets: pd.DataFrame) -> None:
+    """Warn where the shares of the elevation bands no longer add up to 1."""
+    if edits := [edit for edit in check_parameters(project, sets.columns) if edit.name == "ELEVB_FR"]:
+        totals = apply_edits(project, edits, sets)["sub", "ELEVB_FR"][project.banded].clip(0).sum(axis=1)
+        if abs((farthest := totals.flat[np.abs(totals - 1).argmax()]) - 1) > 0.01:
+            message = "With %s, a subbasin's bands add up to %.3g. SWAT multiplies its precipitation and °C by that."
+            logging.getLogger(__name__).warning(message, edits[0].column, farthest)
 
 
 def layer_counts(depths: NDArray[Any]) -> NDArray[np.int64]:
@@ -162,6 +175,9 @@ def _edits(project: Swat2012Data, column: Any) -> Iterator[Edit]:
     if file == "mgt" and name in operation_values.BY_NAME and (braces or (name, file) not in PARAMETERS):
         yield from _operation_edits(project, column, how, operation_values.BY_NAME[name], braces, qualifiers)
         return
+    if file == "ops" and name in operation_values.PRACTICES_BY_NAME and not braces.strip("{} "):
+        yield _practice_edit(project, column, how, operation_values.PRACTICES_BY_NAME[name], qualifiers)
+        return
     if (name, file) not in PARAMETERS or (braces and file != "plant"):
         problem = f"{name}{braces}.{parts['file']} is not among the flow parameters that can be changed."
         raise InputError(problem, remedy=_instead(name, file, bool(braces)))
@@ -177,6 +193,8 @@ def _edits(project: Swat2012Data, column: Any) -> Iterator[Edit]:
         selected = selected[:, None] & (in_list(positions, chosen) if chosen else positions > 0)
         if file in ("sol", "chm"):
             selected &= positions <= layer_counts(project.inputs["sol"]["SOL_Z"])[:, None]
+        if name in ("ELEVB", "ELEVB_FR"):
+            selected &= project.banded[:, None] & (project.inputs["sub"]["ELEVB_FR"] > 0)
     elif chosen not in ("", "1"):
         raise InputError(f"{name} has one value a file, so it takes no layer numbers.", remedy="Remove the brackets.")
     if not selected.any():
@@ -199,6 +217,15 @@ def _operation_edits(
     if not edits:
         raise InputError("No schedule has such an operation.", remedy="Check its code, conditions and qualifiers.")
     return edits
+
+
+def _practice_edit(project: Swat2012Data, column: str, how: str, parameter: Parameter, qualifiers: list[str]) -> Edit:
+    ((code, at),), in_hrus = PRACTICE_VALUES[parameter].items(), _files_selected(project, "ops", qualifiers)
+    selected = np.array([in_hrus[hru] and each.code == code for hru, each in project.all_practices], bool)
+    if not selected.any():
+        raise InputError(f"No .ops file has a practice with the code {code}.", remedy="Check its name and qualifiers.")
+    shipped = np.array([each.values[at] for _, each in project.all_practices])
+    return Edit(column, how, "ops", f"mgt{at}", selected, parameter, shipped)
 
 
 def _rain_edit(project: Swat2012Data, column: str, how: str, gauges: str, braces: str) -> Edit:

@@ -184,6 +184,12 @@ class Swat2012Data:
         return replace(self, rewritten=self.rewritten | {value_limits.FILE: lines})
 
     @cached_property
+    def all_practices(self) -> list[tuple[int, DatedChange]]:
+        """The lines of the .ops files, each with its HRU, whether or not the run reaches them."""
+        names = ((hru, hru_file(line, "ops")) for hru, line in enumerate(self.hru_lines))
+        return [(hru, each) for hru, name in names if name for each in self.dated_changes[name]]
+
+    @cached_property
     def practices(self) -> list[tuple[int, DatedChange]]:
         """The lines of the .ops files that the run reaches, each with its HRU."""
         names = ((hru, hru_file(line, "ops")) for hru, line in enumerate(self.hru_lines))

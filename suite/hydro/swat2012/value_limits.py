@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from suite.hydro.swat2012.parameter_table import OPERATION_VALUES, OTHER_NAMES, PARAMETERS
+from suite.hydro.swat2012.parameter_table import OPERATION_VALUES, OTHER_NAMES, PARAMETERS, PRACTICE_VALUES
 
 FILE = "absolute_swat_values.txt"
 _ROW = re.compile(r"\s*([A-Za-z][\w()]*)\s+([-+.\deE]+)\s+([-+.\deE]+)(?:\s|$)")
@@ -27,4 +27,5 @@ def read_limits(lines: Iterable[str]) -> dict[str, tuple[float, float]]:
 
 def usual_lines() -> list[str]:
     """Return such a file with the usual limits, for a project that came without its own."""
-    return [f"{each.name} {each.low:g} {each.high:g}" for each in (*PARAMETERS.values(), *OPERATION_VALUES)]
+    parameters = (*PARAMETERS.values(), *OPERATION_VALUES, *PRACTICE_VALUES)
+    return [f"{each.name} {each.low:g} {each.high:g}" for each in parameters]

@@ -14,6 +14,7 @@ from suite.hydro.lanes.target import suits_wide_blocks
 from suite.hydro.swat2012.engine.kernel import CODE
 from suite.hydro.swat2012.engine.model import Balance
 from suite.hydro.swat2012.engine.setup.block import BasinTables, set_up_block, set_up_tables
+from suite.hydro.swat2012.engine.setup.shared import is_shared, with_shared_edits
 from suite.hydro.swat2012.engine.setup.soils import layering
 from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_weather
 from suite.hydro.swat2012.engine.setup.values import Values
@@ -47,14 +48,18 @@ class Swat2012Kernel:
         return set_up_weather(self.project, forcing)
 
     def groups(self, sets: pd.DataFrame) -> Iterable[Sequence[int]]:
-        """Lanes share their number of soil layers, which SOL_Z can change."""
+        """Lanes share their number of soil layers, which SOL_Z can change, and the inputs that `is_shared` names."""
         edits = check_parameters(self.project, sets.columns)
-        if not (depth_edits := [edit for edit in edits if edit.name == "SOL_Z"]):
+        depth_edits = [edit for edit in edits if edit.name == "SOL_Z"]
+        shared = sets[[edit.column for edit in edits if is_shared(self.project, edit)]].to_numpy(float)
+        if not depth_edits and not shared.size:
             return [range(len(sets))]
         groups: dict[bytes, list[int]] = {}
         for row in range(len(sets)):
-            depths = apply_edits(self.project, depth_edits, sets.iloc[[row]])["sol", "SOL_Z"][..., 0]
-            key = np.array([*layering(depths), (depths > 0.001).sum(axis=1)], np.int8).tobytes()
+            key = shared[row].tobytes()
+            if depth_edits:
+                depths = apply_edits(self.project, depth_edits, sets.iloc[[row]])["sol", "SOL_Z"][..., 0]
+                key += np.array([*layering(depths), (depths > 0.001).sum(axis=1)], np.int8).tobytes()
             groups.setdefault(key, []).append(row)
         return groups.values()
 
@@ -72,7 +77,12 @@ class Swat2012Kernel:
         balance: bool,
         sets: pd.DataFrame,
     ) -> ReadyBlock | str:
-        values = Values(self.project, apply_edits(self.project, edits, sets), edits)
+        project = self.project
+        if shared := [edit for edit in edits if is_shared(project, edit)]:
+            edits = [edit for edit in edits if not is_shared(project, edit)]
+            project = with_shared_edits(project, shared, sets.iloc[:1])
+            weather = set_up_weather(project, weather.forcing)
+        values = Values(project, apply_edits(project, edits, sets), edits)
         if misread_layers(self.project, values["sol", "SOL_Z"][..., 0]).any():
             return NO_THICKNESS
         block = set_up_block(values, self._tables(), weather, reaches, balance)

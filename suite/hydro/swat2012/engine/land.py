@@ -53,7 +53,7 @@ def start_hru(model: Model, subbasin: Subbasin, hru: Hru) -> None:
 @process
 def water_day(model: Model, hru: Hru, day: Day) -> Lanes:
     """A water HRU yields nothing. Return its PET [mm]."""
-    pet = open_water_pet(day.mean_temperature, day.weather.solar)
+    pet = open_water_pet(day.mean_temperature, day.solar)
     if len(model.balance):
         balance = model.balance[day.index]
         balance.precipitation += hru.basin_share * day.rain

@@ -96,9 +96,9 @@ class WaterTransfer(Struct):
 
 
 class PlantUpdate(Struct):
+    harvest_index: Lanes
+    greatest_leaf_area: Lanes
     number: float
-    harvest_index: float
-    greatest_leaf_area: float
 
 
 class Step(Struct):
@@ -169,6 +169,8 @@ class Model(Struct):
     low_flow_time_weight: Lanes
     muskingum_x: Lanes
     paved_room: Lanes  # mm that paved ground can still hold in a sub-daily run; SWAT has one store for the basin
+    greatest_paved_room: Lanes
+    slow_flow_following_rain: Lanes
     last_pet: Lanes  # of the HRU, reach or reservoir that ran last
     rests_on_rounding: Mask  # see `irrigate_on_land`
     last_curve_number: Lanes  # that any HRU's operation gave, and the day on which it did
@@ -191,8 +193,6 @@ class Model(Struct):
     step_water: Span[Lanes]  # what reaches the ground of the HRU that ran last
     step_release: Span[Lanes]  # the runoff that leaves its unpaved ground
     step_evaporation: Span[Lanes]  # of the reach that last flowed at that time of day
-    slow_flow_following_rain: float
-    greatest_paved_room: float
     muskingum: bool
     has_cracks: bool
     tracks_water_table: bool

@@ -5,7 +5,7 @@ from suite.hydro.lanes import Double, Lanes, Link, Mask, Precise, Span, Struct
 
 
 class WeatherDay(Struct):
-    """A subbasin's weather on one day, before elevation bands."""
+    """A subbasin's weather on one day, before elevation bands, RADINC and HUMINC."""
 
     rain: float
     maximum_temperature: float
@@ -39,7 +39,8 @@ class Band(Struct):
     melt_factor_swing: Lanes
     pack_lag: Lanes
     pack_temperature: Lanes
-    share: Double
+    share: Lanes
+    precise_share: Precise
     sublimates: bool
 
 
@@ -58,6 +59,7 @@ class Day(Struct):
     mean_temperature: Lanes
     precise_temperature: Precise
     half_range: Lanes
+    solar: Lanes  # MJ/m²
     short_day: Mask  # enough for dormancy
     frost: Mask  # a night so cold for the place that nothing grows
     pet: Lanes
@@ -403,14 +405,16 @@ class DatedPractice(Struct):
     """A line of an .ops file."""
 
     leak: Lanes  # the `leakage_share` of new drains
+    curve_number: Lanes
+    practice_factor: Lanes
+    value_1: Lanes  # slope length, Manning's n, or drain depth
+    drain_hours: Lanes
+    lag_hours: Lanes
+    impervious_depth: Lanes
     day: int  # of the run
     code: int
-    curve_number: float
-    practice_factor: float
-    value_1: float  # slope length, Manning's n, drain depth, or the share of runoff that is kept
-    value_2: float  # hours to drain, or the share of subsurface flow that is kept
-    lag_hours: float
-    impervious_depth: float
+    runoff_kept: float
+    subsurface_flow_kept: float
 
 
 class WettingFront(Struct):
@@ -522,6 +526,8 @@ class Month(Struct):
     from_deep_aquifer: Lanes
     rain_factor: Lanes  # what parameters change in the weather
     warming: Lanes
+    extra_solar: Lanes
+    extra_humidity: Lanes
     half_hour_share: float
     ponds_may_fill: bool
 

@@ -64,14 +64,24 @@ def _unused(project: Swat2012Data, brought_in: set[str]) -> Iterator[tuple[str, 
         yield "MSK_CO1 MSK_CO2 MSK_X", "the project does not use Muskingum routing (IRTE is 0)"
     if bsn.one("ICN") == 0:
         yield "CNCOEF SMXCO", "the curve number follows soil water (ICN is 0)"
+    if not project.steps_a_day:
+        yield "TB_ADJ UHALPHA BFLO_DIST IABSTR SILT", "the run is daily (IEVENT is 0)"
+    elif bsn.one("IUH") != 2:
+        yield "UHALPHA", "the unit hydrograph is a triangle (IUH is 1)"
+    if bsn.one("IPET") != 1:
+        yield "WNDAV", "only Penman-Monteith uses the wind (IPET 1)"
+    if (project.inputs["sub"]["SUB_LAT"] >= 1e-4).all():
+        yield "WLATITUDE", "every subbasin has its own northern latitude"
+    if ((project.inputs["wgn"]["PR_W2"] > project.inputs["wgn"]["PR_W1"]) & (project.inputs["wgn"]["PR_W1"] > 0)).all():
+        yield "PCPD", "the number of wet days follows from PR_W1 and PR_W2"
     if not project.banded.any():
-        yield "TLAPS PLAPS", "no subbasin has elevation bands"
+        yield "TLAPS PLAPS WELEV", "no subbasin has elevation bands"
     if lacks("mgt", "DDRAIN") and lacks("bsn", "DDRAIN_BSN"):
         yield "TDRAIN GDRAIN DRAIN_CO_BSN", "no HRU has tile drains (DDRAIN is 0)"
     if "DEP_IMP" not in brought_in and (project.inputs["hru"]["DEP_IMP"] > 0).all():
         yield "DEPIMP_BSN", "every .hru file has its own DEP_IMP"
     pond_sizes, wetland_sizes = ("PND_FR", "PND_PSA", "PND_PVOL"), ("WET_FR", "WET_NSA", "WET_NVOL")
     if all(lacks("pnd", name) for name in pond_sizes):
-        yield "PND_K NDTARG PNDEVCOEFF", "no subbasin has ponds"
+        yield "PND_K NDTARG PNDEVCOEFF IFLOD1 IFLOD2", "no subbasin has ponds"
     if all(lacks("pnd", name) for name in wetland_sizes):
         yield "WET_K WETEVCOEFF", "no subbasin has wetlands"

@@ -2,6 +2,10 @@
 
 import re
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from suite.errors import InputError
 
@@ -63,3 +67,10 @@ def fixed(number: float, width: int) -> str:
         if len(text := f"{number:#.{decimals}f}") <= room:
             return text.rjust(width)
     raise InputError(f"{number:g} is too large for SWAT's {width} characters.", remedy="Check its unit.")
+
+
+def as_written(values: NDArray[Any], width: int) -> NDArray[Any]:
+    """Round to the decimals that `fixed` has room for, so that the engine and an executable get the same."""
+    digits = np.floor(np.log10(np.maximum(np.abs(values), 1))) + 1 + (values < 0)
+    scale = 10 ** np.maximum(width - (width > 6) - 1 - digits, 0)
+    return np.asarray(np.rint(values * scale) / scale)

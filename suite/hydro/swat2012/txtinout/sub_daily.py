@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from suite.errors import InputError
-from suite.hydro.swat2012.txtinout.fortran import fixed_row, repeated
+from suite.hydro.swat2012.txtinout.fortran import fixed, fixed_row, repeated
 from suite.hydro.swat2012.txtinout.series import MISSING_BELOW, WeatherFile
 
 
@@ -32,3 +32,16 @@ def read_steps(file: WeatherFile, days: pd.DatetimeIndex, steps: int) -> NDArray
             raise InputError(problem, file.path, f"line {row + 1}", "Fill it in, or name an executable.")
         row += count
     return rain.transpose(2, 0, 1)
+
+
+def step_rows(days: pd.DatetimeIndex, rain: NDArray[np.float64]) -> list[str]:
+    """Write mm, given by gauge, day and step."""
+    minutes, rows = 1440 // rain.shape[2], []
+    for year, day, steps in zip(days.year, days.day_of_year, rain.transpose(1, 2, 0), strict=True):
+        if not steps.any():
+            rows.append(f"{year:4}{day:03}     " + "  0.0" * len(rain))
+            continue
+        for step, gauges in enumerate(steps.tolist()):
+            hour, minute = divmod(step * minutes, 60)
+            rows.append(f"{year:4}{day:03}{hour:02}:{minute:02}" + "".join(fixed(mm, 6) for mm in gauges))
+    return rows

@@ -117,7 +117,7 @@ class BasinWeather:
 
     @np.errstate(all="ignore")
     def of(self, subbasin: int) -> dict[str, Floats | Flags]:
-        """Return every variable, with the .sub file's monthly adjustments."""
+        """Return every variable, with RFINC and TMPINC. The engine adds RADINC and HUMINC, and limits the sums."""
         project, climate, month = self.project, self.climate, self.month
 
         def monthly(name: str, kind: str = "wgn") -> Floats:
@@ -174,9 +174,9 @@ class BasinWeather:
             "maximum_temperature": maximum + warming,
             "minimum_temperature": minimum + warming,
             "mean_temperature": (maximum + minimum) / 2 + warming,
-            "solar": np.maximum(solar + monthly("RADINC", "sub"), 0),
+            "solar": solar,
             "clear_sky": clear_sky,
-            "humidity": np.clip(humidity + monthly("HUMINC", "sub"), 0.01, 0.99),
+            "humidity": humidity,
             "wind": np.maximum(wind, 0.01),
             "spare_daylight": spare_daylight,
             "reading": np.where(generated_rain, 0, rain),

@@ -1,6 +1,6 @@
 """Changes on a given date: conservation practices, new values for a species, and new shares of the land."""
 
-from suite.hydro.lanes import Span, exp, maximum, power, process, rare_process, spread, where
+from suite.hydro.lanes import Span, exp, maximum, power, process, rare_process, where
 from suite.hydro.swat2012.engine.model import Model, PlantUpdate
 from suite.hydro.swat2012.engine.processes.runoff import set_curve_number
 from suite.hydro.swat2012.engine.processes.tiles import connect_drains
@@ -12,7 +12,7 @@ from suite.hydro.swat2012.txtinout.dated import Practice
 def adopt_practice(hru: Hru, practice: DatedPractice) -> None:
     """Carry out a line of the HRU's .ops file."""
     hill = hru.hillslope
-    set_curve_number(hru, spread(practice.curve_number))
+    set_curve_number(hru, practice.curve_number)
     if practice.code == Practice.TERRACES:
         shortening = power(practice.value_1 / hill.length, 0.6 * (1 - exp(-35.835 * hill.slope)))
         hru.erodibility = hill.erodibility * practice.practice_factor * shortening
@@ -23,14 +23,14 @@ def adopt_practice(hru: Hru, practice: DatedPractice) -> None:
             hru.concentration_hours += overland_hours - hill.overland_hours
     elif practice.code == Practice.DRAINS:
         hru.tile_depth, hru.impervious_depth = practice.value_1, practice.impervious_depth
-        hru.drains.hours, hru.drains.lag_hours = practice.value_2, practice.lag_hours
+        hru.drains.hours, hru.drains.lag_hours = practice.drain_hours, practice.lag_hours
         connect_drains(hru)
         base, down = hru.soil[len(hru.soil) - 1], hill.free_percolation * practice.leak
         together = maximum(down + hill.free_lateral_flow, 1.0)
         base.percolation_share, base.lateral_share = down / together, hill.free_lateral_flow / together
         base.retained_share = maximum(1 - base.percolation_share - base.lateral_share, 0.0)
     elif practice.code == Practice.GENERIC:
-        hru.runoff_kept, hru.subsurface_flow_kept = practice.value_1, practice.value_2
+        hru.runoff_kept, hru.subsurface_flow_kept = practice.runoff_kept, practice.subsurface_flow_kept
 
 
 @process

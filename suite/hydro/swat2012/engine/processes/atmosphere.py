@@ -18,7 +18,7 @@ from suite.hydro.equations.evaporation import (
     priestley_taylor,
     reference_crop,
 )
-from suite.hydro.lanes import Lanes, Mask, maximum, narrow, process, spread, where, widen
+from suite.hydro.lanes import Lanes, Mask, clip, maximum, narrow, process, spread, where, widen
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.snow import prepare_band
 from suite.hydro.swat2012.engine.state import Day, Subbasin
@@ -29,7 +29,7 @@ PRIESTLEY_TAYLOR, PENMAN_MONTEITH, HARGREAVES = 0, 1, 2
 @process
 def canopy_demand(day: Day, albedo: Lanes, air_conductance: Lanes, resistance: Lanes) -> Lanes:
     """Return a canopy's evapotranspiration [mm] in the day's weather, by `penman_monteith`."""
-    radiation = net_radiation(day.weather.solar, albedo, day.net_longwave)
+    radiation = net_radiation(day.solar, albedo, day.net_longwave)
     return penman_monteith(
         radiation,
         day.saturation_slope,
@@ -54,23 +54,23 @@ def prepare_day(model: Model, subbasin: Subbasin, day: Day, index: int) -> None:
         scaled = spread(weather.reading)
         for scale in subbasin.rain_scales:
             if scale.first <= date.stamp <= scale.last:
-                scaled = scaled_rain(scaled, scale.factor)
+                scaled = scaled_rain(scaled, scale.factor, 10.0)
         gauge_rain *= scaled / weather.reading
 
     rain: Lanes = 0.0
     precise_mean = widen(0.0)
     warming: Lanes = 0.0
-    covered = 0.0
+    covered = widen(0.0)
     wet = (gauge_rain > 0.0100001) | (not subbasin.banded)
     for band in subbasin.bands:
         rain += where(wet, band.share * maximum(gauge_rain + band.extra_rain, 0.0), 0.0)
-        precise_mean += band.share * (weather.mean_temperature + widen(band.warming + month.warming))
+        precise_mean += band.precise_share * (weather.mean_temperature + widen(band.warming + month.warming))
         warming += band.share * (band.warming + month.warming)
-        covered += band.share
+        covered += band.precise_share
     mean = narrow(precise_mean)
     day.rain, day.mean_temperature, day.precise_temperature = rain, mean, precise_mean
-    day.half_range = 0.5 * covered * (weather.maximum_temperature - weather.minimum_temperature)
-    day.frost = covered * weather.minimum_temperature + warming <= subbasin.yearly_temperature - 15
+    day.half_range = 0.5 * narrow(covered) * (weather.maximum_temperature - weather.minimum_temperature)
+    day.frost = narrow(covered) * weather.minimum_temperature + warming <= subbasin.yearly_temperature - 15
 
     liquid: Lanes = 0.0
     snowing: Mask = False
@@ -82,19 +82,21 @@ def prepare_day(model: Model, subbasin: Subbasin, day: Day, index: int) -> None:
     day.liquid_share, day.snowing = liquid, snowing
 
     saturated = saturation_vapour_pressure(mean)
-    day.vapour_deficit = saturated * (1 - weather.humidity)
+    humidity = clip(weather.humidity + month.extra_humidity, 0.01, 0.99)
+    day.solar = maximum(weather.solar + month.extra_solar, 0.0)
+    day.vapour_deficit = saturated * (1 - humidity)
     day.latent_heat = latent_heat(mean)
     if model.pet_method == HARGREAVES:
         day.pet = day.pet_over_snow = hargreaves(weather.clear_sky, mean, 2 * day.half_range, day.latent_heat)
     elif model.pet_method > HARGREAVES:
         day.pet = day.pet_over_snow = date.measured_pet
     else:
-        day.net_longwave = net_longwave(mean, saturated * weather.humidity, weather.solar, weather.clear_sky)
+        day.net_longwave = net_longwave(mean, saturated * humidity, day.solar, weather.clear_sky)
         day.saturation_slope = saturation_slope(mean, saturated)
         day.psychrometric = psychrometric_constant(subbasin.pressure, day.latent_heat)
         if model.pet_method == PRIESTLEY_TAYLOR:
-            for_crop = net_radiation(day.weather.solar, CROP_ALBEDO, day.net_longwave)
-            for_snow = net_radiation(day.weather.solar, SNOW_ALBEDO, day.net_longwave)
+            for_crop = net_radiation(day.solar, CROP_ALBEDO, day.net_longwave)
+            for_snow = net_radiation(day.solar, SNOW_ALBEDO, day.net_longwave)
             day.pet = priestley_taylor(for_crop, day.saturation_slope, day.psychrometric, day.latent_heat)
             day.pet_over_snow = priestley_taylor(for_snow, day.saturation_slope, day.psychrometric, day.latent_heat)
         else:

@@ -65,7 +65,7 @@ def grow(model: Model, hru: Hru, day: Day, aeration: Lanes, et: Lanes, pet: Lane
     efficiency = radiation_use(
         plant.radiation_use, plant.least_radiation_use, plant.radiation_use_decline, day.vapour_deficit
     )
-    potential = maximum(efficiency * intercepted_light(day.weather.solar, plant.extinction, stand.leaf_area), 0.0)
+    potential = maximum(efficiency * intercepted_light(day.solar, plant.extinction, stand.leaf_area), 0.0)
     stress = minimum(minimum(stand.water_stress, warmth), aeration)
     nitrogen: Lanes = 1.0
     phosphorus: Lanes = 1.0

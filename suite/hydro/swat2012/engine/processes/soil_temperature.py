@@ -28,7 +28,7 @@ def follow_soil_water(hru: Hru) -> None:
 @process
 def update_soil_temperature(hru: Hru, day: Day, albedo: Lanes, yearly_temperature: float) -> None:
     """Advance each layer's temperature by a day."""
-    bare = bare_surface_temperature(day.mean_temperature, day.half_range, day.weather.solar * (1 - albedo))
+    bare = bare_surface_temperature(day.mean_temperature, day.half_range, day.solar * (1 - albedo))
     surface = bare + 0.5 * insulation(hru.cover_insulation, hru.snow) * (hru.soil[1].temperature - bare)
     for layer in hru.soil:
         relative_depth = layer.middle * hru.per_damping_depth

@@ -63,7 +63,7 @@ def set_up_tables(project: Swat2012Data) -> BasinTables:
         if command.makes_output:
             hydrographs[command.output] = len(rows)
     crops = set_up_crops(Values(project, {}))
-    changes = set_up_changes(project, crops.of_hrus["is_water"])
+    changes = set_up_changes(Values(project, {}), crops.of_hrus["is_water"])
     return BasinTables(crops, changes, np.array(rows), shares, _set_up_transfers(project), records)
 
 
@@ -78,7 +78,7 @@ class Block:
     flow: Array
     balance: Array
     hrus: Array
-    parts: tuple[Array, ...]
+    parts: tuple[object, ...]
     lost_a_curve: Array
 
     def stayed_finite(self) -> Array:
@@ -99,6 +99,8 @@ def set_up_block(
         key[0] in ("plant", OPERATIONS) or key[1] == "RSDCO" for key in values.changed
     ):
         tables = replace(tables, crops=set_up_crops(values))
+    if any(kind == "ops" for kind, _ in values.changed):
+        tables = replace(tables, changes=set_up_changes(values, tables.crops.of_hrus["is_water"]))
     # Where water returns to the land from other HRUs or from the network, all must advance a day at a time.
     coupled = any(source != OUTSIDE for source, _ in tables.crops.irrigators) or (values["res", "RES_K"] > 0).any()
     coupled = coupled or len(tables.transfers) > 0 or tables.crops.awaits_monsoon.any()
@@ -139,7 +141,18 @@ def set_up_block(
     model["spare_hru"] = addresses(spare_hru)
     for name, items in spans.items():
         point(model[name], items)
-    parts = (*spans.values(), *subbasin_parts, *step_parts, layers, months, bands, no_subbasin, spare_hru)
+    parts = (
+        *spans.values(),
+        *subbasin_parts,
+        *step_parts,
+        layers,
+        months,
+        bands,
+        no_subbasin,
+        spare_hru,
+        tables,
+        weather,
+    )
     parts += (tables.crops.fertilisers, tables.crops.operations, set_up_practices(values, tables.changes, hrus))
     parts += (_set_up_monsoon(project, hrus, tables.crops.awaits_monsoon),)
     lost_a_curve = np.asarray((had_curves & ~tables.crops.curves_exist).any(axis=0))
@@ -169,14 +182,14 @@ def _set_up_basin(values: Values, tables: BasinTables) -> Array:
         bankfull_time_weight=np.where(unset, 0.75, full / total),
         low_flow_time_weight=np.where(unset, 0.25, low / total),
         muskingum_x=values.positive("bsn", "MSK_X", 0.2),
-        paved_room=bsn.one("IABSTR"),
-        greatest_paved_room=bsn["IABSTR"],
+        paved_room=values["bsn", "IABSTR"],
+        greatest_paved_room=values["bsn", "IABSTR"],
         last_roughness_day=-1,
         shading_leaf_area=values.positive("bsn", "EVLAI", 3),
         co2_rise=0 if old.has_no_co2_trend else bsn["CO2_X"],
         co2_acceleration=0 if old.has_no_co2_trend else bsn["CO2_X2"],
         steps_a_day=values.project.steps_a_day,
-        slow_flow_following_rain=bsn["BFLO_DIST"],
+        slow_flow_following_rain=values["bsn", "BFLO_DIST"],
         has_cracks=bsn["ICRK"] == 1,
         tracks_water_table=bsn["IWTDN"] != 0,
         drains_by_spacing=bsn["ITDRN"] == 1,

@@ -1,7 +1,9 @@
 """What changes on a given date, and the stretches of days between such changes."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ from suite.hydro.swat2012.txtinout.dated import LAND_USE, DatedChange, Practice,
 
 _COLUMNS = {
     Practice.TERRACES: {"practice_factor": 4, "curve_number": 5, "value_1": 6},
-    Practice.DRAINS: {"value_1": 4, "value_2": 5, "lag_hours": 6, "impervious_depth": 7},
+    Practice.DRAINS: {"value_1": 4, "drain_hours": 5, "lag_hours": 6, "impervious_depth": 7},
     Practice.CONTOURING: {"curve_number": 4, "practice_factor": 5},
     Practice.STRIP_CROPPING: {"value_1": 4, "curve_number": 5, "practice_factor": 7},
     Practice.FIRE: {"curve_number": 4},
@@ -30,7 +32,7 @@ class Changes:
     """The changes that a run reaches. Those of the whole basin stand under the day of the run on which they come.
 
     Attributes:
-        practices: In the order of their HRUs, without what depends on parameters.
+        practices: In the order of their HRUs, without what depends on the soil.
     """
 
     practices: Array
@@ -39,41 +41,40 @@ class Changes:
     plant_updates: dict[int, Array]
 
 
-def fields_of(practice: DatedChange, changes_flow: bool = True) -> dict[str, float]:
+def fields_of(code: int, numbers: Sequence[Any], changes_flow: bool = True) -> dict[str, Any]:
     """Return what a line of an .ops file puts into a `DatedPractice`. It is empty if the line leaves the HRU alone."""
-    values = practice.values
-    if practice.code == Practice.GENERIC and changes_flow:
-        removed = (values[3], values[10]) if values[1] == 1 else (0, 0)
-        return {"value_1": 1 - removed[0] / 100, "value_2": 1 - removed[1] / 100}
-    return {
-        name: values[column] for code in _COLUMNS if code == practice.code for name, column in _COLUMNS[code].items()
-    }
+    if code == Practice.GENERIC and changes_flow:
+        # No parameter changes these, so all lanes have the same.
+        applies, *removed = (np.ravel(numbers[column])[0] for column in (1, 3, 10))
+        kept = [1 - (applies == 1) * percent / 100 for percent in removed]
+        return {"runoff_kept": kept[0], "subsurface_flow_kept": kept[1]}
+    return {name: numbers[column] for each in _COLUMNS if each == code for name, column in _COLUMNS[each].items()}
 
 
-def set_up_changes(project: Swat2012Data, is_water: Array) -> Changes:
+def set_up_changes(values: Values, is_water: Array) -> Changes:
     """Read the land-use updates, and sort the practices. SWAT passes over those of open water."""
+    project = values.project
 
     def day_of_run(change: DatedChange) -> int:
         return (pd.Timestamp(change.year, 1, 1) - project.period[0]).days + change.day - 1
 
+    changed = {int(name.removeprefix("mgt")): new for (kind, name), new in values.changed.items() if kind == "ops"}
+    made = {(hru, practice.line) for hru, practice in project.practices if not is_water[hru]}
     rows, hrus = [], []
-    updates: dict[int, dict[float, tuple[float, ...]]] = defaultdict(dict)
-    for hru, practice in project.practices:
-        if is_water[hru]:
+    updates: dict[int, dict[float, dict[str, Any]]] = defaultdict(dict)
+    for row, (hru, practice) in enumerate(project.all_practices):
+        if (hru, practice.line) not in made:
             continue
+        numbers = [changed[at][row] if at in changed else own for at, own in enumerate(practice.values)]
         if practice.code == Practice.PLANT_UPDATE:
-            updates[day_of_run(practice)][practice.values[1]] = practice.values[4:6]
-        elif fields := fields_of(practice, not project.behaviours.generic_practice_leaves_flow):
+            update = {"number": numbers[1], "harvest_index": numbers[4], "greatest_leaf_area": numbers[5]}
+            updates[day_of_run(practice)][numbers[1]] = update
+        elif fields := fields_of(practice.code, numbers, not project.behaviours.generic_practice_leaves_flow):
             rows.append(fields | {"day": day_of_run(practice), "code": practice.code})
             hrus.append(hru)
-    practices = allocate(DatedPractice, len(rows))
-    fill(practices, **{str(name): column for name, column in pd.DataFrame(rows).fillna(0).items()})
+    practices = _as_structs(DatedPractice, rows)
     practices["impervious_depth"] = positive(practices["impervious_depth"], 6000)
-
-    plant_updates = {day: allocate(PlantUpdate, len(species)) for day, species in updates.items()}
-    for day, species in updates.items():
-        harvest_index, leaf_area = zip(*species.values(), strict=True)
-        fill(plant_updates[day], number=list(species), harvest_index=harvest_index, greatest_leaf_area=leaf_area)
+    plant_updates = {day: _as_structs(PlantUpdate, list(species.values())) for day, species in updates.items()}
     land_use = {
         day_of_run(update): positive(np.array(read_shares(project.files, update.file, len(is_water)), "f4"), 1e-7)
         for update in reached(project.dated_changes.get(LAND_USE, []), project.period)
@@ -81,12 +82,19 @@ def set_up_changes(project: Swat2012Data, is_water: Array) -> Changes:
     return Changes(practices, np.array(hrus, int), land_use, plant_updates)
 
 
+def _as_structs(kind: type, rows: list[dict[str, Any]]) -> Array:
+    structs = allocate(kind, len(rows))
+    for at, fields in enumerate(rows):
+        fill(structs[at : at + 1], **fields)
+    return structs
+
+
 def set_up_practices(values: Values, changes: Changes, hrus: Array) -> Array:
     """Give the HRUs their practices, and return those."""
     practices, of_hru = allocate(DatedPractice, len(changes.practices)), changes.practice_hrus
     if len(practices):
         practices[:] = changes.practices
-        practices["leak"] = leakage_share((practices["impervious_depth"][:, None] - soil_depth(values)[of_hru]) / 1000)
+        practices["leak"] = leakage_share((practices["impervious_depth"] - soil_depth(values)[of_hru]) / 1000)
         hrus["has_tiles"][of_hru[practices["code"] == Practice.DRAINS]] = True
         point(hrus["practices"], practices, np.bincount(of_hru, minlength=len(hrus)))
     return practices

@@ -19,9 +19,9 @@ def set_up_steps_of_day(values: Values, step_rain: Array, subbasins: Array) -> t
     km2 = values["sub", "SUB_KM"][project.hru_subbasin]
     hours = concentration_hours(*flow_path(values), km2)[np.cumsum(sub["HRUTOT"]) - 1]
     base = np.minimum(
-        0.5 + 0.6 * hours + bsn.one("TB_ADJ"), 48 if project.behaviours.unit_hydrograph_lasts_two_days else 96
+        0.5 + 0.6 * hours + values["bsn", "TB_ADJ"], 48 if project.behaviours.unit_hydrograph_lasts_two_days else 96
     )
-    shape = bsn.one("UHALPHA") if bsn.one("IUH") == 2 else None
+    shape = values["bsn", "UHALPHA"] if bsn.one("IUH") == 2 else None
     shares = unit_hydrograph(base, 1440 // steps, shape, 3 * steps).transpose(1, 0, 2)
 
     lengths = {"unit_hydrograph": shares.shape[1], "arriving_runoff": steps + shares.shape[1]}

@@ -35,6 +35,7 @@ class PreparedWeather:
     rain_elevations: Array
     temperature_elevations: Array
     step_rain: Array
+    forcing: pd.DataFrame | None
 
 
 def set_up_weather(project: Swat2012Data, forcing: pd.DataFrame | None) -> PreparedWeather:
@@ -66,6 +67,7 @@ def set_up_weather(project: Swat2012Data, forcing: pd.DataFrame | None) -> Prepa
         source.elevations("rain"),
         source.elevations("temperature"),
         np.ascontiguousarray(source.step_rain if project.steps_a_day else [], "f4"),
+        forcing,
     )
 
 
@@ -127,6 +129,8 @@ def set_up_subbasins(
     rain_factor = np.maximum(100 + values["sub", "RFINC"], 0) / positive(100 + sub["RFINC"][..., None], np.inf)
     fill(months.reshape(count, 12), rain_factor=rain_factor, warming=values["sub", "TMPINC"] - sub["TMPINC"][..., None])
 
+    fill(months.reshape(count, 12), extra_solar=values["sub", "RADINC"], extra_humidity=values["sub", "HUMINC"])
+
     heat_units = climate.base_zero_heat_units
     land_share = np.bincount(project.hru_subbasin, hrus["share"] * is_land)
     fill(
@@ -174,19 +178,21 @@ def _set_up_bands(values: Values, weather: PreparedWeather, subbasins: Array, hr
     first = np.arange(shares.shape[1]) == 0
     used = np.where(banded[:, None], (shares > 0) & np.logical_and.accumulate(shares >= 0, axis=1), first)
     subbasin, column = np.nonzero(used)
-    real, elevation = banded[subbasin], project.inputs["sub"]["ELEVB"][used]
+    real, elevation = banded[subbasin], values["sub", "ELEVB"][used]
 
     def above(gauge_elevations: Array) -> Array:
-        return np.where(real, (elevation - gauge_elevations[subbasin]) / 1000, 0)[:, None]
+        return np.where(real[:, None], (elevation - gauge_elevations[subbasin, None]) / 1000, 0)
 
     def snow(name: str, basin: Array) -> Array:
         return positive(values["sno", f"SUB_{name}"][subbasin, column], basin)
 
     june, december = (snow(name, values.positive("bsn", name, 4.5)) for name in ("SMFMX", "SMFMN"))
+    share = np.where(real[:, None], values["sub", "ELEVB_FR"][used], 1)
     bands = allocate(state.Band, len(subbasin))
     fill(
         bands,
-        share=np.where(real, shares[used], 1),
+        share=share,
+        precise_share=share,
         warming=above(weather.temperature_elevations) * values["sub", "TLAPS"][subbasin],
         extra_rain=above(weather.rain_elevations)
         * (values["sub", "PLAPS"] / weather.climate.wet_days.sum(axis=1)[:, None])[subbasin],

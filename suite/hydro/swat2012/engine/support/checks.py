@@ -4,17 +4,12 @@ from itertools import chain
 
 import numpy as np
 
-from suite.errors import InputError
 from suite.hydro.swat2012.engine.support.management import drain_faults, management_faults, pothole_faults
 from suite.hydro.swat2012.engine.support.network import network_faults
-from suite.hydro.swat2012.engine.support.refusal import REMEDY, lacks
 from suite.hydro.swat2012.engine.support.settings import setting_faults, value_faults
 from suite.hydro.swat2012.engine.support.soils import soil_faults
 from suite.hydro.swat2012.engine.support.sub_daily import sub_daily_faults
 from suite.hydro.swat2012.project import Swat2012Data
-
-NEED_AN_EXECUTABLE = frozenset({"RADINC", "HUMINC"})
-"""The parameter sets of a block share their solar radiation and humidity."""
 
 
 def check_support(project: Swat2012Data) -> None:
@@ -25,11 +20,7 @@ def check_support(project: Swat2012Data) -> None:
 
 
 def check_brought_in(project: Swat2012Data, names: set[str]) -> None:
-    """Raise an InputError for parameters that the engine lacks, or that bring drains or potholes that it refuses."""
-    if lacking := names & NEED_AN_EXECUTABLE:
-        raise InputError(lacks(f"changes of {min(lacking)}"), project.folder, None, REMEDY)
-    if project.steps_a_day and "PRECIPITATION" in names:
-        raise InputError(lacks("changes of PRECIPITATION in a sub-daily run"), project.folder, None, REMEDY)
+    """Raise an InputError for parameters that bring drains or potholes that the engine refuses."""
     everywhere = np.ones(len(project.hru_lines), bool)
     drains = drain_faults(project, everywhere & bool(names & {"DDRAIN", "DDRAIN_BSN"}))
     if fault := next(chain(drains, pothole_faults(project, everywhere & ("POT_FR" in names))), None):

@@ -89,7 +89,9 @@ def practice_faults(project: Swat2012Data) -> Iterator[InputError]:
         name, problem = hru_file(project.hru_lines[hru], "ops"), None
         if practice.code == Practice.DRAINS and project.inputs["bsn"].one("ITDRN") == 1:
             problem, remedy = lacks("new drains in a run with ITDRN 1"), REMEDY
-        elif practice.code != Practice.TERRACES and fields_of(practice).get("curve_number", 1) <= 0:
+        elif (
+            practice.code != Practice.TERRACES and fields_of(practice.code, practice.values).get("curve_number", 1) <= 0
+        ):
             problem, remedy = "The practice has no curve number, and SWAT would divide by it.", "Give it one."
         if problem:
             yield project.files.fault(name, practice.line, problem, remedy)
