@@ -177,8 +177,8 @@ def parameters(_, *files):
     return markdown(["Name", "Meaning", "Unit", "Usual limits"], rows)
 
 
-def operations(_):
-    values = swat2012.OPERATION_VALUES.items()
+def operations(_, file="mgt"):
+    values = (swat2012.PRACTICE_VALUES if file == "ops" else swat2012.OPERATION_VALUES).items()
     rows = [[f"`{each.name}`", ", ".join(map(str, codes)), *_described(each)] for each, codes in values]
     return markdown(["Name", "Operation code", "Meaning", "Unit", "Usual limits"], rows)
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,16 +55,25 @@ def test_a_basin_value_also_reaches_the_hrus_that_override_it(copy):
 
 
 @pytest.mark.parametrize("name", ["RADINC", "HUMINC"])
-def test_radiation_and_humidity_are_changed_in_the_files_and_refused_by_the_engine(demo, tmp_path, name):
+def test_radiation_and_humidity_are_changed_in_the_files(demo, tmp_path, name):
     values = {f"v__{name}(2-3).sub": -0.125}
     written = read_project(export_project(demo, tmp_path / "out", values=values)).inputs["sub"][name]
     assert (written == [0, -0.125, -0.125, *[0] * 9]).all()
-    with pytest.raises(InputError, match=f"does not support changes of {name}"):
-        open_simulator(demo).simulate(None, pd.DataFrame([values]))
+
+
+def test_bands_are_changed_only_where_they_exist_and_a_lost_share_is_told(demo, caplog):
+    banded = demo.inputs["sub"].replacing(ELEVB=[500.0, 900] + [0] * 8, ELEVB_FR=[0.6, 0.4] + [0] * 8)
+    project = replace(demo, inputs=demo.inputs | {"sub": banded})
+    new = applied(project, **{"a__ELEVB().sub": -600, "v__ELEVB_FR().sub": 0.5})
+    assert list(new["sub", "ELEVB"][0, :3]) == [1, 300, 0] and list(new["sub", "ELEVB_FR"][0, :3]) == [0.5, 0.5, 0]
+    project.check_changes(pd.DataFrame({"v__ELEVB_FR().sub": [0.5]}))
+    assert not caplog.text
+    project.check_changes(pd.DataFrame({"r__ELEVB_FR(1).sub": [0, 0.5]}))
+    assert "bands add up to 1.3" in caplog.text
 
 
 def test_a_zero_change_of_every_parameter_changes_nothing(demo):
-    known = [(name, file) for name, file in PARAMETERS if name not in ("RADINC", "HUMINC")]
+    known = [(name, file) for name, file in PARAMETERS if "ELEVB" not in name]  # it has no bands
     names = [f"{how}__{name}.{file}" for name, file in known for how in "ra" if any(demo.inputs[file].files)]
     simulator = open_simulator(demo)
     changed = collect(simulator.simulate(None, pd.DataFrame(0.0, ["base"], names)))
@@ -87,6 +98,8 @@ def test_a_zero_change_of_every_parameter_changes_nothing(demo):
         (["v__CH_N2.rte______PAST"], "cannot be selected by land use"),
         (["r__SOL_K(9).sol"], "selects nothing"),
         (["v__RES_K.res"], "selects nothing"),
+        (["v__CONT_CN.ops"], "No .ops file has a practice with the code 3"),
+        (["v__VFSRATIO.ops"], "These values of .ops files can.*TERR_P"),
         (["r__CN2(2).mgt"], "no layer numbers"),
         (["r__CN2.mgt________2", "v__CN2.mgt"], "overwrites all that"),
     ],

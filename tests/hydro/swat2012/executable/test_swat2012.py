@@ -112,7 +112,8 @@ def test_a_reused_copy_differs_from_a_fresh_export_only_in_what_it_prints(demo, 
 def test_writing_back_any_parameter_changes_no_file(demo, tmp_path):
     copy = LeanCopy(demo, tmp_path / "lean", None, [1], False)
     before = contents(copy.folder)
-    values = {f"{how}__{name}.{file}": 0.0 for name, file in PARAMETERS for how in "ar" if any(demo.inputs[file].files)}
+    known = [(name, file) for name, file in PARAMETERS if "ELEVB" not in name]  # it has no bands
+    values = {f"{how}__{name}.{file}": 0.0 for name, file in known for how in "ar" if any(demo.inputs[file].files)}
     values["v__MSK_CO2.bsn"] = demo.inputs["bsn"].one("MSK_CO2")
     values = dict(reversed(values.items()))
     demo.check_changes(pd.DataFrame([values]))
