@@ -9,12 +9,13 @@ from suite.errors import InputError
 
 MAX_BYTES = 300_000_000
 MAX_LINES = 10_000_000
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030")
+_ENCODINGS = frozenset({"utf-8", "utf-8-sig", "utf-16le", "utf-16be", "windows-1252", "gbk"})
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """Return a file's text, gzipped or not, with every line ended by a line feed alone."""
-    import chardet  # here, so that a command that reads no file starts sooner
+    # Firefox's detector weighs only the letters around non-ASCII bytes, so a table's digits do not drown its names.
+    from turbohtml.detect import Detection, detect  # here, so that a command that reads no file starts sooner
 
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
@@ -23,11 +24,11 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"The file cannot be read: {reason}.", path, None, "Check the path and the file.") from error
-    encoding = chardet.detect(content, max_bytes=max_bytes, include_encodings=_ENCODINGS)["encoding"]
-    text = io.TextIOWrapper(io.BytesIO(content), encoding or "ascii", "replace").read()
+    text = content.decode(detect(content, Detection(allowed=_ENCODINGS)).codec or "ascii", "replace")
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text.lstrip("\ufeff"), final=True)
     if len(content) > max_bytes or text.count("\n") > MAX_LINES:
         problem = f"The file is larger than {max_bytes // 10**6} MB or {MAX_LINES:,} lines."
         raise InputError(problem, path, None, "Check that it is the right file, and keep only what you need.")
-    if not encoding or "\0" in text:
+    if "\0" in text:
         raise InputError("The file is not plain text.", path, None, "Unpack it, or save it as UTF-8 ('CSV UTF-8').")
     return text

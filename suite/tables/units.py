@@ -38,7 +38,10 @@ _DEPTH_OR_RATE = re.compile(
     rf"(?:(?:(?P<slash>/)|\.?)(?P<count>[1-9]\d?)?(?P<time>{'|'.join(_TIMES_S)})(?(slash)|-1))?"
 )
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_UNIT_LIKE = r"(?:mm|in|cm|[hkd]?m3|ft3|m?l)(?: ?/ ?\w+)+|mm ?(?:d|day)?|cubic \w+|(?<= )(?:ml|h?m3|mcm|gpm|ac\w* ft)"
+_UNIT_LIKE = (
+    r"(?:mm|in|cm|[hkd]?m3|ft3|m?l)(?: ?/ ?\w+)+|mm ?(?:d|day)?|cubic \w+|(?<= )(?:ml|h?m3|mcm|gpm|ac\w* ft)"
+    r"|(?=[!-~]{0,6}[^ -~])[^\s(\[]{1,4}/[^\s)\]]{1,4}"  # in another script, or garbled by another encoding
+)
 _MULTIPLIER = r"(?:10+|10 ?[2-9]|1e\d|thousands?|millions?|万|亿)(?: of)? ?[x×*]? ?"
 
 

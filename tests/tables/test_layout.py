@@ -157,6 +157,21 @@ def test_a_calendars_unnumbered_row_does_not_vanish_unannounced(read, caplog):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf_16_needs_no_byte_order_mark(tmp_path, encoding):
-    (tmp_path / "table.csv").write_text("date,Peña\n2001-02-03,1.5\n2001-02-04,2\n", encoding)
-    assert read_series(tmp_path / "table.csv").to_dict() == {"Peña": EXPECTED}
+def test_utf_16_is_known_by_its_byte_order_mark(tmp_path, encoding):
+    path, text = tmp_path / "table.csv", "date,Peña\n2001-02-03,1.5\n2001-02-04,2\n"
+    path.write_text("\ufeff" + text, encoding)
+    assert read_series(path).to_dict() == {"Peña": EXPECTED}
+    path.write_text(text, encoding)
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_series(path)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Q, л/с".encode("cp1251"), "Q (л/с)".encode("koi8-r"), "Q (ℓ/초)".encode("cp949"), "Q ft³/s ".encode() + b"\xe9"],
+)
+def test_a_garbled_unit_is_not_taken_for_ours(tmp_path, heading):
+    (tmp_path / "table.csv").write_bytes(b"date;" + heading + b"\n2001-02-03;1.5\n")
+    table = read_dated(tmp_path / "table.csv", TableLayout(FLOW))
+    with pytest.raises(InputError, match="cannot be converted"):
+        table.factor(table.values.columns[0], FLOW, None)

@@ -118,9 +118,6 @@ def test_thousands_separators_are_read_where_the_table_settles_them(save, cells)
     assert read_series(save(text))["a"].tolist() == [1234, 12.5]
 
 
-MISJUDGED = pytest.mark.xfail(reason="chardet gets too little to go by from these words", raises=AssertionError)
-
-
 @pytest.mark.parametrize(
     ("header", "legacy"),
     [
@@ -138,13 +135,11 @@ MISJUDGED = pytest.mark.xfail(reason="chardet gets too little to go by from thes
     ],
 )
 @pytest.mark.parametrize("days", [1, 400])
-def test_a_table_reads_the_same_in_each_encoding(save, header, legacy, days, request):
+def test_a_table_reads_the_same_in_each_encoding(save, header, legacy, days):
     rows = [f"{day:%Y-%m-%d};1,5;2" for day in pd.date_range("2001-01-01", periods=days)]
     for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
         table = read_series(save("\r\n".join([header, *rows]).encode(encoding)))
         assert table.to_numpy().tolist() == [[1.5, 2]] * days
-        if encoding == "cp1252" and days > 1 and ("çã" in header or "öß" in header):  # Each is also a letter of GBK.
-            request.applymarker(MISJUDGED)
         assert list(table) == header.split(";")[1:], encoding
 
 
@@ -153,8 +148,8 @@ def test_a_table_reads_the_same_in_each_encoding(save, header, legacy, days, req
     [
         ("浉河", "utf-8"),
         ("Ош", "utf-8-sig"),
-        pytest.param("醴陵", "gbk", marks=MISJUDGED),
-        pytest.param("卢氏", "gbk", marks=MISJUDGED),
+        ("醴陵", "gbk"),
+        ("卢氏", "gbk"),
         ("醴陵大西滩", "gbk"),
         ("Ñ", "cp1252"),
     ],
@@ -162,6 +157,40 @@ def test_a_table_reads_the_same_in_each_encoding(save, header, legacy, days, req
 def test_a_name_that_every_row_repeats_is_read(save, name, encoding):
     table = read_table(save(("station,date,mm\n" + 300 * f"{name},2001-01-01,1.5\n").encode(encoding)))
     assert set(table["station"]) == {name}
+
+
+NAMES = {
+    "cp1252": "Cañuelas|Jujuy|Zárate|Ñorquín|Cuautitlán|Piñón|São Gonçalo|Três Corações|Itaú|Poção|Ji-Paraná|Créteil"
+    "|Île-Rousse|Châteauroux|Moëlan|Bœrsch|Großröhrsdorf|Gößweinstein|Müß|Öblarn|Jülich|Altötting",
+    "gbk": "黄陂|蕲春|岙底|溧阳|邛崃|垟头|犍为|珲春|漯河|鄱阳|磡头|拉萨|昌都|丽江|桂林|佛山|三水|高要"
+    "|石角|博罗|沙|洣水",
+}
+TOO_SHORT = pytest.mark.xfail(reason="these few bytes are as likely Windows-1252", raises=AssertionError, strict=True)
+
+
+def assert_names_survive(save, ids, encoding):
+    wide = ",".join(["date", *ids]) + ("\n2001-01-01" + ",12.5" * len(ids)) * 3000
+    long = "id;date;mm" + "".join(f"\n{name};2001-01-01;0,5" * 300 for name in ids)
+    assert [read_text(save(text.encode(encoding))) == text for text in (wide, long)] == [True, True], ids
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        pytest.param(name, encoding, marks=[TOO_SHORT] if name in ("垟头", "磡头", "沙") else [])
+        for encoding, names in NAMES.items()
+        for name in names.split("|")
+    ],
+)
+def test_one_name_among_many_digits_is_read(save, name, encoding):
+    assert_names_survive(save, [name], encoding)
+
+
+@pytest.mark.parametrize("encoding", NAMES)
+def test_any_three_names_are_read(save, encoding):
+    random = np.random.default_rng(19)
+    for _ in range(50):
+        assert_names_survive(save, random.choice(NAMES[encoding].split("|"), 3, replace=False), encoding)
 
 
 def test_required_columns_match_by_alias_and_keep_their_lines(save):
