@@ -42,17 +42,28 @@ class BlockState(Protocol):
 
 
 @dataclass(frozen=True)
+class Parts:
+    """Work of a block that threads can do side by side: structs like its ``model``, and what those point to."""
+
+    models: Sequence[NDArray[Any]] = ()
+    memory: Sequence[NDArray[Any]] = ()
+
+
+@dataclass(frozen=True)
 class ReadyBlock:
     """A block on its first day.
 
     Attributes:
         hrus: Gives each HRU's ``subbasin`` and ``area_km2``.
         faults: Gives, after the run, groups of lanes that failed, each with the reason.
+        divide: Takes the most parts and the most extra bytes, and gives the parts, if there are any.
+            They must all run before the block's own ``model``, which does the rest, and be kept until it has.
     """
 
     state: BlockState
     hrus: Callable[[], pd.DataFrame]
     faults: Callable[[], Iterable[tuple[Any, str]]]
+    divide: Callable[[int, int], Parts] = lambda most_parts, most_bytes: Parts()
 
 
 SetUpBlock = Callable[[Any, list[int], bool, pd.DataFrame], ReadyBlock | str]

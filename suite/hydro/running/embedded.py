@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from suite.hydro.core.forcing import check_forcing
-from suite.hydro.core.kernel import ReadyBlock
+from suite.hydro.core.kernel import Parts, ReadyBlock
 from suite.hydro.core.project import Project, check_reaches
 from suite.hydro.core.simulator import NO_FLOW, OK, EngineFacts, as_finished, check_terms, result_block, with_subbasins
 from suite.hydro.equations.subbasin_balance import start_recording
@@ -27,6 +27,12 @@ COMPILING = "Compiling the engine, only this once"
 NOT_FINITE = "the flow is not a finite number"
 _DEFAULT_MEMORY_BYTES = 4 * 2**30
 _WIDE_MEMORY_BYTES = 2**29
+_DIVIDED_MEMORY_BYTES = 2**30
+_PARTS_A_WORKER = 4
+_LEAST_HRU_DAYS_A_PART = 5_000
+"""About a millisecond. A smaller part costs more to set up than it saves."""
+_SETS_A_RESULT, _HRU_DAYS_A_RESULT = 64, 10**7
+"""Finished blocks wait for others until they hold this many sets, or the work of about a fifth of a second."""
 
 
 class _StopFlags:
@@ -57,6 +63,7 @@ class EmbeddedEngine:
         self.project, self.kernel = project, project.kernel()
         self.workers = workers or max(1, min(joblib.cpu_count(), _DEFAULT_MEMORY_BYTES // self.kernel.block_bytes))
         self.facts = EngineFacts(project.model.name, "embedded", project.engine_revision or project.revision)
+        self._hru_days = len(project.hrus) * len(project.days)
         self._last_weather: tuple[pd.DataFrame | None, Any] | None = None
 
     def prepare(self, progress: Progress) -> None:
@@ -112,15 +119,44 @@ class EmbeddedEngine:
                 yield sets.iloc[rows[start : start + size]]
                 start += size
 
-    def _run(self, block: ReadyBlock, kept: Sequence[str], flags: _StopFlags) -> tuple[NDArray[Any], ...]:
+    def _tasks(self, sets: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, int, int]]:
+        """Yield each block, with the most parts and extra bytes into which to divide it.
+
+        The last ordinary blocks are divided if they are too few for the workers. Parts differ in size, so there are
+        several for each worker.
+        """
+        lanes, wide = self.kernel.lanes, self.kernel.wide_lanes
+        if wide == lanes or self.workers * self.kernel.block_bytes * wide // lanes > _WIDE_MEMORY_BYTES:
+            wide = 0
+        blocks = list(self._blocks(sets, wide))
+        ordinary = [number for number, block in enumerate(blocks) if len(block) <= lanes]
+        last = ordinary[len(ordinary) - len(ordinary) % self.workers :]
+        for number, block in enumerate(blocks):
+            if number in last:
+                parts = min(_PARTS_A_WORKER * self.workers // len(last), self._hru_days // _LEAST_HRU_DAYS_A_PART)
+                yield block, parts, _DIVIDED_MEMORY_BYTES // len(last)
+            else:
+                yield block, 1, 0
+
+    def _run(
+        self, block: ReadyBlock, parts: Parts, kept: Sequence[str], flags: _StopFlags, pool: Executor
+    ) -> tuple[NDArray[Any], ...]:
         """Return each lane's status, and by lane and day its flow, its balance, and any kept terms by subbasin."""
         state, project, record = block.state, self.project, None
         if kept:
             record = start_recording(
                 state.hrus["recording"], block.hrus(), project.subbasins.index, len(project.days), kept
             )
-        with flags.stoppable(state.model["stop"]):
-            self.kernel.code(state.model.ctypes.data)
+
+        def run(model: NDArray[Any]) -> None:
+            with flags.stoppable(model["stop"]):
+                self.kernel.code(model.ctypes.data)
+
+        under_way = [pool.submit(run, model) for model in parts.models]
+        wait(under_way)  # for all, even if one fails, as they use this block's memory
+        for future in under_way:
+            future.result()
+        run(state.model)
         status = np.where(state.stayed_finite(), OK, NOT_FINITE).astype(object)
         for lanes, reason in block.faults():
             status[lanes] = reason
@@ -136,42 +172,46 @@ class EmbeddedEngine:
         balance: bool,
         kept: Sequence[str],
     ) -> Iterator[xr.Dataset]:
-        flags, days, names = _StopFlags(), self.project.days, self.kernel.balance_terms
+        flags, days, names, lanes = _StopFlags(), self.project.days, self.kernel.balance_terms, self.kernel.lanes
+        shapes = {"flow": (len(days), len(reaches))} | ({"terms": (len(days), len(names))} if balance else {})
+        if kept:
+            shapes["sums"] = len(days), len(self.project.subbasins), len(kept)
 
-        lanes, wide = self.kernel.lanes, self.kernel.wide_lanes
-        if wide == lanes or self.workers * self.kernel.block_bytes * wide // lanes > _WIDE_MEMORY_BYTES:
-            wide = 0
-
-        def run(block: pd.DataFrame) -> list[xr.Dataset]:
-            """Return results of at most `lanes` sets each, so that callers see the same on every processor."""
-            lane_count.set(max(len(block), lanes))
+        def run(block: pd.DataFrame, most_parts: int, most_bytes: int) -> dict[str, NDArray[Any]]:
+            """Return each set's label, its status, and what `shapes` names."""
+            count = len(block)
+            lane_count.set(max(count, lanes))
             # The last set is repeated in the lanes that are left over.
-            ready = set_up(block if len(block) >= lanes else block.iloc[np.minimum(np.arange(lanes), len(block) - 1)])
-            results = (np.full(lane_count.get(), ready),) if isinstance(ready, str) else self._run(ready, kept, flags)
-            parts = [slice(start, min(start + lanes, len(block))) for start in range(0, len(block), lanes)]
-            return [labelled(block.index[part], *(each[part] for each in results)) for part in parts]
+            ready = set_up(block if count >= lanes else block.iloc[np.minimum(np.arange(lanes), count - 1)])
+            if isinstance(ready, str):
+                status, values = np.full(count, ready, object), {}
+            else:
+                parts = ready.divide(most_parts, most_bytes) if most_parts > 1 else Parts()
+                status, *by_lane = (each[:count] for each in self._run(ready, parts, kept, flags, for_parts))
+                values = dict(zip(("flow", "terms", "sums"), by_lane, strict=False))
+                status[(status == OK) & ~values["flow"].any(axis=(1, 2))] = NO_FLOW
+            results = {name: _of_successes(values.get(name), status == OK, *shape) for name, shape in shapes.items()}
+            return results | {"set": block.index.to_numpy(), "status": status}
 
-        def labelled(index: pd.Index, status: Any, flow: Any = None, terms: Any = None, sums: Any = None) -> xr.Dataset:
-            status = np.array(status, object)
-            if (status == OK).any():
-                status[(status == OK) & ~flow.any(axis=(1, 2))] = NO_FLOW
-            succeeded = status == OK
-            flow = _of_successes(flow, succeeded, len(days), len(reaches))
-            terms = _of_successes(terms, succeeded, len(days), len(names)) if balance else None
-            result = result_block(index, days, reaches, flow, status, balance=terms, terms=names)
-            if not kept:
-                return result
-            numbers = self.project.subbasins.index
-            return with_subbasins(
-                result, _of_successes(sums, succeeded, len(days), len(numbers), len(kept)), numbers, kept
-            )
+        def labelled(blocks: list[dict[str, NDArray[Any]]]) -> xr.Dataset:
+            joined = {name: np.concatenate([each[name] for each in blocks]) for name in blocks[0]}
+            index, terms = pd.Index(joined["set"]), joined.get("terms")
+            result = result_block(index, days, reaches, joined["flow"], joined["status"], balance=terms, terms=names)
+            return with_subbasins(result, joined["sums"], self.project.subbasins.index, kept) if kept else result
 
-        with ThreadPoolExecutor(self.workers) as pool:
+        # To label, store and score a result takes as long as a small basin's runs, so its blocks are joined.
+        enough, finished = min(_HRU_DAYS_A_RESULT // self._hru_days, _SETS_A_RESULT), []
+        with ThreadPoolExecutor(self.workers) as for_parts, ThreadPoolExecutor(self.workers) as pool:
             try:
                 # One block more than there are workers keeps them busy, without piling up results.
-                submissions = (pool.submit(run, self._loaded_for(block)) for block in self._blocks(sets, wide))
+                submissions = (pool.submit(run, self._loaded_for(block), *most) for block, *most in self._tasks(sets))
                 for _, results in as_finished(submissions, self.workers + 1, {}):
-                    yield from results
+                    finished.append(results)
+                    if sum(len(each["set"]) for each in finished) >= enough:
+                        yield labelled(finished)
+                        finished.clear()
+                if finished:
+                    yield labelled(finished)
             finally:
                 flags.stop()
 

@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from suite.hydro import OK, collect
-from suite.hydro.core.kernel import ReadyBlock
+from suite.hydro.core.kernel import Parts, ReadyBlock
 from suite.hydro.core.simulator import NO_FLOW
 from suite.hydro.lanes import lane_count
 from suite.hydro.running.embedded import EmbeddedEngine
@@ -20,7 +21,7 @@ class EchoCode:
     """Stands for machine code. It calls ``run`` with the block's values and its stop flag."""
 
     def __init__(self, run):
-        self.run, self.blocks, self.widths = run, {}, set()
+        self.run, self.blocks, self.widths, self.parts = run, {}, set(), 0
 
     def load(self, on_compiling):
         if lane_count.get() not in self.widths:
@@ -35,13 +36,18 @@ class EchoCode:
         flow, model = np.tile(values, (1, len(DAYS), 1)), np.zeros(1, [("stop", bool)])
         state = SimpleNamespace(model=model, flow=flow, balance=-flow, stayed_finite=lambda: np.isfinite(values))
         self.blocks[model.ctypes.data] = values, model["stop"]
-        return ReadyBlock(state, pd.DataFrame, lambda: [(values == 5, "five")])
+        return ReadyBlock(state, pd.DataFrame, lambda: [(values == 5, "five")], self.divide)
+
+    def divide(self, most_parts, most_bytes):
+        models = [np.zeros(1, [("stop", bool)]) for _ in range(min(self.parts, most_parts))]
+        self.blocks |= {model.ctypes.data: ([0], model["stop"]) for model in models}
+        return Parts(models)
 
     def __call__(self, address):
         self.run(*self.blocks[address])
 
 
-def engine_with(run=lambda values, stop: None, prepare_weather=lambda forcing: None, wide_lanes=4):
+def engine_with(run=lambda values, stop: None, prepare_weather=lambda forcing: None, wide_lanes=4, hrus=10**7):
     code = EchoCode(run)
     kernel = SimpleNamespace(
         lanes=4,
@@ -54,9 +60,8 @@ def engine_with(run=lambda values, stop: None, prepare_weather=lambda forcing: N
         set_up=lambda names: code.set_up_block,
     )
     model = SimpleNamespace(name="echo")
-    project = SimpleNamespace(
-        model=model, engine_revision=None, revision="1", days=DAYS, reaches=(7,), outlet=7, kernel=lambda: kernel
-    )
+    basin = {"days": DAYS, "reaches": (7,), "outlet": 7, "hrus": range(hrus)}
+    project = SimpleNamespace(model=model, engine_revision=None, revision="1", kernel=lambda: kernel, **basin)
     return EmbeddedEngine(project, workers=2)
 
 
@@ -74,8 +79,32 @@ def test_blocks_are_wide_only_while_every_worker_gets_one():
     widths, sets = [], pd.DataFrame({"x": np.arange(6.0, 60)})
     blocks = list(engine_with(lambda values, stop: widths.append(len(values)), wide_lanes=8).simulate(None, sets))
     assert sorted(widths) == [4] * 6 + [8] * 4  # each of two groups has 27 sets, and there are two workers
-    assert max(block.sizes["set"] for block in blocks) == 4
     np.testing.assert_array_equal(collect(blocks, sets.index)["flow"][:, 0, 0], sets["x"])
+
+
+@pytest.mark.parametrize(("hrus", "sizes"), [(10**7, [4] * 36), (1, [64, 64, 16])])
+def test_slow_blocks_are_passed_on_at_once_and_quick_ones_together(hrus, sizes):
+    sets = pd.DataFrame({"x": np.arange(6.0, 150)})
+    blocks = list(engine_with(hrus=hrus).simulate(None, sets))
+    assert [block.sizes["set"] for block in blocks] == sizes
+    np.testing.assert_array_equal(collect(blocks, sets.index)["flow"][:, 0, 0], sets["x"])
+
+
+def test_a_block_with_a_worker_to_spare_runs_its_parts_side_by_side_and_then_the_rest():
+    both, order = threading.Barrier(2, timeout=60), []
+
+    def run(values, stop):
+        if len(values) == 1:
+            both.wait()
+        order.append("part" if len(values) == 1 else "rest")
+
+    engine = engine_with(run)
+    engine.kernel.code.parts = 2
+    list(engine.simulate(None, pd.DataFrame({"x": [1.0]})))
+    assert order == ["part", "part", "rest"]
+    order.clear()
+    list(engine.simulate(None, pd.DataFrame({"x": [1.0, 2.0]})))
+    assert order == ["rest", "rest"]
 
 
 def test_the_compilation_for_wide_blocks_is_told_once(caplog):

@@ -14,6 +14,7 @@ from suite.hydro.lanes.target import suits_wide_blocks
 from suite.hydro.swat2012.engine.kernel import CODE
 from suite.hydro.swat2012.engine.model import Balance
 from suite.hydro.swat2012.engine.setup.block import BasinTables, set_up_block, set_up_tables
+from suite.hydro.swat2012.engine.setup.division import divide
 from suite.hydro.swat2012.engine.setup.shared import is_shared, with_shared_edits
 from suite.hydro.swat2012.engine.setup.soils import layering
 from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_weather
@@ -96,4 +97,5 @@ class Swat2012Kernel:
             block,
             lambda: self.project.hrus.assign(area_km2=block.hrus["hectares"] / 100),
             lambda: [(lanes != 0, why) for lanes, why in faults],
+            partial(divide, block),
         )

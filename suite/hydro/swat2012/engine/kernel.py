@@ -121,8 +121,9 @@ def run_block(model: Model) -> None:
     for subbasin in model.subbasins:
         for hru in subbasin.hrus:
             start_hru(model, subbasin, hru)
-    for reach in model.reaches:
-        shape_reach(model, reach)
+    for step in model.steps:
+        if step.code == Code.ROUTE:
+            shape_reach(model, model.reaches[step.position])
     for stretch in model.stretches:
         if model.stop:
             return
@@ -130,6 +131,9 @@ def run_block(model: Model) -> None:
             update_land_use(model, stretch.land_use)
         for update in stretch.plant_updates:
             update_plant(model, update)
+        for series in model.received:
+            for day in range(stretch.days):
+                series.of_stretch[day] = series.of_run[stretch.first + day]
         for step in model.steps:
             if step.code == Code.SUBBASIN:
                 run_subbasin(model, step, stretch)
@@ -148,6 +152,9 @@ def run_block(model: Model) -> None:
             else:
                 for day in range(stretch.days):
                     step.outflow[day] = step.record[stretch.first + day]
+        for series in model.handed_on:
+            for day in range(stretch.days):
+                series.of_run[stretch.first + day] = series.of_stretch[day]
         if stretch.ends_year or stretch.ends_southern_year:
             last = stretch.first + stretch.days - 1
             year = stretch.ends_year

@@ -116,6 +116,13 @@ class Step(Struct):
     result: Span[Lanes]  # m³/s for every day of the run, where the reach was asked for
 
 
+class Handover(Struct):
+    """A daily series that one part of a divided block keeps for the river. See `setup.division`."""
+
+    of_stretch: Span[Lanes]
+    of_run: Span[Lanes]
+
+
 class Stretch(Struct):
     """Days that each HRU goes through before the next HRU starts, so that its state stays in the cache."""
 
@@ -207,6 +214,8 @@ class Model(Struct):
     dates: Span[Date]
     stretches: Span[Stretch]
     steps: Span[Step]
+    received: Span[Handover]
+    handed_on: Span[Handover]
     subbasins: Span[Subbasin]
     subbasin_by_number: Span[Link[Subbasin]]
     hrus: Span[Hru]

@@ -21,7 +21,7 @@ from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positi
 from suite.hydro.swat2012.engine.setup.water_bodies import set_up_reaches, set_up_reservoirs
 from suite.hydro.swat2012.parameters import OPERATIONS
 from suite.hydro.swat2012.project import LAST_CALENDAR_START, Swat2012Data
-from suite.hydro.swat2012.txtinout.layout import MAX_BANDS, MAX_LAYERS
+from suite.hydro.swat2012.txtinout.layout import MAX_LAYERS
 from suite.hydro.swat2012.txtinout.network import Code
 
 STRETCH_DAYS = 122
@@ -69,17 +69,20 @@ def set_up_tables(project: Swat2012Data) -> BasinTables:
 
 @dataclass(frozen=True)
 class Block:
-    """A model ready to run. ``flow`` is by reach, day and lane; ``parts`` keeps alive what the model points to.
+    """A model ready to run. ``flow`` is by reach, day and lane; ``spans`` and ``parts`` are what the model points to.
 
     ``lost_a_curve`` marks the lanes whose parameters leave a plant without one. SWAT would compute on with NaN.
+    With ``has_independent_subbasins``, nothing passes from one subbasin's land to another's, or back from the river.
     """
 
     model: Array
     flow: Array
     balance: Array
     hrus: Array
+    spans: dict[str, Array]
     parts: tuple[object, ...]
     lost_a_curve: Array
+    has_independent_subbasins: bool
 
     def stayed_finite(self) -> Array:
         """Say for each lane whether a finished run's flow and main stores are finite."""
@@ -113,8 +116,6 @@ def set_up_block(
     flow = allocate(Lanes, len(reaches) * days)
     steps, *step_parts = _set_up_steps(tables, hrus, project.steps_a_day or stretch_days, flow, reaches)
 
-    today, bands = allocate(state.Day, stretch_days), allocate(state.BandDay, stretch_days * MAX_BANDS)
-    point(today["bands"], bands, np.full(stretch_days, subbasins["bands"]["count"].max()))
     no_subbasin, numbers = allocate(state.Subbasin, 1), project.numbers(Code.SUBBASIN)
     by_number = np.full(numbers.max() + 1, addresses(no_subbasin))
     by_number[numbers] = addresses(subbasins, np.arange(len(numbers)))
@@ -133,30 +134,34 @@ def set_up_block(
         "step_evaporation": allocate(Lanes, project.steps_a_day),
         "step_release": allocate(Lanes, project.steps_a_day),
         "step_water": allocate(Lanes, project.steps_a_day),
-        "days": today,
         "balance": allocate(Balance, days if keep_balance else 0),
-        "spare_soil": allocate(state.Layer, MAX_LAYERS + 1),
     }
-    model, spare_hru = _set_up_basin(values, tables), allocate(state.Hru, 1)
-    model["spare_hru"] = addresses(spare_hru)
+    model = _set_up_basin(values, tables)
     for name, items in spans.items():
         point(model[name], items)
-    parts = (
-        *spans.values(),
-        *subbasin_parts,
-        *step_parts,
-        layers,
-        months,
-        bands,
-        no_subbasin,
-        spare_hru,
-        tables,
-        weather,
-    )
+    workspace = set_up_workspace(model, subbasins)
+    parts = (*subbasin_parts, *step_parts, *workspace, layers, months, no_subbasin, tables, weather)
     parts += (tables.crops.fertilisers, tables.crops.operations, set_up_practices(values, tables.changes, hrus))
     parts += (_set_up_monsoon(project, hrus, tables.crops.awaits_monsoon),)
     lost_a_curve = np.asarray((had_curves & ~tables.crops.curves_exist).any(axis=0))
-    return Block(model, flow.reshape(len(reaches), days, -1), spans["balance"], hrus, parts, lost_a_curve)
+    # At a year's end, every HRU takes the CNOP and the roughness of the basin's last operation.
+    shares_values = tables.crops.operations["curve_number"].any() or model["storage_from_roughness"].any()
+    sums_or_changes_basin = keep_balance or tables.changes.land_use or tables.changes.plant_updates
+    independent = stretch_days > 1 and not (shares_values or sums_or_changes_basin)
+    by_reach = flow.reshape(len(reaches), days, -1)
+    return Block(model, by_reach, spans["balance"], hrus, spans, parts, lost_a_curve, independent)
+
+
+def set_up_workspace(models: Array, subbasins: Array) -> tuple[Array, ...]:
+    """Give each model the memory that all its HRUs use in turn, and return that."""
+    count, length, most_bands = len(models), subbasins["pet"]["count"][0], subbasins["bands"]["count"].max()
+    today, bands = allocate(state.Day, count * length), allocate(state.BandDay, count * length * most_bands)
+    spare_hrus, spare_soil = allocate(state.Hru, count), allocate(state.Layer, count * (MAX_LAYERS + 1))
+    point(today["bands"], bands, np.full(len(today), most_bands))
+    point(models["days"], today, np.full(count, length))
+    point(models["spare_soil"], spare_soil, np.full(count, MAX_LAYERS + 1))
+    models["spare_hru"] = addresses(spare_hrus, np.arange(count))
+    return today, bands, spare_hrus, spare_soil
 
 
 def _set_up_basin(values: Values, tables: BasinTables) -> Array:
