@@ -28,6 +28,10 @@ CHANGES: tuple[tuple[str, str], ...] = (
     ("SWAT2012", "An executable would no longer read denitrification rates from uninitialised memory."),
     (CALIBRATION, "A faster optimisation would give other parameters for the same seed."),
     ("SWAT+", "Soft calibration would be switched off in the working copies."),
+    *(
+        (method, "A faster training would give other weights for the same seed.")
+        for method in ("lstm", "cnn-lstm", "a-cnn-lstm", "transformer")
+    ),
 )
 """Each change of results since format 1, oldest first, with what it bears on.
 

@@ -35,7 +35,7 @@ class Layers(nn.Module, ABC):
         return []
 
     def encode_windows(self, windows: Tensor) -> Tensor:
-        """Turn (..., channel, window, window) into (..., feature)."""
+        """Turn (place, day, channel, window, window) into (place, day, feature)."""
         return windows[..., 0, 0]
 
     def encode_maps(self, maps: Tensor) -> Tensor:

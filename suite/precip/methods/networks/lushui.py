@@ -6,13 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from suite.precip.methods.networks.dry_days import like_commonest, once_for_alike
 from suite.precip.methods.networks.layers import Layers, dropped
-
-DROPOUT = 0.2
 
 
 class Lstm(Layers):
     """LSTMs of 128 and 64 units read the days, and 8 dense units their last state (section 3.2.2)."""
+
+    dropout_rate = 0.0
 
     def __init__(self, features: int, window: int, sequence_days: int) -> None:
         super().__init__(window, sequence_days)
@@ -33,7 +34,10 @@ class Lstm(Layers):
         return [self.first_lstm.get_parameter("weight_ih_l0")]
 
     def read(self, features: Tensor, dropout: torch.Generator | None = None) -> Tensor:
-        return self.head(self.states(self.sequences(features))).view(len(features), -1)
+        # A place's dry sequences share one draw of the dropout, which leaves each one's expected loss as it is.
+        dry = like_commonest(features).unfold(1, self.sequence_days, 1).all(dim=2)
+        sequences = self.sequences(dropped(features, self.dropout_rate, dropout) if self.dropout_rate else features)
+        return once_for_alike(lambda some: self.head(self.states(some)), sequences, dry)[..., 0]
 
     def states(self, sequences: Tensor) -> Tensor:
         return self.second_lstm(self.first_lstm(sequences)[0])[0]
@@ -44,6 +48,8 @@ class Lstm(Layers):
 
 class _Convolutional(Lstm):
     """Two blocks of 3 × 3 convolution and 2 × 2 pooling, of 32 and 64 channels, encode each day's window."""
+
+    dropout_rate = 0.2
 
     def __init__(self, channels: int, features: int, window: int, sequence_days: int, padded: bool) -> None:
         super().__init__(features, window, sequence_days)
@@ -60,12 +66,17 @@ class _Convolutional(Lstm):
 
     def encode_windows(self, windows: Tensor) -> Tensor:
         used = self.window if self.padded else 4 * self.side + 6  # pooling drops the odd last row and column
-        maps = windows.flatten(0, -4)[..., :used, :used].contiguous(memory_format=torch.channels_last)
+        cells = windows[..., :used, :used].movedim(2, -1).contiguous()
+        return once_for_alike(self._encode_cells, cells.flatten(0, 1), like_commonest(cells.flatten(2)))
+
+    def _encode_cells(self, cells: Tensor) -> Tensor:
+        """Turn (window, row, column, channel) into (window, feature)."""
+        maps = cells.movedim(-1, 1)
         for layer in (self.first_convolution, self.second_convolution):
             # The bias and ReLU commute with a maximum, and pooling first leaves a quarter of their work.
             maps = functional.max_pool2d(functional.conv2d(maps, layer.weight, padding=int(self.padded)), 2)
             maps = maps.add_(layer.get_parameter("bias")[:, None, None]).relu_()
-        return self.summarise(list(maps.flatten(2).unbind(2))).unflatten(0, windows.shape[:-3])
+        return self.summarise(list(maps.flatten(2).unbind(2)))
 
     def encode_maps(self, maps: Tensor) -> Tensor:
         """Dilating each layer where ``encode_windows`` strides gives the same numbers, without repeating any sum."""
@@ -76,9 +87,6 @@ class _Convolutional(Lstm):
         maps = functional.max_pool2d(maps, 2, stride=1, dilation=2).relu().movedim(1, -1)
         offsets = range(0, 4 * self.side, 4)
         return self.summarise([maps[:, up : up + rows, right : right + columns] for up in offsets for right in offsets])
-
-    def read(self, features: Tensor, dropout: torch.Generator | None = None) -> Tensor:
-        return super().read(dropped(features, DROPOUT, dropout))
 
     def states(self, sequences: Tensor) -> Tensor:
         """The LSTMs are half of a training step, so only they use bfloat16. Weights and predictions stay float32."""

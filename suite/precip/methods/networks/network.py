@@ -16,6 +16,7 @@ from suite.geo.windows import square_means
 from suite.precip.gauges.network import Gauges
 from suite.precip.methods.corrector import Corrector, Predictors, State, training_targets
 from suite.precip.methods.finishing import finish, fit_finish, volume_factor
+from suite.precip.methods.networks.dry_days import like_commonest, once_for_alike
 from suite.precip.methods.networks.layers import Layers
 from suite.precip.methods.networks.lushui import AttentionCnnLstm, CnnLstm, Lstm, TwoAttentionCnnLstm
 from suite.precip.methods.networks.training import RUN_DAYS, estimate_runs, train
@@ -123,9 +124,13 @@ class Network(Corrector):
             groups = np.array_split(np.arange(len(rows)), ceil(len(rows) / ceil(WINDOWS_PER_BATCH / len(steps))))
             windows = (channels((steps, rows[each, None], columns[each, None]), (window, window)) for each in groups)
             return torch.cat([network.encode_windows(group.to(device)) for group in windows])
-        maps = channels((steps, rows.min(), columns.min()), around).to(device).split(DAYS_PER_ENCODING)
-        features = [network.encode_maps(part)[:, rows - rows.min(), columns - columns.min()] for part in maps]
-        return torch.cat(features).transpose(0, 1)
+        maps = channels((steps, rows.min(), columns.min()), around).to(device)
+
+        def encode(maps: torch.Tensor) -> torch.Tensor:
+            parts = (network.encode_maps(part) for part in maps.split(DAYS_PER_ENCODING))
+            return torch.cat([part[:, rows - rows.min(), columns - columns.min()] for part in parts])
+
+        return once_for_alike(encode, maps, like_commonest(maps.flatten(1)[None]))[0].transpose(0, 1)
 
 
 def checked_runs(blocks: np.ndarray, observed_mm: np.ndarray) -> np.ndarray:
@@ -207,21 +212,23 @@ def scaled_windows(
     ``picks`` broadcast together: days counted from ``origin``, and the first rows and columns of boxes of ``shape``.
     With ``areal`` above 1, the last channels are each product's mean over the square of that side around each cell.
     """
-    steps, rows, columns = np.broadcast_arrays(*picks)
+    steps, rows, columns = picks
 
     def cut(cube: Cube, margin: int) -> np.ndarray:
         days = steps + (origin - cube.days[0]).days
         recorded = np.clip(days, 0, len(cube.days) - 1)
         views = sliding_window_view(cube.values, (1, *(side + 2 * margin for side in shape)))
         boxes = views[recorded, rows - margin, columns - margin, 0]
-        boxes[days != recorded] = np.nan
+        boxes[np.broadcast_to(days != recorded, boxes.shape[:-2])] = np.nan
         return boxes
 
     layers = [np.sqrt(cut(cube, 0)) for cube in _daily_cubes(predictors)]
     layers += [sliding_window_view(layer, shape)[rows, columns] for layer in predictors.terrain.values()]
     layers += [np.sqrt(square_means(cut(cube, areal // 2), areal)) for cube in predictors.rain if areal > 1]
-    scaled = [(layer - centre) / scale for layer, (centre, scale) in zip(layers, scaling, strict=True)]
-    return torch.from_numpy(np.stack(scaled, axis=-1, dtype=np.float32)).nan_to_num_().movedim(-1, -3)
+    windows = np.empty((*layers[0].shape, len(layers)), np.float32)
+    for channel, (layer, (centre, scale)) in enumerate(zip(layers, scaling, strict=True)):
+        windows[..., channel] = (layer - centre) / scale  # terrain is scaled once for all of a run's days
+    return torch.from_numpy(windows).nan_to_num_().movedim(-1, -3)
 
 
 def _window_corners(predictors: Predictors, points: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:

@@ -7,13 +7,17 @@ from math import ceil
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from suite.precip.methods.networks.layers import Layers
 from suite.precip.settings import TrainingSettings
 
 RUN_DAYS = 24
-RUNS_PER_ESTIMATE = 8
-CHECKS = 12
+RUNS_PER_ESTIMATE = 24
+LEAST_CHECKS, MOST_CHECKS = 3, 12
+FITTED_RUNS_PER_CHECKED_RUN = 3
+"""Checks are spaced so that they take about a tenth of the training's time."""
+
 PATIENCE = 4
 L2_PENALTY = 1e-4
 
@@ -32,6 +36,19 @@ def masked_loss(estimated: Tensor, observed: Tensor, alpha: float, scale_mm: flo
 def estimate_runs(network: Layers, windows: Windows, runs: np.ndarray) -> Tensor:
     batches = np.array_split(runs, ceil(len(runs) / RUNS_PER_ESTIMATE))
     return torch.cat([network.read(network.encode_windows(windows(batch))) for batch in batches])
+
+
+def _adam(weights: list[Tensor], penalty: float) -> Callable[[float], None]:
+    """Return one step of Adam at a given learning rate. The class Adam would import all of PyTorch's compiler."""
+    means, squares = ([torch.zeros_like(each) for each in weights] for _ in range(2))
+    counts = [each.new_zeros(()) for each in weights]
+
+    def take_step(rate: float) -> None:
+        gradients = [each.grad for each in weights]
+        usual = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+        adam(weights, gradients, means, squares, [], counts, fused=True, lr=rate, weight_decay=penalty, **usual)
+
+    return take_step
 
 
 def train(
@@ -57,24 +74,23 @@ def train(
     batches = np.array_split(order, ceil(run_count / (settings.batch_size // RUN_DAYS)))
     penalised = network.penalised()
     others = [parameter for parameter in network.parameters() if all(parameter is not each for each in penalised)]
-    groups: list[dict] = [{"params": penalised, "weight_decay": L2_PENALTY}, {"params": others}]
-    optimiser = torch.optim.Adam(groups, fused=True)
+    optimisers = _adam(penalised, L2_PENALTY), _adam(others, 0.0)
     average, best_loss, setbacks = deepcopy(network), np.inf, 0
     average.to(observed.device)  # packs a copied LSTM's weights again, as cuDNN wants them
-    best = deepcopy(average.state_dict())
+    best, parameters, means = deepcopy(average.state_dict()), list(network.parameters()), list(average.parameters())
+    checks = np.clip(run_count // max(FITTED_RUNS_PER_CHECKED_RUN * len(checking), 1), LEAST_CHECKS, MOST_CHECKS)
     for step, batch in enumerate(batches, 1):
         warm_up, decay = min(1, 20 * step / len(batches)), (1 + np.cos(np.pi * (step - 1) / len(batches))) / 2
-        for group in optimiser.param_groups:
-            group["lr"] = settings.learning_rate * warm_up * float(decay)
         estimated = network.read(network.encode_windows(windows(batch)), dropout=generator)
-        optimiser.zero_grad()
+        network.zero_grad()
         (masked_loss(estimated, observed[batch], settings.alpha, scale_mm) / scale_mm**2).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         with torch.no_grad():
-            for mean, parameter in zip(average.parameters(), network.parameters(), strict=True):
+            for take_step in optimisers:
+                take_step(settings.learning_rate * warm_up * float(decay))
+            for mean, parameter in zip(means, parameters, strict=True):
                 mean.lerp_(parameter, min(1.0, 5 / step))
-        if step % ceil(len(batches) / CHECKS) == 0 or step == len(batches):
+        if step % ceil(len(batches) / checks) == 0 or step == len(batches):
             estimated = estimate_runs(average, windows, checking)
             loss = float(masked_loss(estimated, observed[checking], settings.alpha, scale_mm))
             setbacks += 1

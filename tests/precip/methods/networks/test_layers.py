@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 import torch
 
+from suite.precip.methods.networks.dry_days import like_commonest, once_for_alike
 from suite.precip.methods.networks.lushui import AttentionCnnLstm, CnnLstm, Lstm, TwoAttentionCnnLstm
 from suite.precip.methods.networks.network import checked_runs
-from suite.precip.methods.networks.training import masked_loss
+from suite.precip.methods.networks.training import _adam, masked_loss
 from suite.precip.methods.networks.transformer import Transformer
 
 
@@ -62,6 +63,48 @@ def test_a_training_step_has_the_plain_networks_gradient():
     assert (fast - expected).norm() < 1e-4 * expected.norm()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_dry_days_that_are_computed_once_give_the_plain_networks_rain_and_gradient(seed):
+    with torch.no_grad():
+        network, _ = seeded(AttentionCnnLstm(2, 15, 3))
+    generator, weights = torch.Generator().manual_seed(seed), list(network.parameters())
+    windows = torch.rand((3, 14, 2, 15, 15), generator=generator)
+    windows[:, :, 1] = windows[:, :1, 1].clone()  # each place has its own terrain
+    windows[:, :, 0] *= torch.rand((3, 14, 1, 1), generator=generator) < 0.25
+    windows[0, 5, 0], windows[0, 5, 0, 3, 4] = 0, 0.1  # one wet cell is not a dry day
+    fast = network.read(network.encode_windows(windows))
+    expected = torch.stack([torch.cat([plain(network, run[day : day + 3]) for day in range(12)]) for run in windows])
+    torch.testing.assert_close(fast, expected)
+    shares = torch.rand(fast.shape, generator=generator)
+    fast, expected = (
+        torch.cat([part.flatten() for part in torch.autograd.grad((shares * output).sum(), weights)])
+        for output in (fast, expected)
+    )
+    assert (fast - expected).norm() < 1e-4 * expected.norm()
+
+
+def test_a_places_dry_days_are_computed_once_and_a_day_with_the_same_total_is_not_among_them():
+    dry, same_total, wet = [1.0, 2.0], [2.0, 1.0], [5.0, 2.0]
+    values = torch.tensor([[dry] * 18 + [wet, wet], [wet] * 20, [dry] * 9 + [same_total] + [dry] * 10])
+    counts = []
+    doubled = once_for_alike(
+        lambda some: counts.append(len(some)) or 2 * some, values.flatten(0, 1), like_commonest(values)
+    )
+    assert torch.equal(doubled, 2 * values)
+    assert counts == [8]  # three days, one day and two days, rounded up
+
+
+def test_the_steps_are_those_of_torchs_adam():
+    ours, theirs = (torch.tensor([1.0, -2.0, 3.0], requires_grad=True) for _ in range(2))
+    take_step, optimiser = _adam([ours], 0.1), torch.optim.Adam([theirs], lr=0.05, weight_decay=0.1)
+    for _ in range(5):
+        ours.grad, theirs.grad = ours.detach().cos(), theirs.detach().cos()
+        with torch.no_grad():
+            take_step(0.05)
+        optimiser.step()
+    torch.testing.assert_close(ours, theirs)
+
+
 @pytest.mark.parametrize("days_after", [0, 1])
 @torch.no_grad()
 def test_the_transformer_equals_torchs_own_encoder_layers(days_after):
@@ -93,8 +136,9 @@ def test_the_layers_have_the_published_sizes():
     [Lstm(2, 1, 4), AttentionCnnLstm(2, 15, 4), TwoAttentionCnnLstm(2, 15, 4), Transformer(2, 2, 1)],
     ids=type,
 )
-def test_no_tensor_stays_behind_when_a_network_moves_to_another_device(network):
+def test_no_tensor_stays_behind_when_a_network_moves_to_another_device(network, monkeypatch):
     """torch's ``meta`` device stands in for a GPU: it too refuses a tensor that is left on the CPU."""
+    monkeypatch.setattr(torch.Tensor, "unique", lambda rows, **_: (rows, rows))  # the meta device holds no values
     windows = torch.empty((3, 6, 2, network.window, network.window), device="meta")
     estimated = network.to("meta").read(network.encode_windows(windows), dropout=torch.Generator())
     assert estimated.is_meta and estimated.shape == (3, 3)
