@@ -36,9 +36,9 @@ class Options(Draw):
             self.copy.write(kind, position, name, value)
 
     def name_file(self, hru, kind, lines):
-        """Give an HRU an .ops or .sdr file."""
+        """Give an HRU an .ops, .sep or .sdr file."""
         subbasin = self.project.hru_subbasin[hru]
-        sub, start = self.copy.opened("sub", subbasin), {"ops": 65, "sdr": 91}[kind]
+        sub, start = self.copy.opened("sub", subbasin), {"ops": 65, "sep": 78, "sdr": 91}[kind]
         row = next(
             at for at, line in enumerate(sub) if line[:13].strip() == hru_file(self.project.hru_lines[hru], "hru")
         )
@@ -59,7 +59,7 @@ class Options(Draw):
     def thin_soils(self):
         """SSURGO's soil for open water, which real projects also have under land."""
         for hru in [hru for hru in self.hrus if hru not in self.land or self.chance(0.2)]:
-            first = np.eye(10)[0]
+            first = np.eye(11)[0]
             self.put("sol", hru, SOL_Z=7.62 * first, SOL_K=600 * first, SOL_BD=0 * first, SOL_AWC=0 * first)
             self.put("sol", hru, CLAY=0 * first, SOL_ZMX=25.4)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from suite.hydro.equations.curves import response, s_curve
-from suite.hydro.lanes import Lanes, equation, maximum, minimum
+from suite.hydro.lanes import Lanes, clip, equation, maximum, minimum, where
 
 PARTICLE_DENSITY = 2.65  # g/cm³
 _PI = 22 / 7  # as SWAT has it for drains
@@ -28,6 +28,12 @@ def starting_wetness(yearly_rain_mm: Lanes) -> Lanes:
     return yearly_rain_mm / (yearly_rain_mm + np.exp(9.043 - 0.002135 * yearly_rain_mm))
 
 
+@equation
+def kinematic_share(drainable_mm: Lanes, thickness_mm: Lanes, conductivity: Lanes, gradient: Lanes) -> Lanes:
+    """Return the share of the water above field capacity that would flow sideways in a day. SWAT: percmicro."""
+    return clip(0.024 * 2 * thickness_mm / drainable_mm * conductivity * gradient, 0.0, 1.0)
+
+
 def drainage_shares(
     drainable_mm: Lanes, thickness_mm: Lanes, conductivity: Lanes, gradient: Lanes, leak: Lanes
 ) -> tuple[Lanes, Lanes]:
@@ -41,14 +47,15 @@ def drainage_shares(
         leak: The share of percolation that the layer's base lets through.
     """
     down = response(24 / np.maximum(drainable_mm / conductivity, 2)) * leak
-    sideways = np.clip(0.024 * 2 * thickness_mm / drainable_mm * conductivity * gradient, 0, 1)  # kinematic storage
+    sideways = kinematic_share(drainable_mm, thickness_mm, conductivity, gradient)
     together = np.maximum(down + sideways, 1)
     return down / together, sideways / together
 
 
+@equation
 def leakage_share(gap_m: Lanes) -> Lanes:
     """Return the share of percolation that leaves a soil this far above an impervious layer. SWAT: percmicro."""
-    return np.where(gap_m < 1e-4, 0, s_curve(gap_m, 8.833, 2.598))
+    return where(gap_m < 1e-4, 0.0, s_curve(gap_m, 8.833, 2.598))
 
 
 @equation

@@ -71,6 +71,7 @@ class Swat2012Data:
     fertilisers: dict[int, databases.FertiliserEntry]
     tillages: dict[int, databases.Tillage]
     urban: dict[int, databases.Urban]
+    effluents: dict[int, databases.EffluentEntry]
     weather: dict[str, tuple[WeatherFile, ...]]
     records: dict[int, FlowRecord]
     rewritten: dict[str, list[str]] = field(default_factory=dict, kw_only=True)
@@ -87,10 +88,14 @@ class Swat2012Data:
     def deposition(self) -> databases.DepositionEntry:
         """The atmospheric deposition, as this revision reads its file."""
         step, old = self.inputs["bsn"].one("IATMODEP"), self.behaviours
-        name = self.inputs["cio"].one("ATMOFILE") if step in (0, 1) else ""
+        name = self.inputs["cio"].one("ATMOFILE") if step in (0, 1, 2) else ""
         lines = self.files.lines(name, "file.cio") if name else []
         if old.deposition_heading_skips_blank_lines:
             lines = [line for line in lines if line.strip()]
+        if step == 2:
+            return databases.read_daily_deposition(
+                self.files, name, lines[5:], len(self.subbasins), self.days, old.daily_deposition_loses_first_row
+            )
         if step == 1 and name:
             return databases.read_monthly_deposition(
                 self.files,
@@ -264,6 +269,11 @@ def hru_file(line: str, kind: str) -> str:
     return line[start : start + 13].strip()
 
 
+def has_septic_system(sep: FileInputs) -> NDArray[np.bool_]:
+    """Say for each HRU whether its .sep file switches one on."""
+    return np.asarray((sep["ISEP_TYP"] > 0) & (sep["ISEP_OPT"] != 0))
+
+
 def read_data(txtinout: Path) -> Swat2012Data:
     """Read a TxtInOut folder. Nothing in it is changed."""
     folder = Folder(txtinout)
@@ -307,8 +317,9 @@ def read_data(txtinout: Path) -> Swat2012Data:
 
     plants = databases.read_plants(folder, cio.one("PLANTDB"))
     inputs["plant"] = databases.plant_inputs(plants, cio.one("PLANTDB"))
-    if cio.one("ATMOFILE") and inputs["bsn"].one("IATMODEP") in (0, 1):
+    if cio.one("ATMOFILE") and inputs["bsn"].one("IATMODEP") in (0, 1, 2):
         folder.lines(cio.one("ATMOFILE"), "file.cio")
+    needs_effluents = has_septic_system(inputs["sep"]).any() and cio.one("SEPTDB")
     return Swat2012Data(
         files=folder,
         period=period,
@@ -322,6 +333,7 @@ def read_data(txtinout: Path) -> Swat2012Data:
         fertilisers=databases.read_fertilisers(folder, cio.one("FERTDB")),
         tillages=databases.read_tillages(folder, cio.one("TILLDB")),
         urban=databases.read_urban(folder, cio.one("URBANDB")),
+        effluents=databases.read_effluents(folder, cio.one("SEPTDB")) if needs_effluents else {},
         weather=_weather_files(folder, cio, inputs["bsn"], period[0]),
         records=_flow_records(folder, commands, inputs["res"], network, period[0]),
     )

@@ -33,6 +33,9 @@ class Behaviours:
     deposition_heading_skips_blank_lines: bool = _in(670, 670)
     monthly_deposition_replaces_nitrogen: bool = _until(627)
     monthly_deposition_divides_by_days_before: bool = _until(637)
+    has_no_daily_deposition: bool = _until(627)
+    daily_deposition_loses_first_row: bool = _until(637)
+    daily_deposition_loses_nitrate_in_rain: bool = _until(670)
     has_no_co2_trend: bool = _until(664)
     bands_ignore_canopy: bool = _until(664)
     # Runoff and soil
@@ -44,8 +47,16 @@ class Behaviours:
     layers_end_at_zero_depth: bool = _until(681)
     calcium_before_acidity: bool = _until(664)
     water_table_has_first_formula: bool = _until(622)
+    tillage_leaves_roughness: bool = _until(622)
     drains_inherit_in_first_subbasin_only: bool = _until(637)
     deep_aquifer_gives_no_flow: bool = _until(_SWAT2009)
+    # Septic systems and carbon models
+    effluent_covers_the_hru: bool = _until(664)
+    c_farm_residue_is_always_rich: bool = _until(627)
+    c_farm_manure_needs_no_phosphorus: bool = _until(637)
+    c_farm_caps_humic_phosphorus: bool = _until(670)
+    century_repeats_cellulose_decay: bool = _until(664)
+    century_has_first_grazing: bool = _until(664)
     # Plants and management
     has_no_monsoon_operations: bool = _until(688)
     monsoon_ratio_is_plain: bool = _until(689)

@@ -56,7 +56,7 @@ def test_line_ends_letter_case_alignment_and_blank_lines_change_nothing(copy, de
         ("pcp1.pcp", 20, "         nan", r"pcp1.pcp, line 20: Gauge 1 reads '  nan'"),
         ("000020000.rte", 6, "NaN | CH_N2", r"000020000.rte, line 6: CH_N2 must be a number"),
         ("000030002.hru", 44, "NaN | SURLAG", r"000030002.hru, line 44: SURLAG must be a number"),
-        ("000030002.sol", 8, " " * 27 + "".join(f"{100.0 * n:12.2f}" for n in range(1, 12)), "more than ten layers"),
+        ("000030002.sol", 8, " " * 27 + "".join(f"{100.0 * n:12.2f}" for n in range(1, 13)), "twelve layers"),
         ("pcp1.pcp", 20, "       1.5xx", r"pcp1.pcp, line 20: Gauge 1 reads '1.5xx'"),
     ],
 )

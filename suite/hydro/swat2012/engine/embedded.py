@@ -11,18 +11,19 @@ from suite.hydro.core.kernel import ReadyBlock, SetUpBlock
 from suite.hydro.lanes import LANES, WIDE_LANES, lane_count
 from suite.hydro.lanes.structs import dtype
 from suite.hydro.lanes.target import suits_wide_blocks
-from suite.hydro.swat2012.engine.kernel import CODE
+from suite.hydro.swat2012.engine.kernel import CODE, EXTENDED_CODE
 from suite.hydro.swat2012.engine.model import Balance
 from suite.hydro.swat2012.engine.setup.block import BasinTables, set_up_block, set_up_tables
+from suite.hydro.swat2012.engine.setup.crops import alternates_with_water
 from suite.hydro.swat2012.engine.setup.division import divide
+from suite.hydro.swat2012.engine.setup.layering import Profiles
 from suite.hydro.swat2012.engine.setup.shared import is_shared, with_shared_edits
-from suite.hydro.swat2012.engine.setup.soils import layering
 from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_weather
 from suite.hydro.swat2012.engine.setup.values import Values
 from suite.hydro.swat2012.engine.state import Hru, Layer
 from suite.hydro.swat2012.engine.support.checks import check_brought_in, check_support
 from suite.hydro.swat2012.parameters import NO_THICKNESS, Edit, apply_edits, check_parameters, misread_layers
-from suite.hydro.swat2012.project import Swat2012Data
+from suite.hydro.swat2012.project import Swat2012Data, has_septic_system
 
 
 class Swat2012Kernel:
@@ -30,11 +31,16 @@ class Swat2012Kernel:
 
     lanes = LANES
     balance_terms: Sequence[str] = tuple(get_type_hints(Balance))
-    code = CODE
 
     def __init__(self, project: Swat2012Data) -> None:
         check_support(project)
-        layers, _ = layering(project.inputs["sol"]["SOL_Z"])
+        layers = Profiles.of(Values(project, {})).counts
+        is_extended = project.inputs["bsn"].one("CSWAT") or has_septic_system(project.inputs["sep"]).any()
+        self.code = EXTENDED_CODE if is_extended else CODE
+        self._sets_run_alone = any(
+            alternates_with_water(project, hru) and any(each.heat_fraction > 0 for each in operations)
+            for hru, operations in enumerate(project.schedules)
+        )
         self.project, self.wide_lanes = project, WIDE_LANES if suits_wide_blocks() else LANES
         self._tables_by_width: dict[int, BasinTables] = {}
         self.block_bytes = len(layers) * dtype(Hru).itemsize + int(layers.sum()) * dtype(Layer).itemsize
@@ -49,7 +55,12 @@ class Swat2012Kernel:
         return set_up_weather(self.project, forcing)
 
     def groups(self, sets: pd.DataFrame) -> Iterable[Sequence[int]]:
-        """Lanes share their number of soil layers, which SOL_Z can change, and the inputs that `is_shared` names."""
+        """Lanes share their number of soil layers, which SOL_Z can change, and the inputs that `is_shared` names.
+
+        They also share whether an HRU is open water, so sets run alone where heat units decide when it becomes that.
+        """
+        if self._sets_run_alone:
+            return [[row] for row in range(len(sets))]
         edits = check_parameters(self.project, sets.columns)
         depth_edits = [edit for edit in edits if edit.name == "SOL_Z"]
         shared = sets[[edit.column for edit in edits if is_shared(self.project, edit)]].to_numpy(float)
@@ -59,8 +70,8 @@ class Swat2012Kernel:
         for row in range(len(sets)):
             key = shared[row].tobytes()
             if depth_edits:
-                depths = apply_edits(self.project, depth_edits, sets.iloc[[row]])["sol", "SOL_Z"][..., 0]
-                key += np.array([*layering(depths), (depths > 0.001).sum(axis=1)], np.int8).tobytes()
+                changed = apply_edits(self.project, depth_edits, sets.iloc[[row]])
+                key += Profiles.of(Values(self.project, changed)).layering
             groups.setdefault(key, []).append(row)
         return groups.values()
 

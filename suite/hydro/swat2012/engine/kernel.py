@@ -168,4 +168,6 @@ def run_block(model: Model) -> None:
 
 
 # The hash is taken with the import, so that it describes the code in memory.
-CODE = EntryPoint(run_block, source_hash(*COMPILED_PACKAGES))
+_SOURCE = source_hash(*COMPILED_PACKAGES)
+CODE, EXTENDED_CODE = EntryPoint(run_block, _SOURCE), EntryPoint(run_block, _SOURCE, extended=True)
+"""The second also has the processes of `soil_options`."""

@@ -12,6 +12,7 @@ from suite.hydro.swat2012.engine.management.monsoon import watch_monsoon
 from suite.hydro.swat2012.engine.management.practices import adopt_practice
 from suite.hydro.swat2012.engine.management.tillage import update_sorption
 from suite.hydro.swat2012.engine.model import Model
+from suite.hydro.swat2012.engine.optional_state import CENTURY
 from suite.hydro.swat2012.engine.processes import erosion, nitrogen, phosphorus, runoff
 from suite.hydro.swat2012.engine.processes.evaporation import evaporate
 from suite.hydro.swat2012.engine.processes.fertilising import graze, spread_continuously
@@ -27,6 +28,7 @@ from suite.hydro.swat2012.engine.processes.soil_temperature import (
 from suite.hydro.swat2012.engine.processes.soil_water import open_cracks, percolate, percolate_through_cracks
 from suite.hydro.swat2012.engine.processes.tiles import connect_drains, drain_tiles
 from suite.hydro.swat2012.engine.processes.uptake import deepen_roots, transpire
+from suite.hydro.swat2012.engine.soil_options import century, organic_matter, septic
 from suite.hydro.swat2012.engine.state import Day, Hru, Subbasin
 from suite.hydro.swat2012.engine.sub_daily.impoundments import pass_pond_by_steps
 from suite.hydro.swat2012.engine.sub_daily.runoff import reach_ground, run_off_by_steps
@@ -48,6 +50,8 @@ def start_hru(model: Model, subbasin: Subbasin, hru: Hru) -> None:
     follow_soil_water(hru)
     for layer in hru.soil:
         update_sorption(layer)
+    if len(hru.septic):
+        septic.follow_biozone(hru)
 
 
 @process
@@ -87,6 +91,8 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
 
     irrigation_water = manage(model, subbasin, hru, day)
     percolation, lateral_flow, tile_flow = drain_soil(model, hru, water, generated, irrigation_water, cracks)
+    if len(hru.septic):
+        generated, surface_flow = septic.join_runoff(hru, generated, surface_flow)
     if model.revision.evaporation_after_percolation:
         pet, from_canopy, from_soil, plant_demand = evaporate(model, subbasin, hru, day, albedo)
     if model.retention_method > 0:
@@ -133,6 +139,8 @@ def absorb_energy(subbasin: Subbasin, hru: Hru, day: Day) -> Lanes:
     hru.base_heat_fraction += maximum(day.mean_temperature, 0.0) * subbasin.per_base_heat_unit
     albedo = surface_albedo(hru.soil_albedo, hru.bare_share, hru.stand.leaf_area, hru.snow)
     update_soil_temperature(hru, day, albedo, subbasin.yearly_temperature)
+    if len(hru.septic):
+        septic.warm_soil(hru, day)
     return albedo
 
 
@@ -217,7 +225,12 @@ def drain_soil(
         infiltration -= entering
     if hru.has_pothole:
         infiltration += hru.pothole.seepage
-    percolation, lateral_flow = percolate(model, hru, infiltration + irrigation_water)
+    if len(hru.septic):
+        septic.percolate(model, hru, infiltration + irrigation_water)
+        percolation, lateral_flow = hru.septic[0].seepage, hru.septic[0].lateral_flow
+        generated += hru.septic[0].surfacing
+    else:
+        percolation, lateral_flow = percolate(model, hru, infiltration + irrigation_water)
     if model.has_cracks:
         for layer in hru.soil:
             layer.percolation += layer.crack_flow
@@ -262,7 +275,12 @@ def cycle_nutrients(
     tile_flow: Lanes,
 ) -> None:
     """Turn nitrogen and phosphorus over, and carry them off with the sediment [t] and the water."""
-    nitrogen.decompose(model, hru)
+    if hru.organic.model:
+        organic_matter.turn_over(model, hru, day.index)
+    else:
+        nitrogen.decompose(model, hru)
+    if len(hru.septic):
+        septic.shelter_ammonium(hru)
     if model.dynamic_phosphorus:
         phosphorus.follow_availability(hru, day.index)
     for position, layer in enumerate(hru.soil):
@@ -270,6 +288,8 @@ def cycle_nutrients(
         nitrogen.nitrify(layer)
     if model.dynamic_phosphorus:
         phosphorus.follow_stable_ratio(hru, day.index)
+    if len(hru.septic):
+        septic.treat_effluent(hru, day)
     nitrogen.deposit(subbasin.deposition[day.date.deposition_step], hru, water)
     water_moves = not hru.is_drained or any_lane(generated + tile_flow > 0)
     if water_moves:
@@ -282,6 +302,8 @@ def cycle_nutrients(
             phosphorus.sorb_at_fixed_rates(layer.pools, hru.phosphorus_balance)
     if any_lane(sediment > 0):
         erosion.strip_topsoil(hru, sediment, generated)
+    if hru.organic.model == CENTURY:
+        century.wash_out(hru, (water > 0.01) & (generated > 1e-6), sediment, generated)
     if water_moves:
         phosphorus.leach_phosphorus(hru, generated)
 

@@ -2,6 +2,7 @@
 
 from suite.hydro.equations.subbasin_balance import Recording
 from suite.hydro.lanes import Double, Lanes, Link, Mask, Precise, Span, Struct
+from suite.hydro.swat2012.engine.optional_state import OrganicMatter, SepticSystem
 
 
 class WeatherDay(Struct):
@@ -314,6 +315,7 @@ class ScheduledOperation(Struct):
     value_8: Lanes
     whole_10: float
     curve_number: Lanes
+    plants_water: bool
     plant: Link[Plant]
     fertiliser: Link[Fertiliser]
 
@@ -411,6 +413,8 @@ class DatedPractice(Struct):
     drain_hours: Lanes
     lag_hours: Lanes
     impervious_depth: Lanes
+    equivalent_depth: Lanes
+    kirkham_factor: Lanes
     day: int  # of the run
     code: int
     runoff_kept: float
@@ -429,6 +433,7 @@ class WettingFront(Struct):
 class Hru(Struct):
     soil_water: Lanes
     field_capacity: Lanes
+    clogged_capacity: Lanes  # what a biozone has added to its layer's field capacity; SWAT's total leaves it out
     saturation: Lanes
     cover: Lanes
     bare_share: Lanes
@@ -496,6 +501,8 @@ class Hru(Struct):
     recent_weather: Span[Lanes]  # rain and PET of 30 days, where the schedule waits for a monsoon
     practices: Span[DatedPractice]
     practices_made: int
+    septic: Span[SepticSystem]  # one or none
+    organic: OrganicMatter
     first_plant: Link[Plant]
     share: float  # of the subbasin
     withdrawal_share: float
@@ -537,6 +544,8 @@ class Deposition(Struct):
     nitrate_in_rain: float
     dry_ammonium: float  # a day
     dry_nitrate: float
+    position: int  # of the layer that receives it
+    replaces: bool  # what that layer held
 
 
 class RainScale(Struct):

@@ -1,10 +1,12 @@
-"""The plant, fertiliser, tillage and urban databases, and atmospheric deposition."""
+"""The plant, fertiliser, tillage, urban and septic databases, and atmospheric deposition."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from suite.hydro.core.folder import Folder
@@ -55,13 +57,28 @@ class Urban(NamedTuple):
     curve_number: float = 0.0
 
 
+class EffluentEntry(NamedTuple):
+    """What a kind of septic system discharges: m³ a day for each person, and its contents in mg/L."""
+
+    flow: float
+    oxygen_demand: float
+    solids: float
+    ammonium: float
+    nitrate: float
+    organic_nitrogen: float
+    mineral_phosphorus: float
+    organic_phosphorus: float
+
+
 Entry = TypeVar("Entry")
 
 
-def _entries(folder: Folder, name: str, size: int, parse: Callable[[list[str]], tuple[int, Entry]]) -> dict[int, Entry]:
+def _entries(
+    folder: Folder, name: str, size: int, parse: Callable[[list[str]], tuple[int, Entry]], heading: int = 0
+) -> dict[int, Entry]:
     """Read entries of ``size`` lines. SWAT stops at the first that is numbered 0 or blank."""
     lines, entries = folder.lines(name, "file.cio"), {}
-    for start in range(0, len(lines) - size + 1, size):
+    for start in range(heading, len(lines) - size + 1, size):
         if not lines[start].strip("\x1a \t"):
             break
         try:
@@ -133,10 +150,28 @@ def read_urban(folder: Folder, name: str) -> dict[int, Urban]:
     return _entries(folder, name, 2, parse)
 
 
+def read_effluents(folder: Folder, name: str) -> dict[int, EffluentEntry]:
+    """Read septwq.dat, with SWAT's defaults for the nutrients."""
+
+    def parse(lines: list[str]) -> tuple[int, EffluentEntry]:
+        row = fixed_row(lines[1], repeated(10, 8, 3, skip=4))
+        flow, demand, solids, nitrogen, ammonium, nitrate, nitrite, organic_nitrogen, phosphorus, mineral = row
+        (organic,) = fixed_row(lines[2], ((4, 8, 3),))
+        if not (ammonium or nitrate):
+            ammonium, nitrate = 0.8 * nitrogen, 0.2 * nitrogen
+        if not (phosphorus or mineral or organic):
+            mineral, organic = 5.1, 0.9
+        entry = EffluentEntry(flow, demand, solids, ammonium, nitrate + nitrite, organic_nitrogen, mineral, organic)
+        return int(lines[0][:3]), entry
+
+    return _entries(folder, name, 3, parse, heading=4)
+
+
 class DepositionEntry(NamedTuple):
     """Ammonium and nitrate in rain [mg/L], then dry [kg/ha], by subbasin, step and these four.
 
-    Without a ``first_month`` (12 × year + month − 1) there is one step, a year, and NaN where the file gives nothing.
+    Without a ``first_month`` (12 × year + month − 1) the steps are the run's days. Or there is one step, a year, and
+    NaN where the file gives nothing.
     """
 
     rates: NDArray[np.float64]
@@ -152,19 +187,20 @@ def read_yearly_deposition(lines: list[str], subbasins: int, absent: float, in_c
     return DepositionEntry(rates)
 
 
+def _take(lines: Iterator[str], count: int) -> list[float]:
+    """Read a free-format row, which starts on a new line and may run over several."""
+    row: list[float] = []
+    while len(row) < count:
+        row += map(real, words(next(lines))[: count - len(row)])
+    return row
+
+
 def read_monthly_deposition(
     folder: Folder, name: str, lines: list[str], subbasins: int, years: int | None
 ) -> DepositionEntry:
     """Read the rows after the file's heading. With ``years``, they have that length and stand in fixed columns."""
     rest = filter(str.strip, lines)
-
-    def take(count: int) -> list[float]:
-        """A row starts on a new line, and may run over several."""
-        row: list[float] = []
-        while len(row) < count:
-            row += map(real, words(next(rest))[: count - len(row)])
-        return row
-
+    take = partial(_take, rest)
     try:
         month, year, months = map(int, (*fixed_row(next(rest), repeated(2, 6, 0)), 12 * years) if years else take(3))
         rows = [fixed_row(next(rest), repeated(months, 10, 3)) if years else take(months) for _ in range(4 * subbasins)]
@@ -173,3 +209,27 @@ def read_monthly_deposition(
         problem = "IATMODEP is 1, but the file does not hold four rows of monthly values for each subbasin."
         raise folder.fault(name, None, problem, "Restore the file, or set IATMODEP to 0.") from None
     return DepositionEntry(rates.transpose(0, 2, 1), 12 * year + month - 1)
+
+
+def read_daily_deposition(
+    folder: Folder, name: str, lines: list[str], subbasins: int, days: pd.DatetimeIndex, loses_first_row: bool
+) -> DepositionEntry:
+    """Read the rows after the file's heading: a count of subbasins, then each day's date and four values for each.
+
+    SWAT uses the dates only to find the first day. It loses the first row of a file without dates.
+    """
+    rest, start = filter(str.strip, lines), [days[0].year, days[0].day_of_year]
+    try:
+        listed = int(_take(rest, 1)[0])
+        while (row := _take(rest, 2 + 4 * listed))[:2] != start and sum(row[:2]) > 0:
+            if loses_first_row:
+                problem = "The file starts before the run, so this revision would search it for ever."
+                raise folder.fault(name, None, problem, "Remove the earlier days, or use a later revision.")
+        rows = [] if loses_first_row or row[:2] != start else [row]
+        rows += [_take(rest, 2 + 4 * listed) for _ in days[len(rows) :]]
+        rates = np.array(rows)[:, 2:].reshape(len(days), listed, 4)
+        rates = np.pad(rates, ((0, 0), (0, subbasins - listed), (0, 0)))
+    except (ValueError, OverflowError, StopIteration):
+        problem = f"IATMODEP is 2, but the file lacks a row for each day of the run, for up to {subbasins} subbasins."
+        raise folder.fault(name, None, problem, "Complete the file, or set IATMODEP to 0.") from None
+    return DepositionEntry(rates.transpose(1, 0, 2))

@@ -6,6 +6,9 @@ from typing import Literal
 from suite.hydro.swat2012.txtinout.fortran import repeated
 
 MAX_LAYERS = 10
+"""As many as the interfaces write, and as a .chm file holds."""
+READABLE_LAYERS = 11
+"""SWAT looks for four more depths than its deepest soil has, and finds at most fifteen on a line."""
 MAX_BANDS = 10
 
 
@@ -66,7 +69,7 @@ def _literal(*lines: int, after: int = 200) -> frozenset[int]:
 
 
 _ALL = _literal(after=0)
-_BY_LAYER = repeated(MAX_LAYERS, 12, 2, skip=27)
+_BY_LAYER = repeated(READABLE_LAYERS, 12, 2, skip=27)
 
 # fmt: off
 LAYOUTS = {
@@ -78,7 +81,7 @@ LAYOUTS = {
                   I_SUBW=77, ICALEN=85)
         | _reals(REXP=17)
         | _names(FIGFILE=7, SLRFILE=42, RHFILE=43, WNDFILE=44, FCSTFILE=45, BSNFILE=47, PLANTDB=49, TILLDB=50,
-                 FERTDB=52, URBANDB=53, ATMOFILE=73)
+                 FERTDB=52, URBANDB=53, ATMOFILE=73, SEPTDB=78)
         | {"RFILE": Field((35, 36, 37), "text", text=(0, 78)), "TFILE": Field((39, 40, 41), "text", text=(0, 78))},
         71, _literal(*range(1, 8), 12, *range(34, 55), 57, 58, 63, 64, 66, 68, 70, 72, 73, 78),
     ),
@@ -87,7 +90,7 @@ LAYOUTS = {
                FFCB=16,
                SURLAG=20, ADJ_PKR=21, RCN=26, CMN=27, N_UPDIS=28, P_UPDIS=29, NPERCO=30, PPERCO=31, PHOSKD=32, PSP=33,
                RSDCO=34, MSK_CO1=59, MSK_CO2=60, MSK_X=61, TRNSRCH=65, EVRCH=66, CNCOEF=69, CDN=70, SDNCO=71,
-               TB_ADJ=80, BFLO_DIST=105, UHALPHA=107, IABSTR=126,
+               THBACT=49, TB_ADJ=80, BFLO_DIST=105, UHALPHA=107, IABSTR=126,
                DEPIMP_BSN=81, DDRAIN_BSN=82, TDRAIN_BSN=83, GDRAIN_BSN=84,
                CN_FROZ=85, SMXCO=87, FIXCO=88, NFIXMX=89, ANION_EXCL_BSN=90,
                DECR_MIN=99, RSD_COVCO=101, RE_BSN=118, SDRAIN_BSN=119, DRAIN_CO_BSN=120,
@@ -110,7 +113,7 @@ LAYOUTS = {
     "hru": FileLayout(
         _reals(HRU_FR=2, SLSUBBSN=3, HRU_SLP=4, OV_N=5, LAT_TTIME=6, SLSOIL=8, CANMX=9, ESCO=10, EPCO=11, RSDIN=12,
                ERORGN=13, ERORGP=14, POT_FR=15, POT_TILE=19, POT_VOLX=20, POT_VOL=21, DEP_IMP=24, EVPOT=28,
-               POT_K=39,
+               CF=30, CFH=31, CFDEC=32, POT_K=39,
                SURLAG=44, R2ADJ=45, CMN=46, CDN=47, NPERCO=48,
                PHOSKD=49, PSP=50, SDNCO=51)
         | _integers(IWETILE=52, IWETGW=53) | {"TITLE": _text(1, 0, 200)},
@@ -124,20 +127,28 @@ LAYOUTS = {
     ),
     "sol": FileLayout(
         _rows(_BY_LAYER, SOL_Z=8, SOL_BD=9, SOL_AWC=10, SOL_K=11, SOL_CBN=12, CLAY=13, SILT=14,
-              ROCK=16, SOL_PH=20,
+              SAND=15, ROCK=16, SOL_PH=20,
               SOL_CAL=21)
         | _rows(_BY_LAYER[:1], SOL_ALB=17, USLE_K=18) | _rows(((28, 12, 2),), SOL_ZMX=4)
         | _rows(((51, 5, 3),), ANION_EXCL=5) | _rows(((33, 5, 3),), SOL_CRK=6)
-        | _rows(((27 + 12 * MAX_LAYERS, 12, 2),), SOL_Z11=8)
+        | _rows(((27 + 12 * READABLE_LAYERS, 12, 2),), SOL_Z12=8)
         | {"HYDGRP": _text(3, 24, 25), "TEXTURE": _text(7, 27, 200)},
         18, _ALL,
     ),
-    "chm": FileLayout(_rows(_BY_LAYER, SOL_NO3=4, SOL_ORGN=5, SOL_SOLP=6, SOL_ORGP=7, PPERCO_SUB=8), 0, _ALL),
+    "chm": FileLayout(
+        _rows(_BY_LAYER[:MAX_LAYERS], SOL_NO3=4, SOL_ORGN=5, SOL_SOLP=6, SOL_ORGP=7, PPERCO_SUB=8), 0, _ALL
+    ),
     "gw": FileLayout(
         _reals(SHALLST=2, DEEPST=3, GW_DELAY=4, ALPHA_BF=5, GWQMN=6, GW_REVAP=7, REVAPMN=8, RCHRG_DP=9, ALPHA_BF_D=17),
         9, _literal(1),
     ),
-    "sep": FileLayout(_integers(ISEP_TYP=2, ISEP_OPT=4), 0, _literal(1)),
+    "sep": FileLayout(
+        _integers(ISEP_TYP=2, ISEP_IYR=3, ISEP_OPT=4, ISEP_TFAIL=7)
+        | _reals(SEP_CAP=5, BZ_AREA=6, BZ_Z=8, BZ_THK=9, BIO_BD=12, COEFF_BOD_DC=13, COEFF_BOD_CONV=14, COEFF_FC1=15,
+                 COEFF_FC2=16, COEFF_PLQ=18, COEFF_MRT=19, COEFF_RSP=20, COEFF_SLG1=21, COEFF_SLG2=22, COEFF_NITR=23,
+                 COEFF_DENITR=24, COEFF_PDISTRB=25, COEFF_PSORPMAX=26, COEFF_SOLPSLP=27, COEFF_SOLPINTC=28),
+        0, _literal(1),
+    ),
     "sdr": FileLayout(_reals(RE=2, SDRAIN=3, DRAIN_CO=4, LATKSATF=6, SSTMAXD=7), 0, _literal(1)),
     "rte": FileLayout(
         _reals(CH_W2=2, CH_D=3, CH_S2=4, CH_L2=5, CH_N2=6, CH_K2=7, CH_COV1=8, CH_WDR=10, ALPHA_BNK=11, CH_SIDE=15)

@@ -11,8 +11,8 @@ from tests.support.random_options import sub_daily_basin
     ("file", "line", "text", "named"),
     [
         ("basins.bsn", 18, 2, "IEVENT = 2.*sub-daily"),
-        ("basins.bsn", 103, 2, "CSWAT = 2.*carbon"),
-        ("basins.bsn", 127, 2, "IATMODEP = 2.*daily atmospheric"),
+        ("basins.bsn", 103, 3, "CSWAT = 3.*no such option"),
+        ("basins.bsn", 127, 2, "IATMODEP is 2.*a row for each day"),
         ("file.cio", 55, 2, "ISPROJ = 2"),
         ("000020001.mgt", 31, "  5  1           1  999", "number 999 of plant.dat"),
         ("000020001.sol", 8, "Depth", "deeper than the one above"),
@@ -114,13 +114,6 @@ def test_a_branch_that_never_joins_the_outlet_gets_a_warning(copy, demo, caplog)
     copy.put("fig.fig", 28, "route          2    17     6    15")
     copy.read().check_drainage()
     assert "such as subbasin 5, does not reach the outlet, reach 6" in caplog.text
-
-
-def test_an_active_septic_system_is_refused(copy):
-    copy.put("000010000.sub", 62, copy.lines("000010000.sub")[61][:65].ljust(78) + "a.sep")
-    copy.write("a.sep", ["Title", "", "1", "0", "1"])
-    with pytest.raises(InputError, match="septic"):
-        open_simulator(copy.read())
 
 
 def test_a_failed_set_has_a_reason_and_spares_the_others(demo):

@@ -4,6 +4,8 @@ from suite.hydro.equations.curves import s_curve
 from suite.hydro.equations.growth import harvest_index, roots_between
 from suite.hydro.lanes import Lanes, Mask, maximum, minimum, process, rare_process, where
 from suite.hydro.swat2012.engine.model import Model
+from suite.hydro.swat2012.engine.soil_options import organic_matter
+from suite.hydro.swat2012.engine.soil_options.organic_matter import Litter
 from suite.hydro.swat2012.engine.state import Hru, Plant, ScheduledOperation, Stand, Subbasin
 
 
@@ -55,6 +57,7 @@ def choose_crop(model: Model, subbasin: Subbasin, hru: Hru, operation: Scheduled
     take_species(model, subbasin, hru, operation.plant)
     hru.stand.growing, hru.stand.heat_units = True, operation.value_4
     hru.stand.target_biomass = 1000 * operation.value_8
+    hru.is_water = operation.plants_water  # see `Swat2012Kernel.groups`
     hru.stand.full_grown |= hru.stand.age == 0
 
 
@@ -66,25 +69,34 @@ def sow(model: Model, subbasin: Subbasin, hru: Hru, operation: ScheduledOperatio
 
 
 @rare_process
-def clear_field(hru: Hru, straw: Lanes, roots: Lanes, surface_share: Lanes) -> None:
+def clear_field(hru: Hru, straw: Lanes, roots: Lanes, surface_share: Lanes, harvested: bool) -> None:
     """End the stand. Straw stays on top and roots in the soil, and they split the plant's nutrients."""
     stand, top = hru.stand, hru.soil[0].pools
     top.residue += maximum(straw, 0.0)
     top.fresh_nitrogen = maximum(top.fresh_nitrogen + surface_share * stand.nitrogen, 0.0)
     top.fresh_phosphorus = maximum(top.fresh_phosphorus + surface_share * stand.phosphorus, 0.0)
-    depth = maximum(stand.root_depth, 1e-6)
+    shoot_litter, root_litter = (
+        (Litter.STRAW, Litter.HARVESTED_ROOTS) if harvested else (Litter.KILLED_SHOOTS, Litter.KILLED_ROOTS)
+    )
+    everywhere, depth = hru.position >= 0, maximum(stand.root_depth, 1e-6)
+    organic_matter.add_litter(hru, 0, shoot_litter, everywhere, maximum(straw, 0.0), surface_share * stand.nitrogen)
     total: Lanes = 1.0
     for placing in (False, True):  # once to find the shares' sum, and once to place them
         above: Lanes = 0.0
-        for layer in hru.soil:
+        for position, layer in enumerate(hru.soil):
             # SWAT slides the last layer up, whole, to end at the root tip.
             bottom = minimum(layer.bottom, depth)
             share = roots_between((bottom - (layer.bottom - layer.top)) / depth, bottom / depth)
             share = where(layer.top < depth, minimum(share, 1 - above), 0.0)
             above += share
             if placing:
-                layer.pools.residue += share / total * maximum(roots, 0.0)
-                layer.pools.fresh_nitrogen += share / total * (1 - surface_share) * stand.nitrogen
+                mass, nitrogen = (
+                    share / total * maximum(roots, 0.0),
+                    share / total * (1 - surface_share) * stand.nitrogen,
+                )
+                organic_matter.add_litter(hru, position, root_litter, everywhere, mass, nitrogen)
+                layer.pools.residue += mass
+                layer.pools.fresh_nitrogen += nitrogen
                 layer.pools.fresh_phosphorus += share / total * (1 - surface_share) * stand.phosphorus
         total = above
     stand.growing = stand.dormant = False
@@ -97,7 +109,7 @@ def clear_field(hru: Hru, straw: Lanes, roots: Lanes, surface_share: Lanes) -> N
 def kill(hru: Hru) -> None:
     """Turn the whole stand into residue."""
     shoot = 1 - hru.stand.root_share
-    clear_field(hru, shoot * hru.stand.biomass, hru.stand.root_share * hru.stand.biomass, shoot)
+    clear_field(hru, shoot * hru.stand.biomass, hru.stand.root_share * hru.stand.biomass, shoot, False)
 
 
 @process
@@ -121,7 +133,7 @@ def harvest_and_kill(hru: Hru, fixed_index: Lanes, stover_share: Lanes) -> None:
     straw = where(plant.tree | (fixed_index > 1e-6), biomass - crop, straw)
     stand.nitrogen -= minimum(maximum(crop, 0.0) * plant.nitrogen_in_yield, 0.8 * stand.nitrogen)
     stand.phosphorus -= minimum(maximum(crop, 0.0) * plant.phosphorus_in_yield, 0.8 * stand.phosphorus)
-    clear_field(hru, straw, roots, (1 - index) / (1 - index + stand.root_share))
+    clear_field(hru, straw, roots, (1 - index) / (1 - index + stand.root_share), True)
 
 
 @process
@@ -149,9 +161,10 @@ def harvest(hru: Hru, efficiency: Lanes, biomass_share: Lanes, residue_share: La
     note_harvested_nitrogen(hru)
     before, index = stand.biomass, yield_share(plant, stand)
     tubers = where(plant.harvest_index > 1.001, before * index / (1 + index), 0.0)
-    cut(hru, tubers, efficiency, stand.nitrogen_share, stand.phosphorus_share)
+    in_tubers, _ = cut(hru, tubers, efficiency, stand.nitrogen_share, stand.phosphorus_share)
     shoot = (1 - stand.root_share) * stand.biomass * where(biomass_share > 0, biomass_share, index)
     nitrogen, phosphorus = cut(hru, shoot, efficiency, plant.nitrogen_in_yield, plant.phosphorus_in_yield)
+    organic_matter.add_clippings(hru, (tubers + shoot) * (1 - efficiency), in_tubers + nitrogen)
     # SWAT counts the whole mass of lost tubers as nutrients.
     top.fresh_nitrogen += nitrogen + tubers * (1 - efficiency)
     top.fresh_phosphorus += phosphorus + tubers * (1 - efficiency)
@@ -176,6 +189,8 @@ def burn(hru: Hru, share_left: Lanes) -> None:
     stand.phosphorus *= 1 - share_left
     stand.biomass *= share_left
     stand.nitrogen *= share_left
+    if hru.organic.model:
+        organic_matter.burn_litter(hru, share_left)
     top.residue *= share_left
     top.fresh_nitrogen *= share_left
     top.active_nitrogen *= share_left

@@ -24,6 +24,7 @@ def adopt_practice(hru: Hru, practice: DatedPractice) -> None:
     elif practice.code == Practice.DRAINS:
         hru.tile_depth, hru.impervious_depth = practice.value_1, practice.impervious_depth
         hru.drains.hours, hru.drains.lag_hours = practice.drain_hours, practice.lag_hours
+        hru.drains.equivalent_depth, hru.drains.kirkham_factor = practice.equivalent_depth, practice.kirkham_factor
         connect_drains(hru)
         base, down = hru.soil[len(hru.soil) - 1], hill.free_percolation * practice.leak
         together = maximum(down + hill.free_lateral_flow, 1.0)

@@ -20,6 +20,7 @@ from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.fertilising import fertilise, graze
 from suite.hydro.swat2012.engine.processes.growth import precise_heat_fraction
 from suite.hydro.swat2012.engine.processes.runoff import set_curve_number
+from suite.hydro.swat2012.engine.soil_options import organic_matter
 from suite.hydro.swat2012.engine.state import Hru, ScheduledOperation, Subbasin, Watering
 from suite.hydro.swat2012.txtinout.schedule import Action
 
@@ -122,8 +123,10 @@ def perform_in_lanes(
         copy_lanes(lanes_of(model.spare_hru), lanes_of(hru), ~lanes)
         for position, layer in enumerate(hru.soil):
             copy_lanes(lanes_of(model.spare_soil[position]), lanes_of(layer), ~lanes)
+        organic_matter.set_aside(hru, ~lanes, False)
     perform(model, subbasin, hru, operation)
     if others_wait:
+        organic_matter.set_aside(hru, ~lanes, True)
         copy_lanes(lanes_of(hru), lanes_of(model.spare_hru), ~lanes)
         for position, layer in enumerate(hru.soil):
             copy_lanes(lanes_of(layer), lanes_of(model.spare_soil[position]), ~lanes)
@@ -135,6 +138,7 @@ def perform_in_lanes(
         model.last_leaf_area = where(lanes, operation.value_5, model.last_leaf_area)
         model.last_biomass = where(lanes, operation.value_6, model.last_biomass)
     if operation.action == Action.TILL:
+        organic_matter.mix(hru, lanes, operation.value_4, operation.value_5, day, True)
         latest = lanes & (model.last_roughness_day <= day)
         model.last_roughness = where(latest, operation.value_6, model.last_roughness)
         model.last_roughness_day = where(latest, day, model.last_roughness_day)
@@ -198,10 +202,9 @@ def end_management_year(model: Model, subbasin: Subbasin, hru: Hru, day: int, da
 def end_year(model: Model, subbasin: Subbasin, hru: Hru, day: int, year: int) -> None:
     """Do what SWAT does on 31 December."""
     stand, auto = hru.stand, hru.auto_fertiliser
-    mixing = hru.biological_mixing > 0.001
-    mix_soil(
-        hru, where(mixing, hru.biological_mixing, 0.0), minimum(hru.soil[len(hru.soil) - 1].bottom, _BIOLOGICAL_DEPTH)
-    )
+    mixing, depth = hru.biological_mixing > 0.001, minimum(hru.soil[len(hru.soil) - 1].bottom, _BIOLOGICAL_DEPTH)
+    mix_soil(hru, where(mixing, hru.biological_mixing, 0.0), depth)
+    organic_matter.mix(hru, mixing, hru.biological_mixing, depth, day, False)
     # In SWAT, mixing also applies the CNOP of the basin's last planting, harvest or tillage, whichever HRU that was in.
     # It does the same with the roughness of the last tillage.
     set_curve_number(hru, where(mixing, model.last_curve_number, 0.0))

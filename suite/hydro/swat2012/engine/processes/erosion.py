@@ -3,6 +3,7 @@
 from suite.hydro.equations.erosion import cover_factor, enrichment_ratio, musle, residue_cover_factor
 from suite.hydro.lanes import Lanes, maximum, process, where
 from suite.hydro.swat2012.engine.model import Model
+from suite.hydro.swat2012.engine.soil_options import organic_matter
 from suite.hydro.swat2012.engine.state import Hru
 
 
@@ -24,12 +25,14 @@ def strip_topsoil(hru: Hru, sediment: Lanes, runoff: Lanes) -> None:
     eroded_share = 0.001 * sediment / hru.hectares * top.parts_per_million
     enrichment = enrichment_ratio(0.1 * sediment / (hru.hectares * runoff + 1e-6))
     ratio = hru.nitrogen_enrichment if hru.nitrogen_enrichment > 0.001 else enrichment
-    left = maximum(1 - ratio * eroded_share, 0.0)
-    pools.fresh_nitrogen *= left
-    pools.active_nitrogen *= left
-    pools.stable_nitrogen *= left
+    nitrogen_left = maximum(1 - ratio * eroded_share, 0.0)
+    pools.fresh_nitrogen *= nitrogen_left
+    pools.active_nitrogen *= nitrogen_left
+    pools.stable_nitrogen *= nitrogen_left
     ratio = hru.phosphorus_enrichment if hru.phosphorus_enrichment > 0.001 else enrichment
     left = maximum(1 - ratio * eroded_share, 0.0)
+    if hru.organic.model:
+        organic_matter.erode(hru, nitrogen_left, left)
     pools.fresh_phosphorus *= left
     pools.humic_phosphorus *= left
     pools.active_phosphorus *= left

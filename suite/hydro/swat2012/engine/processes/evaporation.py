@@ -46,7 +46,7 @@ def evaporate(model: Model, subbasin: Subbasin, hru: Hru, day: Day, albedo: Lane
     from_soil = demand
     if any_lane(hru.snow > 0) or day.index == 0:
         from_soil = demand - sublimate(subbasin, hru, day, demand)
-    unmet, total = from_soil, hru.field_capacity
+    unmet, total = from_soil, hru.field_capacity + hru.clogged_capacity
     for position, layer in enumerate(hru.soil):
         if position < 2 or any_lane(layer.evaporation_share > 0):
             lost = minimum(layer_evaporation(from_soil * layer.evaporation_share, water(layer), wetness(layer)), unmet)

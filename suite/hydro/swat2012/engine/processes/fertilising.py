@@ -2,17 +2,25 @@
 
 from suite.hydro.lanes import Lanes, Mask, clip, maximum, minimum, process, rare_process, where
 from suite.hydro.swat2012.engine.model import Model
-from suite.hydro.swat2012.engine.state import Fertiliser, Hru, Pools
+from suite.hydro.swat2012.engine.optional_state import C_FARM
+from suite.hydro.swat2012.engine.soil_options import organic_matter
+from suite.hydro.swat2012.engine.soil_options.organic_matter import Application, Litter
+from suite.hydro.swat2012.engine.state import Fertiliser, Hru
 
 
 @process
 def add_fertiliser(
-    pools: Pools, fertiliser: Fertiliser, amount: Lanes, fresh_share: float, mineral_phosphorus: Lanes
+    hru: Hru, position: int, fertiliser: Fertiliser, amount: Lanes, how: Application, mineral_phosphorus: Lanes
 ) -> None:
-    """Add to one layer. Organic matter is split between the fresh pool and humus."""
+    """Add to one layer. The organic matter of a single application is split between the fresh pool and humus."""
+    pools, fresh_share = hru.soil[position].pools, 0.5 if how == Application.SINGLE else 1.0
     pools.nitrate += amount * fertiliser.nitrate
     pools.ammonium += amount * fertiliser.ammonium
     pools.solution_phosphorus += amount * mineral_phosphorus
+    if hru.organic.model and not (hru.organic.model == C_FARM and how == Application.CONTINUOUS):
+        organic_matter.add_organic_fertiliser(hru, position, fertiliser, amount, how)
+        if hru.organic.model == C_FARM:
+            return
     pools.fresh_nitrogen += amount * fertiliser.organic_nitrogen * fresh_share
     pools.active_nitrogen += amount * fertiliser.organic_nitrogen * (1 - fresh_share)
     pools.fresh_phosphorus += amount * fertiliser.organic_phosphorus * fresh_share
@@ -22,8 +30,8 @@ def add_fertiliser(
 @rare_process
 def fertilise(hru: Hru, fertiliser: Fertiliser, amount: Lanes, surface_share: Lanes, mineral_phosphorus: Lanes) -> None:
     """Split an application between the top 10 mm and the layer below."""
-    add_fertiliser(hru.soil[0].pools, fertiliser, amount * surface_share, 0.5, mineral_phosphorus)
-    add_fertiliser(hru.soil[1].pools, fertiliser, amount * (1 - surface_share), 0.5, mineral_phosphorus)
+    add_fertiliser(hru, 0, fertiliser, amount * surface_share, Application.SINGLE, mineral_phosphorus)
+    add_fertiliser(hru, 1, fertiliser, amount * (1 - surface_share), Application.SINGLE, mineral_phosphorus)
 
 
 @rare_process
@@ -54,7 +62,9 @@ def spread_continuously(hru: Hru) -> None:
     spreading = hru.spreading
     due = spreading.active & (spreading.days_since == spreading.interval)
     amount = where(due, maximum(spreading.amount, 0.0), 0.0)
-    add_fertiliser(hru.soil[0].pools, spreading.fertiliser, amount, 1.0, spreading.fertiliser.mineral_phosphorus)
+    add_fertiliser(
+        hru, 0, spreading.fertiliser, amount, Application.CONTINUOUS, spreading.fertiliser.mineral_phosphorus
+    )
     spreading.days_since = where(due, 1.0, spreading.days_since + 1)
     spreading.days_left -= 1
     spreading.active &= spreading.days_left != 0
@@ -67,6 +77,7 @@ def graze(hru: Hru) -> None:
     feeding = grazing.active & (stand.biomass > grazing.least_biomass)
     eaten = where(feeding, minimum(grazing.eaten, stand.biomass - grazing.least_biomass), 0.0)
     trampled = where(feeding, minimum(grazing.trampled, stand.biomass - eaten - grazing.least_biomass), 0.0)
+    organic_matter.add_litter(hru, 0, Litter.TRAMPLED, trampled > 0, trampled, trampled * stand.nitrogen_share)
     left = 1 - (eaten + trampled) / stand.biomass
     stand.leaf_area = where(feeding, where(stand.biomass > 1, stand.leaf_area * left, 0.05), stand.leaf_area)
     stand.heat_fraction = where(feeding, where(stand.biomass > 1, stand.heat_fraction * left, 0.0), stand.heat_fraction)
@@ -78,5 +89,5 @@ def graze(hru: Hru) -> None:
     top.fresh_nitrogen += trampled * stand.nitrogen_share
     top.fresh_phosphorus += trampled * stand.phosphorus_share
     manure = where(feeding, grazing.manure, 0.0)
-    add_fertiliser(top, grazing.fertiliser, manure, 1.0, grazing.fertiliser.mineral_phosphorus)
+    add_fertiliser(hru, 0, grazing.fertiliser, manure, Application.DUNG, grazing.fertiliser.mineral_phosphorus)
     grazing.active &= grazing.days_left != 0

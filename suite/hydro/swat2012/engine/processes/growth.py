@@ -22,6 +22,7 @@ from suite.hydro.lanes import (
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.fertilising import fertilise_on_stress
 from suite.hydro.swat2012.engine.processes.uptake import take_nutrients
+from suite.hydro.swat2012.engine.soil_options.organic_matter import Litter, add_litter
 from suite.hydro.swat2012.engine.state import Day, Hru
 
 
@@ -145,6 +146,8 @@ def fall_dormant(hru: Hru, falling: Mask) -> None:
     litter = share * stand.biomass
     nitrogen = where(tree, litter * stand.nitrogen_share, share * stand.nitrogen)
     phosphorus = where(tree, litter * stand.phosphorus_share, share * stand.phosphorus)
+    add_litter(hru, 0, Litter.LEAVES, tree, litter, nitrogen)
+    add_litter(hru, 0, Litter.DIED_BACK, perennial, litter, nitrogen)
     top.residue += litter
     top.fresh_nitrogen += nitrogen
     top.fresh_phosphorus += phosphorus

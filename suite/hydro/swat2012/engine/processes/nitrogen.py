@@ -104,7 +104,9 @@ def nitrify(layer: Layer) -> None:
 @process
 def deposit(deposition: Deposition, hru: Hru, water: Lanes) -> None:
     """Add what the air brings, dry and with the water that reaches the ground [mm]."""
-    top = hru.soil[0].pools
+    top = hru.soil[deposition.position].pools
+    if deposition.replaces:
+        top.ammonium = top.nitrate = 0.0
     top.ammonium += deposition.ammonium_in_rain * water + deposition.dry_ammonium
     top.nitrate += deposition.nitrate_in_rain * water + deposition.dry_nitrate
 

@@ -38,6 +38,20 @@ def track_water_table(hru: Hru, thawed: Mask) -> Lanes:
 
 
 @rare_process
+def track_water_table_by_total(hru: Hru, thawed: Mask) -> Lanes:
+    """Move it with the whole soil's change, by the layer that it is in. Below the soil, it counts as at the surface."""
+    depth = hru.drains.water_table_depth
+    moving = thawed & (depth < hru.soil[len(hru.soil) - 1].bottom)
+    lost = rise = 0 * depth
+    for position, layer in enumerate(hru.soil):
+        lost += layer.tracked_surplus - layer.surplus
+        rise = where((depth >= layer.top) | (position == 0), layer.water_table_rise, rise)
+        layer.tracked_surplus = where(moving, layer.surplus, layer.tracked_surplus)
+    hru.drains.water_table_depth = where(moving, minimum(depth + lost * rise, hru.impervious_depth), depth)
+    return hru.impervious_depth - where(moving, hru.drains.water_table_depth, 0.0)
+
+
+@rare_process
 def flow_by_spacing(model: Model, hru: Hru, table_depth: Lanes, running_off: Mask) -> Lanes:
     """Return the drains' flow [mm] by Hooghoudt's equation, or by Kirkham's from a flooded field (ITDRN 1)."""
     drains = hru.drains
@@ -67,7 +81,9 @@ def drain_tiles(model: Model, hru: Hru, runoff: Lanes) -> Lanes:
     flowing = thawed & (hru.tile_depth > 0) & ((excess > 0) | model.drains_by_spacing)
     drained: Lanes = 0.0
     if any_lane(flowing) or model.tracks_water_table:
-        if model.tracks_water_table:
+        if model.tracks_water_table and model.revision.water_table_has_first_formula:
+            height = track_water_table_by_total(hru, thawed)
+        elif model.tracks_water_table:
             height = track_water_table(hru, thawed)
         else:
             height = water_table_height(hru.soil_water, hru.field_capacity, 0.5 * hru.saturation, hru.impervious_depth)

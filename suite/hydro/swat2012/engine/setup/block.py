@@ -15,13 +15,13 @@ from suite.hydro.swat2012.engine.model import Balance, Model, Step, WaterTransfe
 from suite.hydro.swat2012.engine.setup.changes import Changes, set_up_changes, set_up_practices, set_up_stretches
 from suite.hydro.swat2012.engine.setup.crops import Crops, set_up_crops
 from suite.hydro.swat2012.engine.setup.hrus import set_up_hrus
+from suite.hydro.swat2012.engine.setup.layering import MOST_LAYERS
 from suite.hydro.swat2012.engine.setup.sub_daily import set_up_steps_of_day
 from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_subbasins
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.swat2012.engine.setup.water_bodies import set_up_reaches, set_up_reservoirs
 from suite.hydro.swat2012.parameters import OPERATIONS
 from suite.hydro.swat2012.project import LAST_CALENDAR_START, Swat2012Data
-from suite.hydro.swat2012.txtinout.layout import MAX_LAYERS
 from suite.hydro.swat2012.txtinout.network import Code
 
 STRETCH_DAYS = 122
@@ -108,7 +108,7 @@ def set_up_block(
     coupled = any(source != OUTSIDE for source, _ in tables.crops.irrigators) or (values["res", "RES_K"] > 0).any()
     coupled = coupled or len(tables.transfers) > 0 or tables.crops.awaits_monsoon.any()
     stretch_days = 1 if coupled or project.steps_a_day else STRETCH_DAYS
-    hrus, layers = set_up_hrus(values, tables.crops, weather.climate)
+    hrus, soils = set_up_hrus(values, tables.crops, weather.climate)
     subbasins, *subbasin_parts = set_up_subbasins(values, weather, hrus, tables.crops.is_land, stretch_days)
     if project.steps_a_day:
         subbasin_parts += set_up_steps_of_day(values, weather.step_rain, subbasins)
@@ -140,7 +140,7 @@ def set_up_block(
     for name, items in spans.items():
         point(model[name], items)
     workspace = set_up_workspace(model, subbasins)
-    parts = (*subbasin_parts, *step_parts, *workspace, layers, months, no_subbasin, tables, weather)
+    parts = (*subbasin_parts, *step_parts, *workspace, *soils, months, no_subbasin, tables, weather)
     parts += (tables.crops.fertilisers, tables.crops.operations, set_up_practices(values, tables.changes, hrus))
     parts += (_set_up_monsoon(project, hrus, tables.crops.awaits_monsoon),)
     lost_a_curve = np.asarray((had_curves & ~tables.crops.curves_exist).any(axis=0))
@@ -156,10 +156,10 @@ def set_up_workspace(models: Array, subbasins: Array) -> tuple[Array, ...]:
     """Give each model the memory that all its HRUs use in turn, and return that."""
     count, length, most_bands = len(models), subbasins["pet"]["count"][0], subbasins["bands"]["count"].max()
     today, bands = allocate(state.Day, count * length), allocate(state.BandDay, count * length * most_bands)
-    spare_hrus, spare_soil = allocate(state.Hru, count), allocate(state.Layer, count * (MAX_LAYERS + 1))
+    spare_hrus, spare_soil = allocate(state.Hru, count), allocate(state.Layer, count * MOST_LAYERS)
     point(today["bands"], bands, np.full(len(today), most_bands))
     point(models["days"], today, np.full(count, length))
-    point(models["spare_soil"], spare_soil, np.full(count, MAX_LAYERS + 1))
+    point(models["spare_soil"], spare_soil, np.full(count, MOST_LAYERS))
     models["spare_hru"] = addresses(spare_hrus, np.arange(count))
     return today, bands, spare_hrus, spare_soil
 

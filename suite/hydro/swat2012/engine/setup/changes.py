@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from suite.hydro.equations.soil_water import leakage_share
+from suite.hydro.equations.soil_water import equivalent_depth, kirkham_factor, leakage_share
 from suite.hydro.lanes.structs import allocate, point
 from suite.hydro.swat2012.engine.model import PlantUpdate, Stretch
+from suite.hydro.swat2012.engine.setup.crops import alternates_with_water
+from suite.hydro.swat2012.engine.setup.hrus import drain_design
 from suite.hydro.swat2012.engine.setup.soils import soil_depth
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.swat2012.engine.state import DatedPractice
@@ -59,7 +61,11 @@ def set_up_changes(values: Values, is_water: Array) -> Changes:
         return (pd.Timestamp(change.year, 1, 1) - project.period[0]).days + change.day - 1
 
     changed = {int(name.removeprefix("mgt")): new for (kind, name), new in values.changed.items() if kind == "ops"}
-    made = {(hru, practice.line) for hru, practice in project.practices if not is_water[hru]}
+    made = {
+        (hru, practice.line)
+        for hru, practice in project.practices
+        if not is_water[hru] or alternates_with_water(project, hru)
+    }
     rows, hrus = [], []
     updates: dict[int, dict[float, dict[str, Any]]] = defaultdict(dict)
     for row, (hru, practice) in enumerate(project.all_practices):
@@ -95,6 +101,11 @@ def set_up_practices(values: Values, changes: Changes, hrus: Array) -> Array:
     if len(practices):
         practices[:] = changes.practices
         practices["leak"] = leakage_share((practices["impervious_depth"] - soil_depth(values)[of_hru]) / 1000)
+        spacing, radius = (drain_design(values, name)[of_hru] for name in ("SDRAIN", "RE"))
+        impervious_depth = practices["impervious_depth"]
+        below_drains = impervious_depth - practices["value_1"]
+        practices["equivalent_depth"] = equivalent_depth(below_drains, spacing, radius)
+        practices["kirkham_factor"] = kirkham_factor(below_drains, impervious_depth, spacing, radius)
         hrus["has_tiles"][of_hru[practices["code"] == Practice.DRAINS]] = True
         point(hrus["practices"], practices, np.bincount(of_hru, minlength=len(hrus)))
     return practices

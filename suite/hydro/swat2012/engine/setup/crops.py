@@ -16,6 +16,7 @@ from suite.hydro.swat2012.project import Swat2012Data
 from suite.hydro.swat2012.txtinout import databases, schedule
 from suite.hydro.swat2012.txtinout.schedule import Action
 
+FIRST_ROUGHNESS_MM = 20
 IRRIGATIONS = (Action.IRRIGATE, Action.AUTO_IRRIGATE)
 _DEFAULTS: dict[tuple[Action, str], Any] = {
     (Action.IRRIGATE, "mgt6"): 1.0,
@@ -37,6 +38,20 @@ def first_plant(project: Swat2012Data, hru: int) -> int:
     """Return the plant that an HRU starts with: the last that its schedule plants, or else the .mgt file's own."""
     planted = [operation.mgt1 for operation in project.schedules[hru] if operation.action == Action.PLANT]
     return planted[-1] if planted else int(project.inputs["mgt"]["PLANT_ID"][hru])
+
+
+def plants_water(project: Swat2012Data, operation: schedule.Operation) -> bool:
+    return schedule.plants(operation) and project.plants[operation.mgt1].name == "WATR"
+
+
+def starts_as_water(project: Swat2012Data, hru: int) -> bool:
+    return (first := first_plant(project, hru)) > 0 and project.plants[first].name == "WATR"
+
+
+def alternates_with_water(project: Swat2012Data, hru: int) -> bool:
+    """Say whether an HRU's schedule can turn it from land into open water, or back."""
+    is_water = starts_as_water(project, hru)
+    return any(plants_water(project, each) != is_water for each in project.schedules[hru] if schedule.plants(each))
 
 
 def fertiliser_of(operation: schedule.Operation) -> int:
@@ -107,6 +122,7 @@ def set_up_crops(values: Values) -> Crops:
     listed.append(schedule.Operation())
     table = _operations(values, listed)
     table["plant"] = addresses(plants, [plant_row[each.mgt1 if schedule.plants(each) else 0] for each in listed])
+    table["plants_water"] = [plants_water(project, each) for each in listed]
     table["fertiliser"] = addresses(fertilisers, [fertiliser_row.get(fertiliser_of(each), 0) for each in listed])
 
     irrigators: dict[tuple[int, int], list[int]] = {}
@@ -128,7 +144,7 @@ def set_up_crops(values: Values) -> Crops:
         schedule_lengths=np.array([len(operations) + 1 for operations in schedules]),
         of_hrus={
             "first_plant": addresses(plants, [plant_row[number] for number in first]),
-            "is_water": np.array([number > 0 and project.plants[number].name == "WATR" for number in first]),
+            "is_water": np.array([starts_as_water(project, hru) for hru in range(len(mgt))]),
             "is_irrigated": uses(*IRRIGATIONS),
             "is_grazed_or_spread": uses(Action.GRAZE, Action.CONTINUOUS_FERTILISE),
         },
@@ -172,7 +188,7 @@ def _operations(values: Values, listed: list[schedule.Operation]) -> Array:
     for column, value in {
         "mgt4": efficiency,
         "mgt5": np.where((depth > 0) & (depth < 10), 11, depth),
-        "mgt6": roughness,
+        "mgt6": FIRST_ROUGHNESS_MM if old.tillage_leaves_roughness else roughness,
     }.items():
         of[column] = np.where(tilling, value, of[column])
 

@@ -9,7 +9,7 @@ from suite.hydro.equations.soil_water import equivalent_depth, kirkham_factor, s
 from suite.hydro.lanes.structs import allocate, point
 from suite.hydro.swat2012.engine.management.irrigation import OUTSIDE
 from suite.hydro.swat2012.engine.setup import soils
-from suite.hydro.swat2012.engine.setup.crops import Crops
+from suite.hydro.swat2012.engine.setup.crops import FIRST_ROUGHNESS_MM, Crops
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.swat2012.engine.setup.water_bodies import set_up_impoundments
 from suite.hydro.swat2012.engine.state import Hru
@@ -20,8 +20,8 @@ DRAIN_DESIGN = {"RE": 0, "SDRAIN": 0, "DRAIN_CO": 10, "LATKSATF": 0, "SSTMAXD": 
 """The inputs of an .sdr file, with the defaults of their basin-wide values."""
 
 
-def set_up_hrus(values: Values, crops: Crops, climate: Climate) -> tuple[Array, Array]:
-    """Return the HRUs and their layers, without the spans that lead to snow and random numbers."""
+def set_up_hrus(values: Values, crops: Crops, climate: Climate) -> tuple[Array, list[Array]]:
+    """Return the HRUs and their soils, without the spans that lead to snow and random numbers."""
     project = values.project
     subbasin, old = project.hru_subbasin, project.behaviours
     share = values.positive("hru", "HRU_FR", 1e-7)
@@ -131,7 +131,7 @@ def _set_up_tiles(values: Values, hrus: Array) -> None:
             capacity=capacity,
             conductivity_factor=factor,
             depression_storage=storage,
-            roughness=20,
+            roughness=FIRST_ROUGHNESS_MM,
         )
 
 

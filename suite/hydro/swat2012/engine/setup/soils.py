@@ -1,7 +1,5 @@
 """Soil layers: their water capacities, daily drainage shares and first nutrients."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from suite.hydro.equations.curves import s_curve
@@ -17,71 +15,29 @@ from suite.hydro.equations.soil_water import (
     water_table_rise,
 )
 from suite.hydro.lanes.structs import allocate, point
+from suite.hydro.swat2012.engine.setup.layering import Profiles
+from suite.hydro.swat2012.engine.setup.soil_options import set_up_organic_matter, set_up_septic_systems
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
 from suite.hydro.swat2012.engine.state import Layer
-from suite.hydro.swat2012.parameters import layer_counts
-from suite.hydro.swat2012.txtinout.layout import MAX_LAYERS
 
-TOP_LAYER_MM = 10.0
 _CONDUCTIVITY_BY_GROUP = {"A": 50.0, "B": 20.0, "C": 5.0, "D": 2.0}
 
 
-def layering(depths: Array) -> tuple[Array, Array]:
-    """Return how many layers each soil has in SWAT, and whether the first is one split off the top."""
-    split = depths[:, 0] > TOP_LAYER_MM + 0.1
-    return layer_counts(depths) + split, split
-
-
-@dataclass(frozen=True)
-class Profiles:
-    """Which layers of all HRUs, in one list, belong to which HRU and stem from which column of its .sol file."""
-
-    values: Values
-    counts: Array
-    starts: Array
-    hru: Array
-    position: Array
-    column: Array
-
-    @classmethod
-    def of(cls, values: Values) -> "Profiles":
-        """All lanes must have the same `layering`."""
-        counts, split = layering(values["sol", "SOL_Z"][..., 0])
-        starts, hru = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
-        position = np.arange(len(hru)) - starts[hru]
-        return cls(values, counts, starts, hru, position, np.maximum(position - split[hru], 0))
-
-    def __getitem__(self, name: str) -> Array:
-        return self.values["sol", name][self.hru, self.column]
-
-    def total(self, by_layer: Array) -> Array:
-        return np.add.reduceat(by_layer, self.starts)
-
-    def chemistry(self, name: str) -> Array:
-        """Return a row of the .chm files."""
-        # Where any soil of the basin has seven layers or more, SWAT reads two lines for each row, and so slips.
-        if ((self.values["sol", "SOL_Z"][..., 0] > 0.001).sum(axis=1) > MAX_LAYERS - 4).any():
-            name = {"SOL_NO3": "SOL_NO3", "SOL_ORGN": "SOL_SOLP", "SOL_SOLP": "PPERCO_SUB"}.get(name, "")
-            if not name:
-                return np.zeros((len(self.hru), 1))
-            return self.values["chm", name][self.hru, self.column]
-        column = np.minimum(self.position, MAX_LAYERS - 1) if name == "PPERCO_SUB" else self.column
-        return self.values["chm", name][self.hru, column]
-
-
-def set_up_soils(values: Values, hrus: Array, first_wetness: Array, first_temperature: Array) -> tuple[Array, Array]:
-    """Give the HRUs their layers. Return the layers, and each HRU's greatest conductivity [mm/h].
+def set_up_soils(
+    values: Values, hrus: Array, first_wetness: Array, first_temperature: Array
+) -> tuple[list[Array], Array]:
+    """Give the HRUs their layers. Return all that they now point to, and each HRU's greatest conductivity [mm/h].
 
     ``first_wetness`` (a share of field capacity) and ``first_temperature`` have a row for each HRU.
     """
     soil = Profiles.of(values)
     hru, is_top = soil.hru, (soil.position == 0)[:, None]
     last = soil.starts + soil.counts - 1
-    bottom = np.where(is_top & (soil["SOL_Z"] > TOP_LAYER_MM + 0.1), TOP_LAYER_MM, soil["SOL_Z"])
+    bottom = soil.bottom
     top = np.where(is_top, 0, np.roll(bottom, 1, axis=0))
     thickness, middle = bottom - top, (top + bottom) / 2
     density = np.minimum(np.where(soil["SOL_BD"] > 1e-6, soil["SOL_BD"], 1.3), 2)
-    wilting, capacity, porosity = water_contents(soil["CLAY"], density, np.clip(soil["SOL_AWC"], 0.01, 0.8))
+    wilting, capacity, porosity = contents = water_contents(soil["CLAY"], density, np.clip(soil["SOL_AWC"], 0.01, 0.8))
     field_capacity, saturation = (capacity - wilting) * thickness, (porosity - wilting) * thickness
 
     groups = values.project.inputs["sol"]["HYDGRP"]
@@ -154,14 +110,13 @@ def set_up_soils(values: Values, hrus: Array, first_wetness: Array, first_temper
         per_thermal_capacity=1 / ((0.356 - 0.144 * mean_density) * bottom[last]),
         phosphorus_in_runoff=1 / (100 * kilograms[soil.starts] * values.of_hru("PHOSKD", 175)),
     )
-    # SWAT looks at the second layer even of a soil that has one, and finds zeros.
-    rooms = np.maximum(soil.counts, 2)
-    starts = np.cumsum(rooms) - rooms
-    if (rooms > soil.counts).any():
-        filled, layers = layers, allocate(Layer, rooms.sum())
-        layers[starts[hru] + soil.position] = filled
-    point(hrus["soil"], layers, soil.counts, starts)
-    return layers, np.maximum.reduceat(conductivity, soil.starts)
+    organic = set_up_organic_matter(soil, hrus, layers, contents)
+    septic = set_up_septic_systems(soil, hrus, layers, contents, conductivity, slope(values) / lateral_length(values))
+    if (soil.rooms > soil.counts).any():
+        filled, layers = layers, allocate(Layer, soil.rooms.sum())
+        layers[soil.places] = filled
+    point(hrus["soil"], layers, soil.counts, soil.places[soil.starts])
+    return [layers, organic, septic], np.maximum.reduceat(conductivity, soil.starts)
 
 
 def _set_up_nutrients(soil: Profiles, layers: Array, bottom: Array, kilograms: Array) -> None:
@@ -226,5 +181,5 @@ def lateral_length(values: Values) -> Array:
 
 def soil_depth(values: Values) -> Array:
     """Return mm."""
-    depths = values["sol", "SOL_Z"]
-    return depths[np.arange(len(depths)), layer_counts(depths[..., 0]) - 1]
+    soil = Profiles.of(values)
+    return soil.bottom[soil.starts + soil.counts - 1]

@@ -75,7 +75,12 @@ def _set_up_deposition(project: Swat2012Data, month: Array) -> tuple[Array, Arra
     """Return the step that each day uses, and the deposition by subbasin and step."""
     rates, first_month = project.deposition
     rates = rates[np.minimum(project.numbers(Code.SUBBASIN), len(rates)) - 1]  # its rows go by subbasin number
-    if first_month is None:
+    old, is_daily = project.behaviours, project.inputs["bsn"].one("IATMODEP") == 2
+    replaces = first_month is not None and old.monthly_deposition_replaces_nitrogen
+    if is_daily:
+        step, days = np.arange(len(month)), np.array([1])
+        rates = rates * [1, not old.daily_deposition_loses_nitrate_in_rain, 1, 1]
+    elif first_month is None:
         rates = np.where(np.isnan(rates), positive(project.inputs["bsn"]["RCN"], 1) * [0, 1, 0, 0], rates)
         step, days = np.zeros(len(month), int), np.array([365])
     else:
@@ -87,7 +92,9 @@ def _set_up_deposition(project: Swat2012Data, month: Array) -> tuple[Array, Arra
         rates = np.pad(rates, ((0, 0), (0, 1), (0, 0)))[:, row[first_days]]
         periods = project.days[first_days].to_period("M")
         days = np.asarray(periods.end_time.day_of_year)
-        if project.behaviours.monthly_deposition_divides_by_days_before:
+        if replaces:
+            days = np.array([1])
+        elif old.monthly_deposition_divides_by_days_before:
             # That is zero in January. SWAT's nitrate is then no longer a number, and no plant is short of it again.
             days = np.maximum(days - np.asarray(periods.days_in_month), 1)
             rates[:, np.logical_or.accumulate(days == 1), 3] = _ENDLESS_NITRATE
@@ -99,6 +106,8 @@ def _set_up_deposition(project: Swat2012Data, month: Array) -> tuple[Array, Arra
         nitrate_in_rain=0.01 * rates[..., 1],
         dry_ammonium=rates[..., 2] / days,
         dry_nitrate=rates[..., 3] / days,
+        position=is_daily,  # SWAT puts daily deposition below the top 10 mm
+        replaces=replaces,
     )
     return step, deposition
 

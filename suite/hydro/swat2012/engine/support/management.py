@@ -12,7 +12,7 @@ from suite.hydro.swat2012.engine.setup.crops import IRRIGATIONS, fertiliser_of, 
 from suite.hydro.swat2012.engine.setup.hrus import drain_design
 from suite.hydro.swat2012.engine.setup.soils import impervious_depth
 from suite.hydro.swat2012.engine.setup.values import Array, Values
-from suite.hydro.swat2012.engine.support.refusal import REMEDY, lacks, refuse_others, refuse_where
+from suite.hydro.swat2012.engine.support.refusal import refuse_others
 from suite.hydro.swat2012.project import Swat2012Data, hru_file
 from suite.hydro.swat2012.txtinout.dated import Practice
 from suite.hydro.swat2012.txtinout.schedule import Action, plants
@@ -29,19 +29,15 @@ def management_faults(project: Swat2012Data) -> Iterator[InputError]:
     yield from practice_faults(project)
 
 
-def drain_faults(project: Swat2012Data, drained: Array) -> Iterator[InputError]:
+def drain_faults(project: Swat2012Data, drained: Array, new_depth: float = 0) -> Iterator[InputError]:
+    """``new_depth`` is the DEP_IMP [mm] that comes with new drains."""
     bsn, values = project.inputs["bsn"], Values(project, {})
-    if drained.any() and project.behaviours.water_table_has_first_formula:
-        for name in ("IWTDN", "ISMAX"):
-            yield from refuse_where(
-                project, "bsn", name, bsn[name] != 0, f"this routine of revision {project.revision}"
-            )
     for name in ("RE", "SDRAIN") if bsn.one("ITDRN") == 1 else ():
         for hru in np.flatnonzero(drained & (drain_design(values, name)[:, 0] <= 0)):
             problem = f"With ITDRN 1, SWAT would divide by this HRU's {name}, which is 0."
             yield project.fault("mgt", hru, problem, f"Give {name} in an .sdr file, or {name}_BSN in the .bsn file.")
     if bsn.one("ITDRN") == 1 and project.behaviours.single_precision:
-        too_far = drain_design(values, "SDRAIN") > _WIDEST_SPACING * impervious_depth(values)
+        too_far = drain_design(values, "SDRAIN") > _WIDEST_SPACING * (new_depth or impervious_depth(values))
         for hru in np.flatnonzero(drained & too_far[:, 0]):
             problem = f"With SDRAIN over {_WIDEST_SPACING} times DEP_IMP, revision {project.revision} loses its flow."
             yield project.fault("hru", hru, problem, "Correct one of them, or use a later revision.", "DEP_IMP")
@@ -80,20 +76,15 @@ def schedule_faults(project: Swat2012Data) -> Iterator[InputError]:
                 elif (database, number) not in noted:  # SWAT runs such a project, and real ones exist
                     noted.add((database, number))
                     logging.getLogger(__name__).warning("%s: %s Those operations do nothing.", mgt.files[hru], problem)
-        if len({project.plants[number].name == "WATR" for number in planted}) > 1:
-            yield project.fault("mgt", hru, lacks("a rotation of open water and plants"), REMEDY)
 
 
 def practice_faults(project: Swat2012Data) -> Iterator[InputError]:
     for hru, practice in project.practices:
-        name, problem = hru_file(project.hru_lines[hru], "ops"), None
-        if practice.code == Practice.DRAINS and project.inputs["bsn"].one("ITDRN") == 1:
-            problem, remedy = lacks("new drains in a run with ITDRN 1"), REMEDY
-        elif (
-            practice.code != Practice.TERRACES and fields_of(practice.code, practice.values).get("curve_number", 1) <= 0
-        ):
-            problem, remedy = "The practice has no curve number, and SWAT would divide by it.", "Give it one."
-        if problem:
-            yield project.files.fault(name, practice.line, problem, remedy)
+        name, fields = hru_file(project.hru_lines[hru], "ops"), fields_of(practice.code, practice.values)
+        if practice.code != Practice.TERRACES and fields.get("curve_number", 1) <= 0:
+            problem = "The practice has no curve number, and SWAT would divide by it."
+            yield project.files.fault(name, practice.line, problem, "Give it one.")
         if practice.code == Practice.DRAINS:
-            yield from drain_faults(project, np.arange(len(project.hru_lines)) == hru)
+            yield from drain_faults(
+                project, np.arange(len(project.hru_lines)) == hru, fields["impervious_depth"] or 6000
+            )
