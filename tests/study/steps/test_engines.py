@@ -23,6 +23,7 @@ from tests.hydro.running.test_executable import eventually
 from tests.hydro.swat2012.executable.test_swat2012 import RECORDED
 from tests.study.test_commands import swatsuite
 from tests.study.test_reruns import tables
+from tests.support import stand_in
 from tests.support.executable import execute
 from tests.support.small_basin import STUDY, write_study
 from tests.support.stand_in import install
@@ -169,8 +170,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_tables_of_a_local_run(basin, da
     assert tables(remote) == tables(suite.compare_study(study, tmp_path / "local"))
 
     # The stand-in keeps its notes beside itself, and a worker gets only the program, so a script passes the work on.
-    (script := tmp_path / "swat").write_text(f"#!/bin/sh\nexec '{swat.path}'\n")
-    script.chmod(0o700)
+    script = stand_in.as_program(
+        tmp_path / "swat", f"import subprocess as s\nraise SystemExit(s.call({str(swat.path)!a}))"
+    )
     pd.DataFrame({"set": list("abc"), "v__ALPHA_BF.gw": [0.1, 0.2, 0.3]}).to_csv(tmp_path / "sets.csv", index=False)
     swat.misbehave({"0.2": "crash"})
     options = {"executable": script, "parameters": tmp_path / "sets.csv", "precipitation": basin / "forcing.csv"}
