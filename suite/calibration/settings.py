@@ -92,6 +92,11 @@ class SearchSettings(Settings):
         return usual if self.method == "sufi2" and not self.swat_cup else 0
 
     @property
+    def search_runs(self) -> int:
+        """The runs that can give the best set."""
+        return self.runs * self.iterations + self.polish_runs
+
+    @property
     def polish_follows_iteration(self) -> int:
         """In our own SUFI-2 it follows the first, so that the band lies around its set. Otherwise it comes last."""
         return 1 if self.method == "sufi2" and not self.swat_cup else self.iterations

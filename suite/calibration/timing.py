@@ -32,7 +32,8 @@ TASK = "Fitting the timing"
 
 _GENERATIONS = 5
 """The least of each of the two parts, its first runs included."""
-_LARGEST_GENERATION = 128
+_SMALLEST_GENERATION, _LARGEST_GENERATION = 32, 128
+_SHARE_FOR_FIRST_LOOK = 0.25
 _STILL_FALLING = 0.85
 """A part goes on while two generations leave less than this share of the misfit."""
 _WORTH_A_LOOK, _BEYOND_DOUBT = 0.7, 2
@@ -63,6 +64,7 @@ def fit_offset(
     ranges: Ranges,
     budget: int = MOST_RUNS,
     *,
+    calibration_runs: int | None = None,
     start: Mapping[str, float] | None = None,
     not_zero: Collection[str] = (),
     seed: int = 1,
@@ -70,14 +72,23 @@ def fit_offset(
 ) -> Timing:
     """Fit one offset to the daily observations by NSE, in at most `budget` runs.
 
-    `model_at(hours)` is the model with its rain that much later. The other arguments are those of `calibrate`.
+    `model_at(hours)` is the model with its rain that much later.
+    For a short calibration, of `calibration_runs`, the fit takes a quarter as many, and more only if an offset seems to
+    help. The other arguments are those of `calibrate`.
     """
     model = _Model(model_at, observations, ranges, not_zero, budget, progress)
-    size = min(budget // (2 * _GENERATIONS), _LARGEST_GENERATION)
-    size -= size % (BATCH if size > BATCH else 2)
+    size = largest = _in_whole_batches(min(budget // (2 * _GENERATIONS), _LARGEST_GENERATION))
+    if calibration_runs is not None:
+        affordable = int(_SHARE_FOR_FIRST_LOOK * calibration_runs) // _GENERATIONS
+        size = min(_in_whole_batches(max(affordable, _SMALLEST_GENERATION)), largest)
     fit = _Fit(model, size, np.random.default_rng([seed, 2]))
     if size:
-        fit.move_flow(model.cube.nearest_points(np.array([[(start or {}).get(name, np.nan) for name in ranges]]))[0])
+        fit.begin(model.cube.nearest_points(np.array([[(start or {}).get(name, np.nan) for name in ranges]]))[0])
+        fit.move_flow()
+    if size < largest and fit.gain(fit.rough, fit.rough_hours) >= _WORTH_A_LOOK:
+        # So few runs often favour an offset by luck, or misplace it.
+        fit.size = min(2 * size, largest)
+        fit.move_flow()
     if fit.gain(fit.rough, fit.rough_hours) >= _WORTH_A_LOOK:
         fit.move_rain()
     progress(TASK, budget, budget)
@@ -89,6 +100,10 @@ def fit_offset(
     moved = fit.exact.take(offsets == used)
     tried = moved._replace(points=moved.points[:, :-1]) if is_used else fit.dated
     return Timing(used, table.assign(used=table.index == used).reset_index(), tried, model.done)
+
+
+def _in_whole_batches(runs: int) -> int:
+    return runs - runs % (BATCH if runs > BATCH else 2)
 
 
 def _hours_of(points: np.ndarray) -> np.ndarray:
@@ -106,7 +121,7 @@ class _Fit:
     """
 
     def __init__(self, model: "_Model", size: int, generator: np.random.Generator) -> None:
-        self._model, self._size, self._generator = model, size, generator
+        self._model, self.size, self._generator = model, size, generator
         self.dated = self.rough = Tried.none(model.cube.size)
         self.exact = Tried.none(model.cube.size + 1)
         self._flow_hours = np.empty(0)
@@ -135,14 +150,17 @@ class _Fit:
         share = np.interp(abs(hours), list(LEAST_SHARE_OF_MISFIT), list(LEAST_SHARE_OF_MISFIT.values()))
         return float((as_dated - moved.losses.min()) / max(LEAST_GAIN, share * as_dated))
 
-    def move_flow(self, guess: np.ndarray) -> None:
+    def begin(self, guess: np.ndarray) -> None:
+        """Make the first runs, around a guess and anywhere."""
+        self._run_as_dated(scattered(guess, self.size, self._generator), np.arange(self.size))
+
+    def move_flow(self) -> None:
         """Improve the parameters for the dates as they are, and for the best offset. Every run serves both."""
-        self._run_as_dated(scattered(guess, self._size, self._generator), np.arange(self._size))
         for generation in self._generations(lambda: self.rough, spared=_GENERATIONS):
             progress = min(generation / _GENERATIONS, 0.8)
-            count = round(max(self._size / 2 / TRIALS_A_PARENT, 1) ** (1 - progress))
+            count = round(max(self.size / 2 / TRIALS_A_PARENT, 1) ** (1 - progress))
             halves = [
-                trials(tried, tried.leaders(count), self._size // 2, progress, self._generator)
+                trials(tried, tried.leaders(count), self.size // 2, progress, self._generator)
                 for tried in (self.dated, self.rough)
             ]
             self._run_as_dated(*map(np.concatenate, zip(*halves, strict=True)))
@@ -152,7 +170,7 @@ class _Fit:
 
         A narrow lead may only be the optimiser's luck, so it gives the next generation to the dates as they are.
         """
-        points = self.rough.best(self._size // 2).points
+        points = self.rough.best(self.size // 2).points
         for side in (-STEP_HOURS, STEP_HOURS):
             self._run_moved(points, np.arange(len(points)), self.rough_hours + side)
         for generation in self._generations(lambda: self.exact, spared=0):
@@ -161,7 +179,7 @@ class _Fit:
                 self._challenge(progress)
                 continue
             parents = self.exact.leaders(max(_GENERATIONS - 1 - generation, 1))
-            points, families = trials(self.exact, parents, self._size, progress, self._generator)
+            points, families = trials(self.exact, parents, self.size, progress, self._generator)
             # The runs of a batch share their rain, so the earlier and the later half each get one offset.
             for rows in np.split(points[:, -1].argsort(kind="stable"), 2):
                 self._run_moved(points[rows, :-1], families[rows], float(np.median(_hours_of(points[rows]))))
@@ -169,7 +187,7 @@ class _Fit:
     def _generations(self, tried: Callable[[], Tried], spared: int) -> Iterator[int]:
         """Count the generations after a part's first runs, for as long as they pay and leave runs for `spared` more."""
         misfits: list[float] = []
-        while len(tried().losses) and self._model.left >= (1 + spared) * self._size:
+        while len(tried().losses) and self._model.left >= (1 + spared) * self.size:
             misfits.append(tried().losses.min())
             has_settled = len(misfits) >= _GENERATIONS and misfits[-1] > _STILL_FALLING * misfits[-3] - LEAST_GAIN / 10
             if has_settled:
@@ -178,9 +196,9 @@ class _Fit:
 
     def _challenge(self, progress: float) -> None:
         """Run the offset's best sets with the dates as they are, and steps from the best that those already have."""
-        best = self.exact.take(self.exact.losses.argsort(kind="stable")[: self._size // 8])
+        best = self.exact.take(self.exact.losses.argsort(kind="stable")[: self.size // 8])
         parents = np.append(self.dated.leaders(2), self.rough.leaders(1))  # the two have the same rows
-        points, families = trials(self.dated, parents, self._size - len(best.losses), progress, self._generator)
+        points, families = trials(self.dated, parents, self.size - len(best.losses), progress, self._generator)
         self._run_as_dated(np.vstack([best.points[:, :-1], points]), np.append(best.families, families))
 
     def _run_as_dated(self, points: np.ndarray, families: np.ndarray) -> None:

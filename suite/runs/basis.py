@@ -32,6 +32,7 @@ CHANGES: tuple[tuple[str, str], ...] = (
         (method, "A faster training would give other weights for the same seed.")
         for method in ("lstm", "cnn-lstm", "a-cnn-lstm", "transformer")
     ),
+    (CALIBRATION, "A short calibration would fit the time offset in fewer runs."),
 )
 """Each change of results since format 1, oldest first, with what it bears on.
 

@@ -13,7 +13,7 @@ def flow(hours, share=0.4, recession=0.7):
     return lfilter([share * (1 - recession)], [1, -recession], later)
 
 
-def fit(observed, budget=800, spoil=1.0):
+def fit(observed, budget=800, spoil=1.0, **options):
     made = []
 
     def model_at(hours):
@@ -24,7 +24,7 @@ def fit(observed, budget=800, spoil=1.0):
 
         return simulate
 
-    timing = fit_offset(model_at, [Observation(1, observed)], BOUNDS, budget)
+    timing = fit_offset(model_at, [Observation(1, observed)], BOUNDS, budget, **options)
     assert len(made) <= budget
     return timing
 
@@ -40,6 +40,20 @@ def test_a_known_offset_is_recovered_within_three_hours(hours):
 @pytest.mark.parametrize("seed", range(3))
 def test_no_offset_is_found_where_there_is_none(seed):
     assert fit(TRUTH * np.random.default_rng(seed).lognormal(0, 0.15 * seed, len(DAYS))).hours == 0
+
+
+@pytest.mark.parametrize(("calibration_runs", "expected"), [(20, 160), (1280, 320), (3664, 640)])
+def test_without_an_offset_the_fit_takes_a_quarter_as_many_runs_as_a_short_calibration(calibration_runs, expected):
+    noisy = TRUTH * np.random.default_rng(1).lognormal(0, 0.15, len(DAYS))
+    timing = fit(noisy, 2560, calibration_runs=calibration_runs)
+    assert (timing.hours, timing.runs) == (0, expected)
+
+
+@pytest.mark.parametrize("hours", [-30, 10, 43])
+def test_a_short_calibration_still_recovers_an_offset_in_fewer_runs(hours):
+    observed = pd.Series(flow(hours) * np.random.default_rng(1).lognormal(0, 0.1, len(DAYS)), DAYS)
+    short, usual = fit(observed, 2560, calibration_runs=384), fit(observed, 2560)
+    assert short.hours == pytest.approx(hours, abs=3) and short.runs < 0.7 * usual.runs
 
 
 @pytest.mark.parametrize(("budget", "spoil"), [(16, 1.0), (200, np.nan)])

@@ -77,6 +77,7 @@ class Search:
                 self._observations([name]),
                 ranges,
                 self._timing_runs,
+                calibration_runs=self._settings.search_runs if self._engine == "embedded" else None,
                 start=hydro.own_values(project, ranges) | plan.inputs.start_values,
                 not_zero=project.not_zero(list(ranges)),
                 seed=plan.study.seed,
