@@ -64,9 +64,10 @@ def apply_edits(
     A changed value is clipped to the project's `value_limits`, if it has any, and to what is possible.
     """
     values: dict[tuple[str, str], NDArray[Any]] = {}
+    amounts = dict(zip(sets.columns.tolist(), sets.to_numpy(float, copy=True).T, strict=True))
     for edit in edits:
         old = values.get((edit.file, edit.name), edit.shipped[..., None])
-        new = changed(old, edit.how, sets[edit.column].to_numpy(float))
+        new = changed(old, edit.how, amounts[edit.column])
         if clip:
             low, high = edit.parameter.possible
             if edit.parameter is not RAIN_SCALE and edit.parameter.name in project.value_limits:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.signal import find_peaks
 
 from suite.periods import Period
 
@@ -23,6 +22,8 @@ COLUMNS = (
 
 def largest_floods(observed: pd.Series) -> list[Period]:
     """Return the first and last day of the largest floods in a daily series, the largest first. No two share a day."""
+    from scipy.signal import find_peaks  # slow to import, and most commands do without
+
     if observed.empty:
         return []
     days = pd.date_range(observed.index[0], observed.index[-1])

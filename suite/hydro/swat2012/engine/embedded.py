@@ -1,7 +1,7 @@
 """SWAT2012's embedded engine as a `Kernel`."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import get_type_hints
 
 import numpy as np
@@ -42,6 +42,7 @@ class Swat2012Kernel:
             for hru, operations in enumerate(project.schedules)
         )
         self.project, self.wide_lanes = project, WIDE_LANES if suits_wide_blocks() else LANES
+        self._edits = cache(partial(check_parameters, project))  # a calibration comes back with the same names
         self._tables_by_width: dict[int, BasinTables] = {}
         self.block_bytes = len(layers) * dtype(Hru).itemsize + int(layers.sum()) * dtype(Layer).itemsize
 
@@ -61,7 +62,7 @@ class Swat2012Kernel:
         """
         if self._sets_run_alone:
             return [[row] for row in range(len(sets))]
-        edits = check_parameters(self.project, sets.columns)
+        edits = self._edits(tuple(sets.columns))
         depth_edits = [edit for edit in edits if edit.name == "SOL_Z"]
         shared = sets[[edit.column for edit in edits if is_shared(self.project, edit)]].to_numpy(float)
         if not depth_edits and not shared.size:
@@ -76,7 +77,7 @@ class Swat2012Kernel:
         return groups.values()
 
     def set_up(self, names: pd.Index) -> SetUpBlock:
-        edits = check_parameters(self.project, names)
+        edits = self._edits(tuple(names))
         check_brought_in(self.project, {edit.parameter.name for edit in edits})
         self._tables()  # which refuses a faulty schedule or record
         return partial(self._set_up_block, edits)
