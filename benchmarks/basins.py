@@ -1,11 +1,15 @@
 """Calibrate four real basins with the default settings, and judge the fit, the 95PPU and the prediction interval.
 
     python -m benchmarks.basins DATA [BASIN ...]
-    python -m benchmarks.basins DATA [BASIN ...] --beside CHECKOUT [--seeds 10]
+    python -m benchmarks.basins DATA [BASIN ...] --seeds 10
+    python -m benchmarks.basins DATA [BASIN ...] --seeds 2 --beside CHECKOUT
 
 DATA holds swat2012/ and precip/. Each project runs as revision 692. Santa Lucía has its rain gauges, CHIRPS and
-xgboost, and the others their own rain. The second form compares the CPU time and the calibration NSE with those of a
-checkout of release 0.2.0. Each calibration is a process of its own, so its start-up counts.
+xgboost, and the others their own rain.
+
+With --seeds, it gives the calibration NSE and the CPU time of `swatsuite calibrate --workers 1` for each seed, and
+their medians. With --beside, a checkout of release 0.2.0 takes turns with this one. A seed takes about one minute, and
+two more beside 0.2.0. Only the times need a quiet machine.
 """
 
 import argparse
@@ -23,6 +27,7 @@ import yaml
 
 import suite
 
+THIS_CHECKOUT = Path(__file__).resolve().parents[1]
 REVISION = {"revision": "692", "engine": "embedded"}
 PERIODS = {
     "santa-lucia": ([2002, 2007], [2008, 2011]),
@@ -35,7 +40,7 @@ PERIODS = {
 def study_of(data, basin, folder):
     source = data / "swat2012" / basin
     if basin == "santa-lucia":
-        text = (Path(__file__).parents[1] / "scenarios/santa-lucia.yaml").read_text("utf-8")
+        text = (THIS_CHECKOUT / "scenarios/santa-lucia.yaml").read_text("utf-8")
         study = yaml.safe_load(text.replace("../../shared/data", data.as_posix()))
         study["scenarios"] = {name: study["scenarios"][name] for name in ("OBS", "CHIRPS")}
         study["scenarios"]["XGB"] = {"method": "xgboost", "products": ["CHIRPS"]}
@@ -55,24 +60,49 @@ def written(study, file):
     return file
 
 
-def calibrated_by(checkout, file):
-    """Return the calibration NSE and the CPU seconds of a checkout's calibration."""
-    program, before = "import sys, suite; suite.calibrate_study(sys.argv[1], workers=1)", os.times()
-    command, environment = [sys.executable, "-c", program, file], os.environ | {"PYTHONPATH": str(checkout)}
-    subprocess.run(command, check=True, capture_output=True, cwd=checkout, env=environment)
-    seconds = sum(os.times()[2:4]) - sum(before[2:4])
+def cpu_seconds(checkout, program, *arguments):
+    """Run a program on a checkout's code. Python keeps its bytecode, as it does for an installed package."""
+    environment = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
+    command, before = [sys.executable, "-c", program, *arguments], os.times()
+    finished = subprocess.run(command, capture_output=True, text=True, cwd=checkout, env=environment)
+    if finished.returncode:
+        sys.exit(finished.stderr)
+    return sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def calibrated_by(checkout, study, file):
+    """Return the calibration NSE and the CPU seconds of a checkout's command."""
+    swat = study["swat"] | (REVISION if checkout == THIS_CHECKOUT else {})
+    written(study | {"swat": swat, "scenarios": {"OBS": {"method": "gauges"}}}, file)
+    seconds = cpu_seconds(checkout, "from suite.cli import main; main()", "calibrate", file, "--workers=1")
     steps = json.loads((file.with_name(f"{file.stem}-run") / "provenance.json").read_text("utf-8"))["steps"]
     return steps["calibration"]["best_goal"], seconds
 
 
-def compare_speed(study, folder, release, seeds):
-    study["scenarios"] = {"OBS": {"method": "gauges"}}
-    for label, checkout, swat in (("0.2.0", release, {}), ("now", Path(__file__).parents[1], REVISION)):
-        studies = (study | {"seed": seed, "swat": study["swat"] | swat} for seed in range(1, seeds + 1))
-        files = [written(each, folder / f"{label}-{each['seed']}.yaml") for each in studies]
-        scores, seconds = zip(*(calibrated_by(checkout.resolve(), file) for file in files), strict=True)
-        nse = f"{statistics.median(scores):.4f} ({min(scores):.4f} to {max(scores):.4f})"
-        print(f"{label:6} median NSE {nse}, median CPU {statistics.median(seconds):.1f} s", flush=True)
+def start_up_seconds(checkout, data):
+    """Let a checkout compile its engine. Return how long it then takes to start Python and to import its code."""
+    with tempfile.TemporaryDirectory() as scratch:
+        study = study_of(data, "huancane", scratch)
+        calibrated_by(checkout, study | {"calibration": {"runs": 64, "iterations": 1}}, Path(scratch, "first.yaml"))
+    program = "import gc; gc.disable(); import suite.cli; suite.calibrate_study; gc.freeze()"
+    return min(cpu_seconds(checkout, program) for _ in range(3))
+
+
+def compare_seeds(study, folder, checkouts, start_ups, seeds):
+    results = {label: [] for label in checkouts}
+    for seed in range(1, seeds + 1):
+        for label, checkout in checkouts.items():
+            nse, seconds = calibrated_by(checkout, study | {"seed": seed}, folder / f"{label}-{seed}.yaml")
+            results[label].append((nse, seconds))
+            print(f"  seed {seed:2} {label:6} NSE {nse:.4f}, {seconds:.1f} CPU s", flush=True)
+    times = {}
+    for label, pairs in results.items():
+        nse, seconds = map(statistics.median, zip(*pairs, strict=True))
+        times[label] = seconds, seconds - start_ups[label]
+        print(f"  median  {label:6} NSE {nse:.4f}, {seconds:.1f} CPU s, of which start-up {start_ups[label]:.1f}")
+    if len(times) > 1:
+        whole, after = (now / earlier for now, earlier in zip(times["now"], times["0.2.0"], strict=True))
+        print(f"  ratio of the times {whole:.2f}, and {after:.2f} without start-up", flush=True)
 
 
 def judge(run):
@@ -94,15 +124,18 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("basins", nargs="*", default=list(PERIODS))
     parser.add_argument("--beside", type=Path)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int)
     options = parser.parse_args()
     logging.disable(logging.WARNING)
+    seeds = options.seeds or (2 if options.beside else 0)
+    checkouts = ({"0.2.0": options.beside.resolve()} if options.beside else {}) | {"now": THIS_CHECKOUT}
+    start_ups = {label: start_up_seconds(each, options.data.resolve()) for label, each in checkouts.items() if seeds}
     for name in options.basins:
         with tempfile.TemporaryDirectory() as scratch:
             print(name, flush=True)
             study = study_of(options.data.resolve(), name, scratch)
-            if options.beside:
-                compare_speed(study, Path(scratch), options.beside, options.seeds)
+            if seeds:
+                compare_seeds(study, Path(scratch), checkouts, start_ups, seeds)
             else:
                 study["swat"] |= REVISION
                 judge(suite.open_run(suite.compare_study(written(study, Path(scratch, "study.yaml")))))
