@@ -84,8 +84,8 @@ def _as_table(records: Records, path: Path, layout: TableLayout) -> DatedTable:
     else:
         ids = pd.Series(records.stations, lines, object)
     values = long_form.widen(numbers, ids, days, path)
-    is_last, spelt = long_form.last_ids(ids)
-    stations = pd.concat([ids.rename("id"), records.places], axis=1)[is_last].assign(id=spelt.to_numpy())
+    spelt = long_form.spelt_alike(ids).rename("id").astype(object)
+    stations = pd.concat([spelt, records.places], axis=1).drop_duplicates("id", keep="last")
     units = dict.fromkeys(values, records.unit and f"({records.unit})")
     named = records.stations is not None or len(stations) > 1
     return DatedTable(path, values, units, "", months is not None, stations, name, known_format=True, named=named)

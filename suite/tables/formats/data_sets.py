@@ -22,6 +22,8 @@ _RATE_BANDS = ("precipitationCal", "precipitationUncal", "hourlyPrecipRate", "ho
 _CAMELS_FLOW = {
     **dict.fromkeys(("discharge_vol", "discharge_vol_obs", "streamflow_m3s"), "m3/s"),
     **dict.fromkeys(("discharge_spec", "discharge_spec_obs", "streamflow_mm"), "mm/d"),
+    "tsd_q_l": "l/s",
+    "tsd_q_mm": "mm/d",
 }
 _DAILY_IMAGE = r"(?:\d_)*(?:19|20)\d{6}(?:_\w+)?"
 _CARAVAN_WEATHER = r"total_precipitation_sum|potential_evaporation_sum|temperature_2m_m|_layer_1_mean|_equivalent_mean"
@@ -56,12 +58,16 @@ def cfsr(file: Document) -> Records | None:
 
 
 def earth_engine(file: Document) -> Records | None:
-    """Earth Engine's tables. Their ``system:index`` joins the image's name, often a date, to the feature's."""
-    if file.wants_flow or not (sheet := file.sheet("system:index")):
+    """Earth Engine's tables. Their ``system:index`` joins the image's name, often a date, to the feature's.
+
+    A chart or an export of chosen columns has none, but a band that is a rate must not pass for a day's depth there.
+    """
+    if file.wants_flow or not (sheet := next(filter(None, map(file.sheet, ("system:index", *_RATE_BANDS))), None)):
         return None
-    if bands := [name for name in sheet.names if re.match(r"(?:19|20)\d{6}_", name)]:
+    if bands := [name for name in sheet.names if re.match(r"(?:19|20)\d{6}(?:_|$)", name)]:
         return _earth_engine_bands(file, sheet, bands)
-    index = sheet.column("system:index")
+    if (index := sheet.optional_column("system:index")) is None:
+        index = pd.Series("", sheet.rows.index, object)
     in_index = index.str.extract(r"^(?:\w+?_)??(?P<date>(?:19|20)\d{6})(?:T\d+)?(?:_(?P<feature>\w+))?$").fillna("")
     if date_columns(sheet.names):
         dates = dates_of(sheet)
@@ -69,7 +75,13 @@ def earth_engine(file: Document) -> Records | None:
         starts = sheet.optional_column("system:time_start", "imageId")
         dates = in_index[["date"]] if starts is None else starts.to_frame()
     dates = dates.replace(r"^(\d{8})(?:T\d+|_\w+)$", r"\1", regex=True).map(_from_milliseconds)
+    images = sheet.column("imageId") if find_column(sheet.names, "imageId") else index
 
+    ids = [name for name in sheet.names if file.layout.expects(name) and not RAIN.units_in(name)]
+    if ids and not file.layout.value_column:  # a column for each station
+        cells = columns(sheet, *ids).stack()
+        values, stations = cells.droplevel(1).rename("value"), cells.index.get_level_values(1)
+        return Records(dates.loc[values.index], values, _band_unit(values, images), pd.Series(stations, values.index))
     name = _rain_band(file, sheet.names)
     places, stations = _points(sheet), sheet.optional_column(*STATION, *PERHAPS_STATION)
     if stations is not None and stations.is_unique and len(stations) > 1 and dates.iloc[:, 0].nunique() > 1:
@@ -77,7 +89,6 @@ def earth_engine(file: Document) -> Records | None:
     if stations is None and places is None and in_index["feature"].nunique() > 1:
         stations = in_index["feature"]
     values = sheet.column(name)
-    images = sheet.column("imageId", "system:index")
     return Records(dates, values, _band_unit(values, images), stations, places)
 
 
@@ -90,15 +101,15 @@ def earth_engine_region(file: Document) -> Records | None:
 
 
 def _earth_engine_bands(file: Document, sheet: Sheet, bands: list[str]) -> Records:
-    """After ``toBands``, a row is a feature, and a column is named for a day and a band."""
+    """A row is a feature. A column is named for a day and, after ``toBands``, for a band."""
     names = list(dict.fromkeys(band[9:] for band in bands))
-    name = _rain_band(file, names)
-    cells = sheet.cells([at for at, band in enumerate(sheet.names) if band[:8].isdigit() and band[9:] == name]).stack()
+    name = _rain_band(file, names) if any(names) else ""
+    cells = sheet.cells([sheet.names.index(band) for band in bands if band[9:] == name]).stack()
     lines, places = cells.index.get_level_values(0), _points(sheet)
     dates = pd.DataFrame({"date": cells.index.get_level_values(1).str[:8]}, lines)
     stations = sheet.column(find_column(sheet.names, *STATION, *PERHAPS_STATION) or "system:index")
     places = None if places is None else places.loc[lines]
-    values = cells.set_axis(lines).rename(name)
+    values = cells.set_axis(lines).rename(name or "value")
     return Records(dates, values, _band_unit(values, dates["date"]), stations[lines], places)
 
 
@@ -148,16 +159,17 @@ def camels_us_flow(file: Document) -> Records | None:
 
 
 def camels(file: Document) -> Records | None:
-    """A basin's series in CAMELS for the United States (forcing), Britain, Germany, Switzerland or Brazil."""
+    """A basin's series in CAMELS for the United States (forcing), Britain, France, Germany, Switzerland or Brazil."""
     sheet = next(filter(None, map(file.sheet, _CAMELS_FLOW)), None)
     if file.find(r"^Year\s+Mnth\s+Day\s+Hr\s+dayl"):  # Its columns are parted by both spaces and tabs.
         sheet = parse_sheet(file.text, file.path, lambda cells: "Mnth" in cells, Layout(separator="space"))
     if not sheet:
         return None
-    usual = _CAMELS_FLOW if file.wants_flow else ("precipitation", "precipitation_mean", "prcp")
+    usual = _CAMELS_FLOW if file.wants_flow else ("precipitation", "precipitation_mean", "prcp", "tsd_prec")
     name = file.value_column(sheet.names, *usual)
     unit = _CAMELS_FLOW.get(find_column(_CAMELS_FLOW, name) or "") if file.wants_flow else "mm"
-    return Records(dates_of(sheet), sheet.column(name), unit, sheet.optional_column(*STATION))
+    dates = columns(sheet, "tsd_date") if "tsd_date" in sheet.names else dates_of(sheet)
+    return Records(dates, sheet.column(name), unit, sheet.optional_column(*STATION))
 
 
 def caravan(file: Document) -> Records | None:

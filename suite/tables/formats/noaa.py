@@ -34,7 +34,7 @@ def ghcn_dly(file: Document) -> Records | None:
 
 def ghcn_by_element(file: Document) -> Records | None:
     """The archive's files by station and by year: a row for each day and element, usually without a header."""
-    if not (mark := file.find(rf'^"?{_GHCN_ID}"?([,;\t])"?\d{{8}}{GAP}[A-Z][A-Z\d]{{3}}{GAP}-?\d')):
+    if not (mark := file.find(rf'^"?{_GHCN_ID}"?([,;\t])"?\d{{4}}-?\d\d-?\d\d{GAP}[A-Z][A-Z\d]{{3}}{GAP}-?\d')):
         return None
     rows = ((line, [*cells[:2], *cells[3:]]) for line, cells in file.rows(mark[1]) if cells[2:3] == ["PRCP"])
     return _ghcn(file, file.frame(rows, ["id", "date", "PRCP", "measured", "quality"]))
@@ -74,9 +74,9 @@ def _checked(file: Document, values: pd.Series, measured: pd.Series, quality: pd
 
 
 def gsod_csv(file: Document) -> Records | None:
-    """GSOD has GHCN's column names, and a few of its own. Without those, its ids of eleven digits show it."""
+    """GSOD has GHCN's column names, and a few of its own. Without those, its ids of eleven characters show it."""
     own = file.find(r"\b(?:FRSHTT|SNDP|DEWP|TEMP_ATTRIBUTES)\b")
-    if not (own or file.find(r'^"?\d{11}"?[,;\t]')) or not (sheet := file.sheet("STATION", "DATE", "PRCP")):
+    if not (own or file.find(r'^"?[\dA]\d{10}"?[,;\t]')) or not (sheet := file.sheet("STATION", "DATE", "PRCP")):
         return None
     table, flags = columns(sheet, "STATION", "DATE", "PRCP"), sheet.optional_column("PRCP_ATTRIBUTES")
     values = table["PRCP"] if flags is None else _reported(file, table["PRCP"], flags)

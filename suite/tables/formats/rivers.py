@@ -9,6 +9,7 @@ import pandas as pd
 from suite.errors import InputError
 from suite.tables.dates import looks_like_date, month_number, to_dates
 from suite.tables.formats.document import GAP, Document, Records, columns, dates_of
+from suite.tables.long_form import UNITS
 from suite.tables.names import find_column, id_key
 from suite.tables.numbers import BLANKS
 from suite.tables.sheet import announce_dropped
@@ -24,9 +25,9 @@ def grdc(file: Document) -> Records | None:
     """The Global Runoff Data Centre's station files. Older daily and all monthly ones have two series and a flag."""
     if not (sheet := file.sheet("YYYY-MM-DD", "hh:mm")) or not find_column(sheet.names, "Value", "Calculated"):
         return None
-    dates = columns(sheet, "YYYY-MM-DD").replace(r"-00$", "-01", regex=True)
     station = file.find(r"GRDC-No\.?:\s*(\d+)")
     monthly = bool(file.find(r"MEAN MONTHLY DISCHARGE")) or file.path.suffix.lower() == ".mon"
+    dates = columns(sheet, "YYYY-MM-DD").replace(r"-0[01]$" if monthly else "-00$", "", regex=True)
     chosen = file.chosen_column(sheet.names)
     if chosen or not find_column(sheet.names, "Calculated"):
         values = sheet.column(chosen or "Value")
@@ -38,7 +39,8 @@ def grdc(file: Document) -> Records | None:
             values = calculated.mask(calculated.str.startswith("-999"), original)
     if not monthly and (marks := sheet.optional_column("Flag")) is not None:
         values = file.without_flagged(values, marks.str.fullmatch(r"99([.,]0*)?"), "the provider advises against them")
-    return Records(dates, values, "m3/s", station[1] if station else None)
+    by_month = len(dates.iloc[0, 0]) == len("2001-01")
+    return Records(dates, values, "m3/s", station[1] if station else None, monthly=by_month)
 
 
 def usgs_rdb(file: Document) -> Records | None:
@@ -64,17 +66,23 @@ def usgs_rdb(file: Document) -> Records | None:
 
 
 def usgs_csv(file: Document) -> Records | None:
-    """The USGS Water Data API's daily values, in which a row may be of any parameter and statistic."""
-    names = "monitoring_location_id", "parameter_code", "statistic_id", "time", "value"
-    if not (sheet := file.sheet(*names)):
+    """The USGS Water Data API's daily values, in which a row may be of any parameter and statistic.
+
+    Users choose its columns. Without the parameter's, only a column of units tells the unit.
+    """
+    if not (sheet := file.sheet("monitoring_location_id", "time", "value")):
         return None
-    table, (parameter, statistic) = columns(sheet, *names), _usgs_codes(file)
-    codes = table[["parameter_code", "statistic_id"]].map(id_key)  # A spreadsheet drops their leading zeros.
-    wanted = (codes == [id_key(parameter), id_key(statistic)]).all(axis=1)
-    if (table := table[wanted]).empty:
-        raise InputError(f"No row has parameter {parameter} and statistic {statistic}.", file.path, None, _DAILY_VALUES)
-    unit = "cfs" if file.wants_flow else "in"
-    return Records(table[["time"]], table["value"], unit, table[names[0]], None, _USGS_GAPS, _USGS_ZEROS)
+    for name, code in zip(("parameter_code", "statistic_id"), _usgs_codes(file), strict=True):
+        if (codes := sheet.optional_column(name)) is not None:
+            sheet = replace(sheet, rows=sheet.rows[codes.map(id_key) == id_key(code)])  # A spreadsheet drops zeros.
+        if sheet.rows.empty:
+            raise InputError(f"No row has the {name} {code}.", file.path, None, _DAILY_VALUES)
+    is_coded = find_column(sheet.names, "parameter_code")
+    if not is_coded and find_column(sheet.names, *UNITS):
+        return None
+    unit = None if not is_coded else "cfs" if file.wants_flow else "in"
+    sites = sheet.column("monitoring_location_id")
+    return Records(columns(sheet, "time"), sheet.column("value"), unit, sites, None, _USGS_GAPS, _USGS_ZEROS)
 
 
 def usgs_renamed(file: Document) -> Records | None:
@@ -110,7 +118,7 @@ def hydat(file: Document) -> Records | None:
         dates = columns(sheet, "Year").loc[lines].assign(month=cells.index.get_level_values(1))
         dates = dates if days is None else dates.assign(DD=days[lines].to_numpy())
         return Records(dates, cells.set_axis(lines).rename("Value"), "m3/s", ids[lines], monthly=days is None)
-    values = sheet.column(file.value_column(sheet.names, "Value", "Flow", "Value/Valeur"))
+    values = sheet.column(file.value_column(sheet.names, "Value", "Flow", "Value/Valeur", "Valeur", "Débit"))
     if find_column(sheet.names, "MM--YYYY"):
         return Records(columns(sheet, "MM--YYYY"), values, "m3/s", ids, monthly=True)
     return Records(dates_of(sheet), values, "m3/s", ids)

@@ -420,3 +420,51 @@ def test_a_lone_band_is_not_taken_for_rain(rain, text):
     with pytest.raises(InputError, match=r"which column has the precipitation.*LST"):
         rain(text, ["a"])
     assert rain(text, ["a"], value_column="LST") == {"a": days(7.5)}
+
+
+def test_camels_for_france_is_in_litres(flow, rain):
+    text = "# CAMELS-FR\ntsd_date;tsd_q_l;tsd_q_mm;tsd_prec\n" + rows("2004030{day};{value};1;5.5", 2000, "NA")
+    assert flow(text) == days(2)
+    assert flow(text, column="tsd_q_mm", area_km2=172.8) == days(2, 2)
+    assert rain(text, ["a"]) == {"a": days(5.5, 5.5)}
+
+
+def test_the_usgs_service_is_in_cfs_whichever_columns_were_chosen(flow):
+    header, row = "monitoring_location_id,time,value", "USGS-0123,2004-03-01,10"
+    assert flow(f"{header},parameter_code\n{row},00060\n") == days(10 * CFS)
+    assert flow(f"{header},unit_of_measure\n{row},ft^3/s\n", column="value") == days(10 * CFS)
+    with pytest.raises(InputError, match="'units'"):
+        flow(f"{header}\n{row}\n", column="value")
+    with pytest.raises(InputError, match="No row has the parameter_code 00060"):
+        flow(f"{header},parameter_code\n{row},00065\n")
+
+
+def test_grdcs_months_are_monthly_however_few(tmp_path, caplog):
+    text = f"{GRDC}# MEAN MONTHLY DISCHARGE (MQ)\nYYYY-MM-DD;hh:mm; Value\n2004-01-01;--:--; 1.0\n"
+    (tmp_path / "flow.txt").write_text(text, "cp1252")
+    assert read_gauges((Discharge(file=tmp_path / "flow.txt"),), 1)[0].step == "monthly" and not caplog.text
+
+
+def test_hydat_in_french_and_ghcn_with_dashed_dates(flow, rain):
+    assert flow(HYDAT["dates"].replace("Value", "Valeur")) == days(4.5)
+    text = GHCN["by element"].replace(",200403", ",2004-03-")
+    assert rain(text, ["XXM00000001"]) == {"XXM00000001": days(2.5, 0, None, None, 0.3)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "system:index,20040301,20040302,id,.geo\n0,4,7.5,A,\n1,6,,B,\n",
+        "system:index,A,B,imageID,.geo\n20040301_0,4,6,20040301,\n20040302_0,7.5,,20040302,\n",
+    ],
+)
+def test_earth_engines_tables_that_a_script_has_made_wide(rain, text):
+    assert rain(text, ["A", "B"]) == {"A": days(4, 7.5), "B": days(6)}
+
+
+@pytest.mark.parametrize("dates", ["system:time_start", "date"])
+def test_a_rate_in_a_chart_of_earth_engine_is_no_depth(rain, dates):
+    text = f"{dates},precipitationCal\n" + rows('"Mar {day}, 2004",{value}', 0.4, 7.5)
+    with pytest.raises(InputError, match="'units'"):
+        rain(text, ["a"])
+    assert rain(text, ["a"], units="mm") == {"a": days(0.4, 7.5)}
