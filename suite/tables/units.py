@@ -29,6 +29,7 @@ _TIMES_S = {
 }
 _A_DAY = r"(?:(?: ?/ ?| per | )(?:d|day|d[ií]a|24 ?h)(?:-1)?)?"
 _MM = r"(?:mm|millimet(?:er|re)s?|毫米)"
+_TENTHS = r"(?:tenths? (?:of )?(?:a )?|(?:d[eé]cim[ao]s?|dixi[eè]mes?) de |zehntel[ -]?)"
 _MASS = r"(?:kg ?/ ?m2|kg[ .]?m-2|l ?/ ?m2)"
 _CM = r"(?:cm|centimet(?:er|re)s?)"
 _INCH = r"(?:in|inch|inches|pulgadas|polegadas)"
@@ -188,7 +189,7 @@ RAIN = Quantity(
     ),
     {
         rf"(?:{_MM}|{_MASS}){_A_DAY}": 1.0,
-        rf"(?:(?:0\.1 ?|1/10 ?|tenths (?:of )?(?:a )?){_MM}|mm ?/ ?10|mm ?[x×*] ?10|tenths){_A_DAY}": 0.1,
+        rf"(?:(?:0\.1 ?|1/10 ?|{_TENTHS}){_MM}|mm ?/ ?10|mm ?[x×*] ?10|tenths){_A_DAY}": 0.1,
         rf"{_CM}{_A_DAY}": 10.0,
         r"m of water(?: equivalent)?": 1000.0,
         rf"{_INCH}{_A_DAY}": 25.4,

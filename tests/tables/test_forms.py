@@ -165,6 +165,7 @@ def test_a_tables_own_codes(tmp_path, cells):
         (RAIN, 1, ["S1", "S1 (mm)", "Rain in Rome", "Berlin", "P (mm/day)", "P [kg/m²]"]),
         (RAIN, 25.4, ["S1 (in)", "prcp_in", "Rain, inches", "P (in/day)"]),
         (RAIN, 0.1, ["S1 (0.1 mm)", "RR [0,1mm]", "PRCP (tenths of mm)", "降水量(0.1毫米)"]),
+        (RAIN, 0.1, ["P (décimas de mm)", "P (décimos de mm)", "RR (dixièmes de mm)", "N (Zehntel mm)"]),
         (RAIN, 0.254, ["P (hundredths of an inch)"]),
         (FLOW, None, ["Q (mm/d)", "q_mm", "Q (hm3/month)", "Q (1000 cfs)", "Q 10^4 m3/d", "Flow ML", "Stage (ft)"]),
         (FLOW, None, ["Q (l/s/km2)", "flow_mm_day", "Q (×10³ m³/s)", "Q (万m3)"]),

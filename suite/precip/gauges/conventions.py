@@ -12,6 +12,9 @@ from suite.wording import listed
 LEAST_HEAVY_MM, MANY_WET_DAYS = 6.0, 100
 """Of so many wet days, the wettest seldom has less than this many mm, or as many inches."""
 
+LEAST_HEAVY_DRIZZLE_MM, DESERT_MM_A_DAY = 3.0, 150 / 365
+"""Where it only drizzles, the wettest days have less. Such a record is credible if it is wetter than a desert's."""
+
 WET_DAY_MM = 1.0
 MOST_METRES = 0.3
 _SAMPLE = 200_000
@@ -23,13 +26,16 @@ FEW_ZEROS = 0.25
 
 def check_scale(values: np.ndarray, path: Path) -> None:
     """Refuse readings without a stated unit that could be inches, metres or tenths of a mm, however few they are."""
-    wet = _wet(values[:: 1 + values.size // _SAMPLE])
+    sample = values[:: 1 + values.size // _SAMPLE]
+    wet = _wet(sample)
     check_not_metres(wet, path)
     if not len(wet):
         return
     is_whole, heavy = not (wet % 1).any(), np.quantile(wet, 1 - 1 / MANY_WET_DAYS, method="higher")
-    # Tenths are ruled out if they would leave a long record without heavy rain, or a short one without a wet day.
-    if is_whole and heavy / 10 >= (LEAST_HEAVY_MM if len(wet) >= MANY_WET_DAYS else WET_DAY_MM):
+    # Tenths are ruled out if they would leave a short record without a wet day, or a long one without heavy rain.
+    is_desert = wet.sum() / 10 < DESERT_MM_A_DAY * np.isfinite(sample).sum()
+    least_heavy = LEAST_HEAVY_MM if is_desert else LEAST_HEAVY_DRIZZLE_MM
+    if is_whole and heavy / 10 >= (least_heavy if len(wet) >= MANY_WET_DAYS else WET_DAY_MM):
         raise _in_doubt("whole numbers", "0.1 mm", wet, path)
     if not is_whole and heavy < LEAST_HEAVY_MM:
         raise _in_doubt(f"nearly all under {LEAST_HEAVY_MM:g}", "in", wet, path)

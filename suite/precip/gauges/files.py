@@ -27,6 +27,9 @@ from suite.tables.units import RAIN
 from suite.tables.workbook import is_workbook
 from suite.wording import listed
 
+_TITLED_MM = re.compile(r"(?m)(?:[(\[（,:=_]|\b(?:in|en|em)) ?(?:mm|毫米)(?:/d(?:ay)?)? ?(?:[)\]）\"]|[.,;\t]*$)")
+"""As in 'Daily rain, mm' or rain_mm.csv, but not as in yyyy-mm-dd."""
+
 _DIGITS = 9
 """Takes off what a conversion's binary arithmetic adds: 3 tenths are 0.3 mm."""
 
@@ -85,8 +88,7 @@ def read_gauge_files(source: GaugeSource, given: GaugeReadings | None = None) ->
 def rain_in_mm(table: DatedTable) -> pd.DataFrame:
     """Return a product's table in mm, by the unit that its headings or its format give."""
     mm = _in_mm(table, None, pd.Index([], str))
-    if not _states_unit(table, pd.Index([], str)):
-        conventions.check_not_metres(mm.to_numpy(), table.path)
+    conventions.check_not_metres(mm.to_numpy()[:, _without_unit(table, pd.Index([], str))], table.path)
     return mm
 
 
@@ -153,8 +155,8 @@ def _of_tables(tables: list[DatedTable], source: GaugeSource, ids: pd.Index) -> 
         coded = np.isneginf(table.values)
         values = table.values.mask(coded) if source.dry_blanks else table.values
         mm = _in_mm(replace(table, values=values), source.units, ids)
-        if not source.units and not _states_unit(table, ids):
-            conventions.check_scale(mm.to_numpy(), table.path)
+        if not source.units:
+            conventions.check_scale(mm.loc[:, _without_unit(table, ids)].to_numpy(), table.path)
         mm = mm.mask(coded.to_numpy(), -np.inf) if source.dry_blanks else mm
         parts.append(mm if table.named or len(ids) > 1 or len(tables) > 1 else mm.set_axis(ids, axis=1))
     path = source.precipitation
@@ -170,9 +172,12 @@ def _of_tables(tables: list[DatedTable], source: GaugeSource, ids: pd.Index) -> 
     return conventions.with_dry_days(readings.mask(np.isneginf(readings)), np.isneginf(readings), dry)
 
 
-def _states_unit(table: DatedTable, ids: pd.Index) -> bool:
-    headings = {*(table.values.columns.difference(ids) if table.named else ()), *table.units.values()}
-    return any(RAIN.units_in(heading or "") for heading in headings)
+def _without_unit(table: DatedTable, ids: pd.Index) -> np.ndarray:
+    """Mark the series whose unit the table leaves open. Where a title or one heading says mm, that holds for all."""
+    headings = [f"{name if table.named and name not in ids else ''} {table.units[name] or ''}" for name in table.values]
+    units = list(map(RAIN.units_in, headings))
+    says_mm = _TITLED_MM.search(table.title) or any(RAIN.factor(unit) == 1 for each in units for unit in each)
+    return np.array([not (each or says_mm) for each in units])
 
 
 def _in_mm(series: DatedTable, stated: str | None, ids: pd.Index) -> pd.DataFrame:

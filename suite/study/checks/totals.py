@@ -19,6 +19,9 @@ UNIT_FACTOR = 8.0
 RUNOFF_FACTOR = 4.0
 """Glaciers and gauges in dry valleys can give more runoff than rain, but not this many times as much."""
 
+USUAL_RUNOFF_SHARE = 0.35
+"""Of the rain, roughly as over all the world's land."""
+
 LEAST_COMPARED_DAYS = 60
 LEAST_COMPARED_MM = 200.0
 """Over less rain than this, a few showers that one source misses could give any ratio."""
@@ -60,6 +63,7 @@ def check_runoff(engines: Engines, gauge: Gauge) -> None:
     if not ground or ground.daily_mm.count() < DAYS_A_YEAR or len(gauge.flow) < LEAST_COMPARED_DAYS:
         return
     runoff, rain = yearly_depth_mm(gauge.flow.mean(), project), ground.daily_mm.mean() * DAYS_A_YEAR
+    _refuse_likely_depth(gauge, runoff, rain)
     beyond_doubt = runoff > RUNOFF_FACTOR * rain
     # A dry basin's flow in cfs comes to little more than its rain, but to many times the model's flow.
     if not (0 < rain < runoff and (beyond_doubt or not gauge.entry.units)) or gauge.reach not in project.reaches:
@@ -74,6 +78,20 @@ def check_runoff(engines: Engines, gauge: Gauge) -> None:
             f"{rain:,.0f} mm."
         )
         remedy = f"State its 'units', such as l/s, cfs or m3/s. {_ESCAPE}"
+        raise InputError(problem, gauge.entry.file, f"column '{gauge.column}'", remedy)
+
+
+def _refuse_likely_depth(gauge: Gauge, runoff_mm: float, rain_mm: float) -> None:
+    """Caravan's ``streamflow`` is in mm a day. Cut out of its file, only its size tells it from one in m³/s."""
+    if gauge.column.casefold() != "streamflow" or gauge.entry.units or gauge.entry.area_km2 or runoff_mm * rain_mm <= 0:
+        return
+    depth_mm, usual_mm = gauge.flow.mean() * DAYS_A_YEAR, USUAL_RUNOFF_SHARE * rain_mm
+    if abs(np.log(depth_mm / usual_mm)) < abs(np.log(runoff_mm / usual_mm)):
+        problem = (
+            f"The flow may be in mm a day, as Caravan's is. It then comes to {depth_mm:,.0f} mm a year, of "
+            f"{rain_mm:,.0f} mm of rain. Read as m³/s, it comes to {runoff_mm:,.0f} mm over the whole basin."
+        )
+        remedy = "Set 'units' in its entry to m3/s, or to mm/d with 'area_km2'."
         raise InputError(problem, gauge.entry.file, f"column '{gauge.column}'", remedy)
 
 

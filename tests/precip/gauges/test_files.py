@@ -147,6 +147,35 @@ def test_coarse_inches_and_tenths_of_light_rain_are_not_taken_for_mm(read, units
         read({"g.csv": (rainy_years() * factor).round(digits).to_csv(), "s.csv": STATIONS})
 
 
+def test_years_of_drizzle_in_tenths_are_not_taken_for_mm(read):
+    random, days = np.random.default_rng(1), pd.date_range("2001-01-01", "2003-12-31", name="date")
+    tenths = pd.DataFrame(random.integers(1, 40, (len(days), 2)) * (random.random((len(days), 2)) < 0.4), days)
+    with pytest.raises(InputError, match=r"may not be mm.*'0\.1 mm'"):  # 290 mm a year, and no day with 4 mm
+        read({"g.csv": tenths.set_axis(["A", "B"], axis=1).to_csv(), "s.csv": STATIONS})
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [
+        ("g.csv", "Daily rain, mm\ndate,A,B"),
+        ("g.csv", "Lluvia diaria en mm,,\ndate,A,B"),
+        ("g.csv", "逐日降水量（毫米）\ndate,A,B"),
+        ("rain_mm.csv", "date,A,B"),
+        ("g.csv", "date,A (mm),B"),
+    ],
+)
+def test_whole_numbers_are_mm_where_the_table_says_so(read, name, head):
+    assert read({name: f"{head}\n2001-01-13,25,120\n", "s.csv": STATIONS}).readings.iloc[0].to_list() == [25, 120]
+
+
+@pytest.mark.parametrize(
+    "head", ["Dates as yyyy-mm-dd\ndate,A,B", "Lluvia en décimas de mm\ndate,A,B", "date,A (0.1 mm),B"]
+)
+def test_other_mentions_of_mm_leave_whole_numbers_in_doubt(read, head):
+    with pytest.raises(InputError, match="'units'"):
+        read({"g.csv": f"{head}\n2001-01-13,25,120\n", "s.csv": STATIONS})
+
+
 @pytest.mark.parametrize("form", ["", "-", "long"])
 def test_blanks_that_may_be_dry_days_are_not_taken_for_gaps(read, form):
     mm = rainy_years()

@@ -9,7 +9,7 @@ import pytest
 import xarray as xr
 
 import suite
-from suite import precip
+from suite import hydro, precip
 from suite.errors import InputError
 from suite.study.checks.base_run import response_lag
 from tests.conftest import ROOT
@@ -110,6 +110,19 @@ def test_a_flaw_in_the_projects_later_rain_does_not_switch_off_the_check_of_unit
 def test_totals_that_are_right_however_odd_can_be_let_through(basin):
     rewrite(basin / "satellite.nc", lambda rain: rain / 24)
     assert not suite.check_study(write_study(basin, check_totals=False)).problems
+
+
+def test_a_bare_streamflow_is_asked_for_its_unit_if_its_size_suits_mm_a_day(basin):
+    area_km2 = hydro.read_project(basin / "TxtInOut").subbasins["area_km2"].sum()
+    flow = pd.read_csv(basin / "flow.csv", index_col="date").iloc[:, 0].rename("streamflow")
+    depth = flow / flow.mean() * 0.35 * pd.read_csv(basin / "gauges.csv", index_col="date").mean(axis=None)
+
+    def problems(series, **keys):
+        series.to_csv(basin / "flow.csv")
+        return str(suite.check_study(write_study(basin, discharge=[{"file": "flow.csv", **keys}])).problems)
+
+    assert "may be in mm a day" in problems(depth)
+    assert problems(depth, units="mm/d", area_km2=float(area_km2)) == problems(depth * area_km2 / 86.4) == str([])
 
 
 def test_a_gap_over_one_subbasin_is_found(basin):
