@@ -33,7 +33,7 @@ def read_calendar(sheet: Sheet, layout: TableLayout) -> DatedTable | None:
 
 
 def _day_columns(names: Sequence[str]) -> list[int]:
-    """Return where the columns 1 to 31 are, with any one prefix, as in Vazao01."""
+    """Return where the columns 1 to 31 are, with any one prefix, as in Day01."""
     groups: dict[str, dict[int, int]] = {}
     for at, name in enumerate(names):
         if parts := _NUMBERED.fullmatch(name):
@@ -59,7 +59,7 @@ def _by_day(sheet: Sheet, positions: list[int], layout: TableLayout) -> DatedTab
 def _by_month(sheet: Sheet, year: str, day: str | None, positions: list[int], layout: TableLayout) -> DatedTable:
     if (is_sum := sheet.column(day or year).str.fullmatch(r"\D+")).all():  # 'Total' and 'Mean', in any language
         raise InputError("No row has a number here.", sheet.path, f"column '{day or year}'", "Number the rows.")
-    sheet = sheet.without(is_sum)
+    sheet = sheet.without(sheet.rows.index[is_sum])
     januaries = pd.DataFrame({year: sheet.column(year), "month": "1", "day": sheet.column(day) if day else "1"})
     in_january = to_dates(januaries, list(januaries), sheet.path)
     days = _days(in_january.to_numpy().astype("M8[M]")[:, None] + np.arange(12), in_january.day.to_numpy()[:, None])

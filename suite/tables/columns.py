@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -37,11 +36,13 @@ def without_labels(sheet: Sheet) -> Sheet:
 def without_remarks(sheet: Sheet, dated_by: int) -> Sheet:
     """Drop comments, rows of sums and means, and the text below the last row that has a number or a date."""
     undated = rf"(?:[^{CELL}]*{CELL}){{{dated_by}}} *(?:{CELL}|$)" if dated_by else ""
-    sheet = sheet.without(map(re.compile(f"(?={_REMARK}){undated}", re.IGNORECASE).match, sheet.rows.to_numpy()))
-    notes = list(takewhile(lambda row: not _holds_data(row), sheet.rows.iloc[::-1]))
-    if len(notes) == len(sheet.rows):
+    rows = sheet.rows.to_numpy()
+    worded = sheet.rows[(rows >= ":") | (rows < "0")]  # Most rows start with a digit, and need no closer look.
+    sheet = sheet.without(worded.index[worded.str.match(f"(?={_REMARK}){undated}", case=False)])
+    last_line = next((line for line in sheet.rows.index[::-1] if _holds_data(sheet.rows[line])), None)
+    if last_line is None:
         raise InputError("The table has no rows of data.", sheet.path, None, "Add the data.")
-    return replace(sheet, rows=sheet.rows.head(len(sheet.rows) - len(notes)))
+    return replace(sheet, rows=sheet.rows.loc[:last_line])
 
 
 def _holds_data(row: str) -> bool:
@@ -108,12 +109,11 @@ def decoded(values: pd.DataFrame, codes: Mapping[str, float]) -> pd.DataFrame:
 
 def _plain_values(sheet: Sheet, positions: list[int], decimal_mark: str) -> np.ndarray | None:
     """Parse with pandas' fast reader if every cell is a plain number or plainly missing, as in most large files."""
-    parts, gaps = [], ["", "NA", "NaN", "nan", "NAN"]
-    for part in sheet.parsed(positions, decimal=decimal_mark, keep_default_na=False, na_values=gaps):
-        if any(dtype.kind not in "fi" for dtype in part.dtypes):
-            return None
-        parts.append(part)
-    values = pd.concat(parts).to_numpy(float)
+    gaps = ["", "NA", "NaN", "nan", "NAN"]
+    table = sheet.parsed(positions, decimal=decimal_mark, keep_default_na=False, na_values=gaps)
+    if any(dtype.kind not in "fi" for dtype in table.dtypes):
+        return None
+    values = table.to_numpy(float)
     # Between semicolons, the mark in 1.234 or 1,234 may group thousands, unless a value such as 0,5 rules that out.
     is_in_doubt = sheet.separator == ";" and not sheet.decimal and not ((values > 0) & (values < 1)).any()
     return None if is_in_doubt or np.isinf(values).any() else values
@@ -134,7 +134,7 @@ def one_row_each(
         when = f"{times[row]:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
         problem = f"{when} appears twice with different values, here and on line {earlier}."
         if not keep_first or count > max(1, _MOST_CONFLICTS * len(values)):
-            remedy = "Keep one row for each day or time, with one column for each station."
+            remedy = "Keep one column for each station, and one row for each day or time. Daily tables need whole days."
             place = f"line {lines[row]}, column '{values.columns[column]}'"
             raise LayoutError(problem, path, place, remedy, "station: COLUMN OF IDS")
         notice = "%s, line %d: %s The first row of each repeated time is kept (%d in all)."

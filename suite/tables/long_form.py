@@ -34,24 +34,21 @@ def station_ids(sheet: Sheet, names: list[str], days: pd.DatetimeIndex) -> pd.Se
     """Return the column that says which station a row is for, if the table has one."""
     if len(names) < 2 or not (name := find_column(names, *STATION, *PERHAPS_STATION)):
         return None
-    ids = sheet.column(name)
-    numbers, labels = _numbered(ids)
-    days_repeat = len(days) > 1.1 * days.nunique()
+    ids = spelt_alike(sheet.column(name))
+    count, days_repeat = ids.nunique(), len(days) > 1.1 * days.nunique()
     if find_column([name], *STATION):
-        in_blocks = np.count_nonzero(np.diff(numbers)) < len(labels) <= max(1, len(days) / 2)
+        in_blocks = np.count_nonzero(np.diff(ids.cat.codes)) < count <= max(1, len(days) / 2)
         return ids if in_blocks or days_repeat else None
-    one_id = len(labels) == 1 < len(days) and re.fullmatch(r"\w*[^\W\d]\w*\d", labels[0])
-    return ids if one_id or (days_repeat and 1 < len(labels) < len(days)) else None
+    one_id = count == 1 < len(days) and re.fullmatch(r"\w*[^\W\d]\w*\d", ids.iloc[0])
+    return ids if one_id or (days_repeat and 1 < count < len(days)) else None
 
 
-def _numbered(ids: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """Return the number of each row's station, and each station's first spelling.
-
-    Letter case does not tell stations apart, nor a closing full stop, nor how a keyboard composes a letter.
-    """
+def spelt_alike(ids: pd.Series) -> pd.Series:
+    """Give each station its first spelling. They are categories, in the order in which they first appear."""
     codes, spellings = pd.factorize(ids)
-    same, _ = pd.factorize(spellings.str.normalize("NFKC").str.casefold().str.rstrip("."))
-    return same[codes], spellings[np.unique(same, return_index=True)[1]]
+    same, _ = pd.factorize(spellings.map(id_key))
+    firsts = list(spellings[np.unique(same, return_index=True)[1]])
+    return pd.Series(pd.Categorical.from_codes(same[codes], firsts), ids.index, name=ids.name)
 
 
 def measurement_columns(names: Sequence[str]) -> list[str]:
@@ -94,7 +91,7 @@ def check_size(stations: int, days: int, path: Path) -> None:
 
 def widen(values: np.ndarray, stations: pd.Series, days: pd.DatetimeIndex, path: Path) -> pd.DataFrame:
     """Give each station a column. ``stations`` are the rows' ids by line number."""
-    columns, ids = _numbered(stations)
+    columns, ids = pd.factorize(spelt_alike(stations))
     if "" in ids:
         line = (stations == "").idxmax()
         raise InputError("The row names no station.", path, f"line {line}", "Give every row its station's id.")
@@ -128,16 +125,9 @@ def places_of(sheet: Sheet) -> pd.DataFrame | None:
     return pd.DataFrame(places) if "lat" in places and "lon" in places else None
 
 
-def last_ids(ids: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """Mark each station's last row, and return those rows' ids as `widen` spells them."""
-    numbers, spellings = _numbered(ids)
-    is_last = ~pd.Index(numbers).duplicated(keep="last")
-    return is_last, pd.Series(spellings[numbers[is_last]], ids.index[is_last], object, ids.name)
-
-
 def last_rows(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
     """Return each station's last row, with its id first."""
-    _, ids = last_ids(ids)
+    ids = spelt_alike(ids).drop_duplicates(keep="last").astype(object)
     others = [sheet.names.index(name) for name in dict.fromkeys(sheet.names) if name and name != ids.name]
     table = replace(sheet, rows=sheet.rows[ids.index]).cells(others)
     table.insert(0, ids.name, ids)

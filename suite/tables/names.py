@@ -38,11 +38,11 @@ def find_column(columns: Iterable[str], *names: str) -> str | None:
 
 @lru_cache(maxsize=1 << 16)
 def id_key(name: str) -> str:
-    """Reduce a station's id. Letter case does not matter, nor an archive's prefix, nor the zeros that a program adds
-    or drops when it takes an id for a number.
+    """Reduce a station's id. Letter case does not matter, nor a closing full stop, nor an archive's prefix, nor the
+    zeros that a program adds or drops when it takes an id for a number.
 
     >>> id_key("USGS-01234") == id_key("1234.0")
     True
     """
-    text = re.sub(r"^(?:usgs-|ghcnd:)", "", unicodedata.normalize("NFKC", name).casefold())
+    text = re.sub(r"^(?:usgs-|ghcnd:)", "", unicodedata.normalize("NFKC", name).casefold().rstrip("."))
     return re.sub(r"^0*(\d+)(?:\.0)?$", r"\1", text)

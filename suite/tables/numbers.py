@@ -20,6 +20,7 @@ _GROUPED = {
     for mark, group in ((".", ", '"), (",", ". '"))
 }
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_MINUS_SIGNS = str.maketrans("−–—", "---")
 _HUNDREDS = re.compile(r"[1-9]\d\d")
 
 
@@ -71,10 +72,7 @@ def _is_number(text: str) -> bool:
 
 def _plain(cell: object) -> str:
     """Undo typography: full-width digits, hard spaces, long minus signs."""
-    text = str(cell)
-    if not text.isascii():
-        text = re.sub("[−–—]", "-", unicodedata.normalize("NFKC", text))
-    return text.strip().lower()
+    return unicodedata.normalize("NFKC", str(cell)).translate(_MINUS_SIGNS).strip().lower()
 
 
 def _decimal_marks(texts: list[str], separator: str | None) -> set[str]:

@@ -6,7 +6,7 @@ import logging
 import re
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -70,11 +70,10 @@ class Sheet:
             problem, keys = f"Two columns are named '{repeated[0]}'.", "header_line: NUMBER, names: [A, B]"
             raise LayoutError(problem, self.path, "header", "Rename or remove one.", keys)
 
-    def without(self, unwanted: Iterable[object]) -> "Sheet":
-        """Drop the rows that are marked as no data."""
-        marked = np.fromiter(unwanted, bool)
-        announce_dropped(self.rows[marked], self.path)
-        return replace(self, rows=self.rows[~marked]) if marked.any() else self
+    def without(self, lines: pd.Index) -> "Sheet":
+        """Drop the rows that are no data."""
+        announce_dropped(self.rows[lines], self.path)
+        return replace(self, rows=self.rows.drop(lines)) if len(lines) else self
 
     def with_first_row_as_units(self) -> "Sheet":
         """An earlier row of units is kept."""
@@ -91,27 +90,23 @@ class Sheet:
 
     def cells(self, positions: Sequence[int]) -> pd.DataFrame:
         """Return some columns as stripped strings, by line. Equal cells share a string, which keeps a table small."""
-        parts = []
-        for part in self.parsed(positions, dtype=object, na_filter=False):
-            codes, spellings = pd.factorize(part.to_numpy().ravel())
-            parts.append(np.array(list(map(str.strip, spellings)), object)[codes].reshape(part.shape))
-        names = [self.names[position] for position in positions]
-        table = pd.DataFrame(np.concatenate(parts), self.rows.index, names, dtype=object, copy=False)
+        codes, spellings = pd.factorize(self.parsed(positions, dtype=object, na_filter=False).to_numpy().ravel("F"))
+        cells = np.array(list(map(str.strip, spellings)), object)[codes].reshape(len(positions), len(self.rows))
+        table = pd.DataFrame(cells.T, self.rows.index, [self.names[at] for at in positions], object, copy=False)
         table.attrs = {"separator": self.separator, "decimal": self.decimal}
         return table
 
-    def parsed(self, positions: Sequence[int], **options: Any) -> Iterator[pd.DataFrame]:
-        """Yield some columns as pandas' fast reader gives them, for many rows at a time."""
-        used, step = max(positions, default=0) + 1, CELLS_AT_ONCE // len(self.names)
+    def parsed(self, positions: Sequence[int], **options: Any) -> pd.DataFrame:
+        """Return some columns as pandas' fast reader gives them. It needs much memory, so it gets the rows in parts."""
+        used, step, parts = max(positions, default=0) + 1, CELLS_AT_ONCE // len(self.names), []
         options |= {"sep": CELL, "quoting": csv.QUOTE_NONE, "skip_blank_lines": False, "low_memory": False}
         for start in range(0, len(self.rows) or 1, step):
             rows = self.rows.to_numpy()[start : start + step].tolist()
             if len(self.names) > used + 10:  # The rest of a wide row need not be cut into cells.
                 rows = [CELL.join(row.split(CELL, used)[:used]) for row in rows]
             content = io.BytesIO("\n".join([*rows, ""]).encode())
-            yield pd.read_csv(content, names=range(used), usecols=positions or [0], index_col=False, **options)[
-                positions
-            ]
+            parts.append(pd.read_csv(content, names=range(used), usecols=positions or [0], index_col=False, **options))
+        return pd.concat(parts)[positions]
 
 
 def announce_dropped(rows: pd.Series, path: Path) -> None:
@@ -124,18 +119,16 @@ def announce_dropped(rows: pd.Series, path: Path) -> None:
 
 def parse_sheet(text: str, path: Path, is_header: HeaderTest | None, stated: Layout = UNSTATED) -> Sheet:
     """Find the header, unless it is stated, and the rows below it."""
-    if stated.last_line:
-        text = "\n".join(text.split("\n")[: stated.last_line])
     separator, header_line, names = _header(text, path, is_header, stated)
-    rows = split_rows(text, separator)
+    rows = split_rows(text, separator).loc[: stated.last_line]
     if not stated.header_line and not stated.first_line:
         above = rows.loc[: header_line - 1]
         announce_dropped(above[[CELL in row and looks_like_date(row.partition(CELL)[0]) for row in above]], path)
     title = "\n".join(head_lines(text)[: (header_line or stated.first_line or 1) - 1])
     body = rows.loc[max(header_line + 1, stated.first_line or 1) :]
-    body = _without_footer(body[body.to_numpy() != rows.get(header_line)], path)
-    sheet = Sheet(path, separator, names, body, title, stated.decimal)
-    if len(body) and _is_units(body.iloc[0].split(CELL)):
+    sheet = Sheet(path, separator, names, body[body.to_numpy() != rows.get(header_line)], title, stated.decimal)
+    sheet = sheet.without(_footer(sheet.rows.tail(CLOSING_ROWS)))
+    if len(sheet.rows) and _is_units(sheet.rows.iloc[0].split(CELL)):
         sheet = sheet.with_first_row_as_units()
     if sheet.rows.empty:
         raise InputError("The table has no rows below its header.", path, f"line {header_line}", "Add the data.")
@@ -149,15 +142,18 @@ def _header(text: str, path: Path, is_header: HeaderTest | None, stated: Layout)
     """Return the separator, the header's line number (0 if there is none) and the columns' names."""
     skipped = (stated.header_line or (stated.first_line if stated.names else None) or 1) - 1
     head = head_lines(text.split("\n", skipped)[-1])
-    separators = [stated.separator_mark] if stated.separator_mark else _separators(head)
+    separators = [stated.separator_mark] if stated.separator_mark else _separators(head) or [" "]
     if stated.names:
-        return (separators or [" "])[0], stated.header_line or 0, list(stated.names)
-    separator, line = _find_header(head, separators, is_header)
+        return separators[0], stated.header_line or 0, list(stated.names)
+    readings = {separator: cells_by_line(head, separator) for separator in separators}
+    found = [(mark, line) for mark, rows in readings.items() if is_header and (line := _named_header(rows, is_header))]
+    found = found or [(mark, line) for mark, rows in readings.items() if (line := _unnamed_header(rows, mark))]
+    separator, line = found[0] if found else (separators[0].strip(" ") or ",", 0)
     if not (rows := cells_by_line(head, separator)):
         raise InputError("The file is empty.", path, None, "Export the table again.")
     line = line if line and not stated.header_line else min(rows)
     names = [name.strip() for name in rows[line]]
-    if looks_like_date(names[0]) or re.fullmatch(r"\d{4}[\d/]*", names[0]):
+    if any(map(looks_like_date, names)) or re.fullmatch(r"\d{4}[\d/]*", names[0]):
         keys = f"names: [date, value], first_line: {line}"
         raise LayoutError("The table has no header.", path, f"line {line}", "Add a row of column names above it.", keys)
     return separator, skipped + line, names
@@ -169,18 +165,6 @@ def _separators(head: list[str]) -> list[str]:
     data = [line for line in data if re.search(r"\d", line) and not re.search(r"(?:[^\W\d]+,? ){5}", line)] or data
     later = data[len(data) // 2 :]
     return [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in later) >= len(later)]
-
-
-def _find_header(head: list[str], separators: list[str], is_header: HeaderTest | None) -> tuple[str, int | None]:
-    """Return the separator and the header's line. Without another separator, spaces are tried."""
-    readings = {separator: cells_by_line(head, separator) for separator in separators or [" "]}
-    for separator, rows in readings.items():
-        if is_header and (line := _named_header(rows, is_header)):
-            return separator, line
-    for separator, rows in readings.items():
-        if line := _above_dates(rows) or _first_full_row(rows, separator):
-            return separator, line
-    return (separators or [","])[0], None
 
 
 def _named_header(rows: dict[int, list[str]], is_header: HeaderTest) -> int | None:
@@ -195,17 +179,15 @@ def _named_header(rows: dict[int, list[str]], is_header: HeaderTest) -> int | No
     return found
 
 
-def _above_dates(rows: dict[int, list[str]]) -> int | None:
-    """Return the row of words just above a column of dates."""
-    for (line, above), (_, cells) in pairwise(rows.items()):
-        if len(cells) > 1 and looks_like_date(cells[0]):
-            is_heading = above[0].replace(" ", "").isalpha() and not _is_units(above)
-            return line if is_heading and len(above) >= len(cells) else None
-    return None
+def _unnamed_header(rows: dict[int, list[str]], separator: str) -> int | None:
+    """Return the row of words just above a column of dates, or else the first that is as wide as those below it.
 
-
-def _first_full_row(rows: dict[int, list[str]], separator: str) -> int | None:
-    """Return the first row that is as wide as those below it. Words with spaces between them may be any sentence."""
+    Words with spaces between them may be any sentence.
+    """
+    dated = [(line, above, cells) for (line, above), (_, cells) in pairwise(rows.items()) if looks_like_date(cells[0])]
+    for line, above, cells in dated[:1]:
+        if above[0].replace(" ", "").isalpha() and not _is_units(above) and len(above) >= len(cells) > 1:
+            return line
     for line, cells in rows.items():
         usual_width = statistics.median_high(len(below) for at, below in rows.items() if at >= line)
         is_full = len(cells) >= max(2, usual_width) and not cells[0].startswith("#")
@@ -218,18 +200,13 @@ def _is_units(cells: list[str]) -> bool:
     return all(map(_UNIT_CELL.fullmatch, cells))
 
 
-def _without_footer(rows: pd.Series, path: Path) -> pd.Series:
-    """Drop a closing total, and the notes below the last numbers: from 'Source:', or from a sentence set apart."""
-    closing = rows.tail(CLOSING_ROWS)
+def _footer(closing: pd.Series) -> pd.Index:
+    """Return a closing total, and the notes below the last numbers: from 'Source:', or from a sentence set apart."""
     lines, is_note = closing.index, closing.str.match(_NOTE)
     is_set_apart = closing.str.match(_SENTENCE) & ~(lines - 1).isin(lines)
     last_numbers = lines[closing.str.contains(NUMERIC_CELL) & ~is_note].max()
-    notes = lines[(is_note | is_set_apart) & (lines > last_numbers)]
-    kept = rows.loc[: notes[0] - 1] if len(notes) else rows
-    if len(kept) and _TOTAL.match(kept.iloc[-1]):
-        kept = kept.iloc[:-1]
-    announce_dropped(rows.iloc[len(kept) :], path)
-    return kept
+    in_notes = ((is_note | is_set_apart) & (lines > last_numbers)).cummax()
+    return lines[in_notes | (closing.str.match(_TOTAL) & in_notes.shift(-1, fill_value=True))]
 
 
 def _fitted(rows: pd.Series, width: int, path: Path, short_rows: bool) -> pd.Series:
@@ -247,7 +224,7 @@ def _fitted(rows: pd.Series, width: int, path: Path, short_rows: bool) -> pd.Ser
             keys = "names: [A, B], first_line: NUMBER, last_line: NUMBER"
         else:
             remedy = "Leave an empty cell for each missing value."
-            keys = "header_line: NUMBER, last_line: NUMBER, short_rows: true"
+            keys = "short_rows: true, header_line: NUMBER, last_line: NUMBER"
         raise LayoutError(f"The row has {count} cells, but the header has {width}.", path, f"line {line}", remedy, keys)
 
     is_odd = np.fromiter(map(str.count, rows.to_numpy(), repeat(CELL)), int) != width - 1

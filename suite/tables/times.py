@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,10 +14,12 @@ from suite.tables.names import find_column
 from suite.tables.sheet import Sheet
 from suite.tables.text import CELL
 
-_CLOCK = re.compile(
-    r"t? ?(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?\s*(?:(?P<half>[ap])m)?"
-    r"\s*(?P<utc>z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?")
+_CLOCK = (
+    r"^t? ?(?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?\s*(?:(?P<half>[ap])m)?"
+    r"\s*(?P<utc>z|utc|gmt)?(?:(?P<zone_hour>[-+]\d\d?):?(?P<zone_minute>\d\d)?)?$"
 )
+_CLOCK_NUMBERS = ("hour", "minute", "second", "zone_hour", "zone_minute")
 
 
 def stamp_columns(sheet: Sheet) -> list[int]:
@@ -45,24 +49,23 @@ def read_times(sheet: Sheet, dated_by: list[int], timed_by: list[int]) -> pd.Dat
     if timed_by or len(dated_by) > 1:
         dates = sheet.cells(dated_by)
         seconds = _seconds(_as_clock(sheet.cells(timed_by)), sheet.path) if timed_by else np.zeros(len(dates))
+    elif (times := _iso_times(sheet, dated_by[0])) is not None:
+        return times
     else:
-        # `Sheet.cells` is made for cells that repeat, and takes four times as long for these.
-        stamps = [row.split(CELL)[dated_by[0]].strip() for row in sheet.rows.to_numpy()]
-        if (times := _iso_times(stamps)) is not None:
-            return times
-        name = sheet.names[dated_by[0]]
-        parts = pd.DataFrame(map(_day_and_clock, stamps), sheet.rows.index, [name, "clock"], object)
-        dates, seconds = parts[[name]], _seconds(parts["clock"].rename(name), sheet.path)
+        dates, clocks = _days_and_clocks(sheet, dated_by[0])
+        seconds = _seconds(clocks, sheet.path)
     days = to_dates(dates, list(dates.columns), sheet.path)
     return pd.DatetimeIndex(days.to_numpy("M8[s]") + np.rint(seconds).astype("m8[s]"), name="time")
 
 
-def _iso_times(cells: list[str]) -> pd.DatetimeIndex | None:
+def _iso_times(sheet: Sheet, position: int) -> pd.DatetimeIndex | None:
     """Parse a column at speed if every cell is like 2001-01-31 18:30, as in most large files."""
-    first = cells[0]
-    spelling = f"%Y-%m-%d{'T' if 'T' in first else ' '}%H:%M{':%S' if first.count(':') > 1 else ''}"
-    times = pd.to_datetime(np.array(cells, object), format=spelling, errors="coerce", cache=False)
-    return None if times.hasnans else times.as_unit("s").rename("time")
+    if _ISO.fullmatch(first := sheet.rows.iloc[0].split(CELL)[position]):
+        with suppress(ValueError):
+            stamps = np.loadtxt(sheet.rows.to_numpy(), "S20", None, CELL, usecols=position, ndmin=1)
+            if (np.strings.str_len(stamps) == len(first)).all():
+                return pd.DatetimeIndex(stamps.astype("M8[s]"), name="time")
+    return None
 
 
 def _as_clock(clock: pd.DataFrame) -> pd.Series:
@@ -73,17 +76,24 @@ def _as_clock(clock: pd.DataFrame) -> pd.Series:
     numbers = clock.apply(lambda cells: pd.to_numeric(cells.str.replace(",", "."), errors="coerce"))
     hours = numbers.iloc[:, 0]
     minutes = hours // 100 * 60 + hours % 100 if hours.median() > 24 else hours * 60
-    minutes = (minutes + numbers.iloc[:, 1:].sum(axis=1, skipna=False)).round()
-    spelled = {each: _spelled(each) for each in minutes.dropna().unique()}
-    return minutes.map(spelled).astype(object).fillna(first).rename(first.name)
+    minutes = (minutes + numbers.iloc[:, 1:].sum(axis=1, skipna=False)).round().astype("category")
+    return minutes.map(_spelled, na_action="ignore").astype(object).fillna(first).rename(first.name)
 
 
 def _spelled(minutes: float) -> str:
     return f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
 
 
+def _days_and_clocks(sheet: Sheet, position: int) -> tuple[pd.DataFrame, pd.Series]:
+    """Part each cell before its hour. `Sheet.cells` is made for cells that repeat, and is slow for these."""
+    cells = np.loadtxt(sheet.rows.to_numpy(), object, None, CELL, usecols=position, ndmin=1)
+    parts = np.fromiter(chain.from_iterable(map(_day_and_clock, map(str.strip, cells))), object).reshape(-1, 2)
+    table = pd.DataFrame(parts, sheet.rows.index, [sheet.names[position]] * 2, object)
+    return table.iloc[:, :1], table.iloc[:, 1]
+
+
 def _day_and_clock(cell: str) -> tuple[str, str]:
-    """Part a cell before its hour. Without a colon it is 200101311830, a spreadsheet's days, or a day alone."""
+    """Without a colon, a cell is 200101311830, a spreadsheet's days, or a day alone."""
     if (colon := cell.find(":")) > 2:
         return cell[: colon - 2].rstrip("tT, "), cell[colon - 2 :]
     if found := re.fullmatch(r"(\d{8})[T ]?(\d\d)(\d\d)?(\d\d)?", cell):
@@ -96,21 +106,14 @@ def _day_and_clock(cell: str) -> tuple[str, str]:
 def _seconds(clocks: pd.Series, path: Location) -> np.ndarray:
     """Return the seconds after midnight, in the first zone that a row states."""
     codes, spellings = pd.factorize(clocks)
-    seconds, zones = np.array([_seconds_and_zone(spelling) for spelling in spellings])[codes].T
-    if not (valid := seconds <= 86_400).all():
+    parts = spellings.str[:60].str.lower().str.replace(",", ".").str.extract(_CLOCK)
+    hour, minute, second, zone_hour, zone_minute = (parts[name].astype(float) for name in _CLOCK_NUMBERS)
+    hour = hour.where(parts["half"].isna(), hour.where(hour <= 12) % 12 + 12 * (parts["half"] == "p"))
+    zones = 3600 * zone_hour + 60 * np.copysign(zone_minute.fillna(0), zone_hour)
+    zones = zones.mask(zones.isna() & parts["utc"].notna(), 0)
+    seconds = 3600 * hour + 60 * minute + second.fillna(0)
+    if not (valid := (seconds <= 86_400).to_numpy()[codes]).all():
         problem = f"'{clocks.iloc[valid.argmin()][:40]}' is not a time."
         remedy = "Write times as year-month-day and a 24-hour clock, such as 2001-01-31 18:30."
         raise InputError(problem, path, f"line {clocks.index[valid.argmin()]}, column '{clocks.name}'", remedy)
-    return seconds - np.nan_to_num(zones - zones[np.isnan(zones).argmin()])
-
-
-def _seconds_and_zone(clock: str) -> tuple[float, float]:
-    """Both are in seconds. The first is NaN if this is no time, and the second if it states no zone."""
-    found = _CLOCK.fullmatch(clock[:60].lower().replace(",", "."))
-    if not found or (found["half"] and int(found["hour"]) > 12):
-        return np.nan, np.nan
-    parts = found.groupdict("0")
-    hour = int(parts["hour"]) % 12 + {"a": 0, "p": 12}[found["half"]] if found["half"] else int(parts["hour"])
-    zone = (3600 * int(parts["zone_hour"]) + 60 * int(parts["zone_minute"])) * (-1 if found["sign"] == "-" else 1)
-    seconds = 3600 * hour + 60 * int(parts["minute"]) + float(parts["second"])
-    return seconds, zone if found["sign"] or found["utc"] else np.nan
+    return (seconds - (zones - zones.bfill()[0]).fillna(0)).to_numpy()[codes]

@@ -101,6 +101,7 @@ def test_spreadsheet_day_numbers(save):
         ("date;a\n2001-01-14;2,650\n2001-01-15;22.053\n2001-01-16;0,5\n", "thousands separator"),
         ("date,a,a\n2001-01-14,1,2\n", "Two columns are named 'a'"),
         ("2001-01-14,1\n2001-01-15,2\n", "no header"),
+        ("A,2001-01-14,1\nA,2001-01-15,2\n", "no header"),
         ("id,a\nx,1\n", "no dates"),
         ("date,a\n", "no rows"),
         ("\n\n", "empty"),
