@@ -149,7 +149,7 @@ class Options(Draw):
         for sequence, command in enumerate(reversed(routed), 1):
             line = lines[command.line - 1].ljust(46)
             old, kind = self.project.behaviours, 1 if command.code == Code.ROUTE else 2
-            fails = old.transfer_has_first_formula or (kind == 2 and old.transfer_from_reservoir_fails)
+            fails = self.project.revision == "622" or (kind == 2 and old.transfer_from_reservoir_fails)
             if not fails and self.chance(0.5):
                 # Some revisions divide by zero if the reach is drained.
                 may_drain = old.transfer_delivers_what_it_takes or not old.transfer_delivers_from_drained_reach

@@ -15,6 +15,7 @@ from suite.errors import InputError
 from suite.hydro.core.folder import Folder, read_lines
 from suite.hydro.swat2012 import revisions, value_limits
 from suite.hydro.swat2012.txtinout import databases, series
+from suite.hydro.swat2012.txtinout.coefficients import read_coefficients
 from suite.hydro.swat2012.txtinout.dated import LAND_USE, DatedChange, caught_up, reached, read_dated_changes
 from suite.hydro.swat2012.txtinout.doubts import tell_doubts
 from suite.hydro.swat2012.txtinout.inputs import FileInputs, read_inputs
@@ -38,6 +39,7 @@ HRU_FILES = ("hru", "mgt", "sol", "chm", "gw", "ops", "sep", "sdr")
 
 GAUGE_INPUTS = {"rain": "IRGAGE", "temperature": "ITGAGE", "solar": "ISGAGE", "humidity": "IHGAGE", "wind": "IWGAGE"}
 _INFLOW_STEPS: dict[Code, Step] = {
+    Code.RECHOUR: "hour",
     Code.RECDAY: "day",
     Code.RECMON: "month",
     Code.RECYEAR: "year",
@@ -201,6 +203,12 @@ class Swat2012Data:
         return [(hru, each) for hru, name in names if name for each in reached(self.dated_changes[name], self.period)]
 
     @cached_property
+    def subbasin_coefficients(self) -> dict[str, NDArray[np.float64]]:
+        """What line 3 of each .sub file gives with ISPROJ 3. A 0 stands for the basin's value."""
+        applies = self.inputs["cio"].one("ISPROJ") == 3 and not self.behaviours.has_no_subbasin_coefficients
+        return read_coefficients(self.files, self.inputs["sub"].files, applies)
+
+    @cached_property
     def banded(self) -> NDArray[np.bool_]:
         """For each subbasin, whether it has elevation bands."""
         return (self.inputs["sub"]["ELEVB"][:, 0] > 0) & (self.inputs["sub"]["ELEVB_FR"][:, 0] > 0)
@@ -335,7 +343,7 @@ def read_data(txtinout: Path) -> Swat2012Data:
         urban=databases.read_urban(folder, cio.one("URBANDB")),
         effluents=databases.read_effluents(folder, cio.one("SEPTDB")) if needs_effluents else {},
         weather=_weather_files(folder, cio, inputs["bsn"], period[0]),
-        records=_flow_records(folder, commands, inputs["res"], network, period[0]),
+        records=_flow_records(folder, commands, inputs["res"], cio, period[0]),
     )
 
 
@@ -401,17 +409,18 @@ def _weather_files(
 
 
 def _flow_records(
-    folder: Folder, commands: tuple[Command, ...], res: FileInputs, network: str, start: pd.Timestamp
+    folder: Folder, commands: tuple[Command, ...], res: FileInputs, cio: FileInputs, start: pd.Timestamp
 ) -> dict[int, FlowRecord]:
     def opened(name: str, named_in: str, step: Step, since: pd.Timestamp = start) -> FlowRecord:
         lines = folder.lines(name, named_in)
-        return FlowRecord(folder.path / str(folder.find(name)), lines, step, start, since)
+        rows_a_day = 1440 // cio.one("IDT") if step == "hour" and 0 < cio.one("IDT") <= 1440 else 1
+        return FlowRecord(folder.path / str(folder.find(name)), lines, step, start, since, rows_a_day)
 
     records = {}
     reservoirs = iter(range(len(res)))
     for position, command in enumerate(commands):
         if command.code in _INFLOW_STEPS:
-            records[position] = opened(command.file, network, _INFLOW_STEPS[command.code])
+            records[position] = opened(command.file, cio.one("FIGFILE"), _INFLOW_STEPS[command.code])
         elif command.code == Code.ROUTRES:
             row = next(reservoirs)
             if res["IRESCO"][row] == 1:

@@ -40,6 +40,7 @@ class Behaviours:
     bands_ignore_canopy: bool = _until(664)
     # Runoff and soil
     has_no_saved_subbasins: bool = _until(689)
+    has_no_subbasin_coefficients: bool = _until(664)
     surlag_from_basin_only: bool = _until(622)
     nutrient_rates_from_basin_only: bool = _until(627)
     retention_is_adjusted: bool = _until(637)
@@ -83,7 +84,6 @@ class Behaviours:
     overflow_misses_pothole: bool = _until(627)
     irrigation_fills_pothole: bool = _until(664)
     # Transfers
-    transfer_has_first_formula: bool = _until(627)
     transfer_amount_is_daily: bool = _until(664)
     transfer_delivers_what_it_takes: bool = _in(670, 670)
     transfer_from_reservoir_fails: bool = _until(670)
@@ -91,6 +91,7 @@ class Behaviours:
     transfer_delivers_from_drained_reach: bool = _until(683)
     # Sub-daily runs
     has_first_sub_daily_routines: bool = _until(627)
+    missing_steps_are_overlooked: bool = _until(637)
     paving_is_wetted_once_a_subbasin: bool = _until(681)
     low_impact_file_has_no_names: bool = _until(681)
     steps_are_routed_by_stored_volume: bool = _until(664)

@@ -3,7 +3,11 @@
 from suite.hashing import source_hash
 from suite.hydro.lanes import EntryPoint, any_lane, maximum, rare_process, spread
 from suite.hydro.swat2012.engine.land import land_day, start_hru, water_day
-from suite.hydro.swat2012.engine.management.irrigation import irrigate_from_reach, irrigate_from_reservoir
+from suite.hydro.swat2012.engine.management.irrigation import (
+    forget_scheduled_orders,
+    irrigate_from_reach,
+    irrigate_from_reservoir,
+)
 from suite.hydro.swat2012.engine.management.practices import update_land_use, update_plant
 from suite.hydro.swat2012.engine.management.schedule import end_management_year, end_year
 from suite.hydro.swat2012.engine.management.transfers import receive_transfer, transfer_water
@@ -63,12 +67,13 @@ def run_subbasin(model: Model, step: Step, stretch: Stretch) -> None:
 def run_reach(model: Model, step: Step, stretch: Stretch) -> None:
     reach = model.reaches[step.position]
     subbasin = reach.subbasin
+    by_volume = model.muskingum or model.revision.steps_are_routed_by_stored_volume
     for day in range(stretch.days):
         index = stretch.first + day
         receive_transfer(model, step, day)
         if model.steps_a_day:
             model.last_pet = subbasin.pet[day]
-            if model.muskingum or model.revision.steps_are_routed_by_stored_volume:
+            if by_volume:
                 outflow, seepage = route_by_steps(model, step, reach, index)
             else:
                 outflow, seepage = route_wave(model, step, reach)
@@ -78,13 +83,18 @@ def run_reach(model: Model, step: Step, stretch: Stretch) -> None:
             )
         if reach.degrades:
             degrade(model, reach, outflow)
+        left = spread(1.0)
         if model.is_irrigated:  # only wells notice what the deep aquifer holds
             for hru in subbasin.hrus:
                 hru.aquifer.deep_storage += seepage * model.deep_seepage_share / (10 * subbasin.hectares)
-            outflow = irrigate_from_reach(step, reach, outflow)
-        reach.outflow = maximum(outflow - subbasin.months[model.dates[index].month].from_reach, 0.0)
+            outflow, left = irrigate_from_reach(step, reach, outflow)
+        withdrawn = subbasin.months[model.dates[index].month].from_reach
+        reach.outflow = maximum(outflow - withdrawn, 0.0)
         if not model.steps_a_day:
             step.outflow[day] = reach.outflow
+        elif by_volume:
+            for at in range(model.steps_a_day):
+                step.outflow[at] = maximum(left * step.outflow[at] - withdrawn / model.steps_a_day, 0.0)
         if len(step.result):
             step.result[index] = reach.outflow / 86400
 
@@ -129,6 +139,8 @@ def run_block(model: Model) -> None:
             return
         if len(stretch.land_use):
             update_land_use(model, stretch.land_use)
+        if model.is_irrigated:
+            forget_scheduled_orders(model)
         for update in stretch.plant_updates:
             update_plant(model, update)
         for series in model.received:
@@ -146,12 +158,9 @@ def run_block(model: Model) -> None:
             elif step.code == Code.ADD or step.code == Code.STRUCTURE:  # a structure only aerates the water
                 for at in range(max(stretch.days, model.steps_a_day)):
                     step.outflow[at] = maximum(step.inflow[at] + step.other_inflow[at], 0.0)
-            elif model.steps_a_day:
-                for at in range(model.steps_a_day):
-                    step.outflow[at] = step.record[stretch.first] / model.steps_a_day
             else:
-                for day in range(stretch.days):
-                    step.outflow[day] = step.record[stretch.first + day]
+                for at in range(max(stretch.days, model.steps_a_day)):
+                    step.outflow[at] = step.record[stretch.first * max(model.steps_a_day, 1) + at]
         for series in model.handed_on:
             for day in range(stretch.days):
                 series.of_run[stretch.first + day] = series.of_stretch[day]

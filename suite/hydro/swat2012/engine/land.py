@@ -96,7 +96,7 @@ def land_day(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lane
     if model.revision.evaporation_after_percolation:
         pet, from_canopy, from_soil, plant_demand = evaporate(model, subbasin, hru, day, albedo)
     if model.retention_method > 0:
-        runoff.carry_retention(model, hru, pet, water - surface_flow - tile_flow - lateral_flow - percolation)
+        runoff.carry_retention(model, subbasin, hru, pet, water - surface_flow - tile_flow - lateral_flow - percolation)
 
     transpiration = grow_plants(model, hru, day, plant_demand, from_soil, pet)
     cycle_nutrients(model, subbasin, hru, day, water, generated, sediment, tile_flow)
@@ -147,8 +147,9 @@ def absorb_energy(subbasin: Subbasin, hru: Hru, day: Day) -> Lanes:
 @process
 def receive_precipitation(model: Model, subbasin: Subbasin, hru: Hru, day: Day) -> tuple[Lanes, Lanes]:
     """Fill the canopy and the snow pack. Return the rain and the melt that reach the ground."""
-    throughfall = runoff.intercept(hru, day.rain)
-    caught = day.rain - throughfall
+    falling = subbasin.rain_of_steps if model.steps_a_day else day.rain
+    throughfall = runoff.intercept(hru, falling)
+    caught = falling - throughfall
     if model.steps_a_day or (model.revision.bands_ignore_canopy and subbasin.banded):
         throughfall = day.rain
     melt: Lanes = 0.0
@@ -189,7 +190,7 @@ def storm(
     seeping = subbasin.tributary_conductivity > 0
     flowing = wet & (flow > 1e-4) & ((generated > 1e-6) | seeping)
     if any_lane(flowing):
-        peak = where(flowing, runoff.storm_peak(model, subbasin, hru, day, rain, flow), 0.0)
+        peak = where(flowing, runoff.storm_peak(model, subbasin, hru, day, rain, water - rain, flow), 0.0)
         seeping &= peak > 0
         if any_lane(seeping):
             volume = 10 * hru.hectares * flow

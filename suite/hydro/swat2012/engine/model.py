@@ -165,7 +165,6 @@ class Model(Struct):
     snow_cover_shape_1: Lanes
     snow_cover_shape_2: Lanes
     frozen_retention: Lanes
-    retention_weight: Lanes
     retention_cap: Lanes
     tile_capacity: Lanes
     nitrogen_distribution: Lanes

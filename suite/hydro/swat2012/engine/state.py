@@ -533,6 +533,7 @@ class Month(Struct):
     from_deep_aquifer: Lanes
     rain_factor: Lanes  # what parameters change in the weather
     warming: Lanes
+    step_rain_factor: Lanes  # all of RFINC
     extra_solar: Lanes
     extra_humidity: Lanes
     half_hour_share: float
@@ -557,12 +558,15 @@ class RainScale(Struct):
 class Subbasin(Struct):
     dormancy_margin: Lanes  # hours
     co2: Lanes  # ppmv
+    retention_weight: Lanes
     tributary_conductivity: Lanes  # mm/h
     field_capacity: Lanes
     weather: Span[WeatherDay]
     slow_flow: Lanes  # in a sub-daily run: today's lateral, tile and shallow groundwater flow
     step_rain: Span[float]  # its gauge's, for every step of the run
+    half_hour_shares: Span[float]  # for every day of the run, where the rain of the steps is generated
     todays_rain: Span[Lanes]  # by step, after every change
+    rain_of_steps: Lanes  # their sum, which SWAT does not hold to the day's rain
     step_runoff: Span[Lanes]  # today's
     unit_hydrograph: Span[Lanes]
     arriving_runoff: Span[Lanes]  # in today's steps and later ones
@@ -579,8 +583,10 @@ class Subbasin(Struct):
     pressure: float  # kPa
     yearly_temperature: float
     per_base_heat_unit: float
+    hargreaves_factor: float
     banded: bool
     southern: bool
     has_wetlands: bool
     has_ponds: bool
     withdraws: bool
+    follows_a_reach: bool  # in fig.fig

@@ -1,7 +1,8 @@
 """fig.fig: the commands that SWAT executes each day, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import accumulate
 
 from suite.hydro.core.folder import Folder
 from suite.hydro.swat2012.txtinout.fortran import fixed_row, repeated
@@ -47,6 +48,8 @@ class Transfer:
     first_month: int
     last_month: int
     hydrograph: int
+    finds_no_water: bool = False
+    """Its source is a reach that has not yet been routed that day."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ class Command:
     def inflows(self) -> tuple[int, ...]:
         """The hydrographs whose water it passes on."""
         if self.transfer:
-            return (self.transfer.hydrograph,)
+            return () if self.transfer.finds_no_water else (self.transfer.hydrograph,)
         if self.code in (Code.ROUTE, Code.ROUTRES):
             return (self.inflow,)
         return {Code.ADD: (self.inflow, self.number), Code.STRUCTURE: (self.number,)}.get(self.code, ())
@@ -94,6 +97,9 @@ def read_network(folder: Folder, name: str) -> tuple[Command, ...]:
             break
         second = "" if code in _ONE_LINE else next(lines, (0, ""))[1]
         transfer = _read_transfer(folder, name, line, text, second) if code == Code.TRANSFER else None
+        if transfer and not transfer.from_reservoir:
+            is_routed = any((each.code, each.number) == (Code.ROUTE, number) for each in commands)
+            transfer = replace(transfer, finds_no_water=not is_routed)
         command = Command(code, output, number, inflow, numbers[5], second[10:23].strip(), line, transfer)
         if missing := set(command.inflows) - made:
             raise folder.fault(name, line, f"Hydrograph {min(missing)} is used before any command makes it.")
@@ -131,3 +137,9 @@ def drained_subbasins(commands: tuple[Command, ...]) -> dict[int, set[int]]:
         if command.code == Code.ROUTE:
             reaches[command.number] = carried[command.output]
     return reaches
+
+
+def subbasins_before(commands: tuple[Command, ...], code: Code) -> list[int]:
+    """Count for each reach or reservoir the subbasins that SWAT has run by then."""
+    counts = accumulate(int(command.code == Code.SUBBASIN) for command in commands)
+    return [count for command, count in zip(commands, counts, strict=True) if command.code == code]

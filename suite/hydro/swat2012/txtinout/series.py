@@ -162,12 +162,13 @@ class WeatherFile:
         return InputError(problem, self.path, f"line {self.form.header + row + 1}", remedy)
 
 
-Step = Literal["constant", "year", "month", "day", "monthly release", "daily release"]
+Step = Literal["constant", "year", "month", "day", "hour", "monthly release", "daily release"]
 RECORD_FORMATS: dict[Step, tuple[int, int, int]] = {
     "constant": (6, 1, 1),
     "year": (6, 19, 2),
     "month": (6, 20, 3),
     "day": (6, 20, 3),
+    "hour": (6, 21, 4),
     "monthly release": (1, 12, 12),
     "daily release": (1, 1, 1),
 }
@@ -186,17 +187,20 @@ class FlowRecord:
     step: Step
     shipped_start: pd.Timestamp
     opened: pd.Timestamp
+    rows_a_day: int = 1
 
     @cached_property
     def dated(self) -> bool:
         """Whether SWAT finds its first row by date."""
-        return not self.step.endswith("release") and (self.step != "day" or bool(self._table[:1, :2].sum() > 0))
+        return not self.step.endswith("release") and (
+            self.step not in ("day", "hour") or bool(self._table[:1, :2].sum() > 0)
+        )
 
     def rows_before(self, first: pd.Timestamp) -> int:
         """Return how many rows of a file without dates a run starting on this day passes over."""
         if self.step == "monthly release":
             return first.year - self.shipped_start.year
-        return (max(first, self.opened) - max(self.shipped_start, self.opened)).days
+        return (max(first, self.opened) - max(self.shipped_start, self.opened)).days * self.rows_a_day
 
     def coverage(self) -> Period | None:
         """Return the first and last day that the rows stand for, or None if any days will do."""
@@ -204,15 +208,16 @@ class FlowRecord:
         if self.step == "constant" or not len(table) or (self.step in ("month", "year") and not table[:, -1].any()):
             return None
         if self.dated:
-            first = pd.Timestamp(int(np.clip(table[0, -2], 1, 8000)), 1, 1)
-        if self.step in ("day", "daily release"):
+            first = pd.Timestamp(int(np.clip(table[0, 1 if self.step == "hour" else -2], 1, 8000)), 1, 1)
+        if self.step in ("day", "hour", "daily release"):
             first += pd.Timedelta(days=np.clip(table[0, 0], 1, 366) - 1 if self.dated else 0)
-            return first, (first if self.dated else max(first, self.opened)) + pd.Timedelta(days=len(table) - 1)
+            length = pd.Timedelta(days=len(table) // self.rows_a_day - 1)
+            return first, (first if self.dated else max(first, self.opened)) + length
         months = len(table) * (1 if self.step == "month" else 12)
         return first, (pd.Period(year=first.year, month=1, freq="M") + months - 1).end_time.normalize()
 
     def read(self, days: pd.DatetimeIndex) -> NDArray[np.float64]:
-        """Return m³ a day."""
+        """Return m³ for each day, or for each of its ``rows_a_day``."""
         table, years, months = self._table, np.asarray(days.year - days[0].year), np.asarray(days.month - 1)
         if self.step == "constant":
             return np.full(len(days), self._take(table, 0, 1)[0, 0])
@@ -221,10 +226,10 @@ class FlowRecord:
             return np.append(np.zeros(idle), 86400 * self._take(table, self.rows_before(days[0]), len(days) - idle))
         if self.step == "monthly release":
             return 86400 * self._padded(table, self.rows_before(days[0]), years[-1] + 1)[years, months]
-        if self.step == "day":
+        if self.step in ("day", "hour"):
             start = np.flatnonzero((table[:, 0] == days[0].day_of_year) & (table[:, 1] == days[0].year))
             row = (start[0] if len(start) else -1) if self.dated else self.rows_before(days[0])
-            return self._take(table, row, len(days))[:, 2]
+            return self._take(table, row, len(days) * self.rows_a_day)[:, -1]
         steps = years * 12 + months if self.step == "month" else years
         start = np.flatnonzero(table[:, -2] == days[0].year)
         if not len(start) and table[:, -1].any():

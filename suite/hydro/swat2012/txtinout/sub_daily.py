@@ -10,7 +10,7 @@ from suite.hydro.swat2012.txtinout.series import MISSING_BELOW, WeatherFile
 
 
 def read_steps(file: WeatherFile, days: pd.DatetimeIndex, steps: int) -> NDArray[np.float64]:
-    """Return mm by gauge, day and step. SWAT finds the first day by its date, and then only counts rows."""
+    """Return mm by gauge, day and step, with the codes of gaps. SWAT finds the first day, and then only counts rows."""
     lines, columns = file.lines, repeated(file.gauges, 6, 2)
     first = f"{days[0].year}{days[0].day_of_year:03}"
     dates = (line[:7].replace(" ", "0") for line in lines[file.form.header :])
@@ -24,12 +24,11 @@ def read_steps(file: WeatherFile, days: pd.DatetimeIndex, steps: int) -> NDArray
         try:
             if count == steps:
                 values[:] = [fixed_row(line[12:], columns) for line in lines[row : row + count]]
+            elif day == days[0]:  # on later days, such a row is dry whatever it says
+                values[-1] = np.where(np.less(fixed_row(lines[row][12:], columns), MISSING_BELOW), -99, 0)
         except ValueError:
             problem = f"A value of {day:%Y-%m-%d} is not a number."
             raise InputError(problem, file.path, f"line {row + 1}", "Give each value 6 characters.") from None
-        if values.min() < MISSING_BELOW:
-            problem = f"Rain is missing on {day:%Y-%m-%d}, and the embedded engine generates no sub-daily rain."
-            raise InputError(problem, file.path, f"line {row + 1}", "Fill it in, or name an executable.")
         row += count
     return rain.transpose(2, 0, 1)
 

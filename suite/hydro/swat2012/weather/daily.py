@@ -10,14 +10,12 @@ from suite.hydro.equations import weather_generator as generator
 from suite.hydro.equations.atmosphere import daylight, saturation_vapour_pressure
 from suite.hydro.equations.curves import triangular
 from suite.hydro.equations.random_numbers import Floats, Stream, residuals, seeds, uniforms
+from suite.hydro.equations.runoff import random_half_hour_share
 from suite.hydro.equations.weather_generator import Flags
 from suite.hydro.swat2012.project import GAUGE_INPUTS, Swat2012Data, forcing_elevations
 from suite.hydro.swat2012.txtinout.network import Code
-from suite.hydro.swat2012.txtinout.sub_daily import read_steps
 from suite.hydro.swat2012.weather.climate import read_climate, swat_months
-
-# SWAT compares a double with the single-precision 0.1, so a reading of exactly 0.1 mm leaves the chain dry.
-_WET_MM = float(np.float32(0.1))
+from suite.hydro.swat2012.weather.rain import least_wet_day, measured_steps, wet_day_rain
 
 
 class BasinWeather:
@@ -38,21 +36,33 @@ class BasinWeather:
             return self._forcing[subbasin][None]
         if variable not in project.weather:
             return np.full((2, len(self.month)), np.nan)
-        if variable == "rain" and project.steps_a_day and variable not in self._measured:
-            self._measured[variable] = self.step_rain.sum(axis=2)[:, None]
+        if variable == "rain" and project.steps_a_day:
+            return self._steps[1][subbasin][None]
         if variable not in self._measured:
             self._measured[variable] = np.concatenate([file.read(project.days) for file in project.weather[variable]])
-        name, gauges = GAUGE_INPUTS[variable], len(self._measured[variable])
-        if not 1 <= (gauge := project.inputs["sub"][name][subbasin]) <= gauges:
+        return self._measured[variable][self._gauge(variable, subbasin)]
+
+    def _gauge(self, variable: str, subbasin: int) -> int:
+        name, gauges = GAUGE_INPUTS[variable], sum(file.gauges for file in self.project.weather[variable])
+        if not 1 <= (gauge := self.project.inputs["sub"][name][subbasin]) <= gauges:
             problem = f"The {variable} gauge is number {gauge}, but file.cio declares {gauges}."
-            raise project.fault("sub", subbasin, problem, f"Choose a gauge from 1 to {gauges}.", name)
-        return self._measured[variable][gauge - 1]
+            raise self.project.fault("sub", subbasin, problem, f"Choose a gauge from 1 to {gauges}.", name)
+        return int(gauge) - 1
 
     @cached_property
+    def _steps(self) -> tuple[Floats, Floats]:
+        return measured_steps(self.project, self.climate, [self._gauge("rain", at) for at in range(len(self.numbers))])
+
+    @property
     def step_rain(self) -> Floats:
-        """The rain of a sub-daily run [mm], by gauge, day and step."""
-        project = self.project
-        return np.concatenate([read_steps(file, project.days, project.steps_a_day) for file in project.weather["rain"]])
+        """The measured rain of a sub-daily run [mm], by gauge, day and step. Other runs have none."""
+        return self._steps[0] if self.project.steps_a_day and self._rain_is_measured else np.empty(0)
+
+    def half_hour_shares(self, subbasin: int) -> Floats:
+        """Return the share of each day's generated rain that falls in its wettest half hour, in a sub-daily run."""
+        rain = self.rain(subbasin)[0]
+        draw = self._draws(Stream.HALF_HOUR_RAIN, subbasin, rain > 0)
+        return random_half_hour_share(rain, self.climate.half_hour_share[subbasin, self.month], draw)
 
     def elevations(self, variable: str) -> Floats:
         """Return the elevation [m] that each subbasin's rain or temperature stands for. Only bands use it."""
@@ -94,26 +104,11 @@ class BasinWeather:
             after_dry, after_wet = (row[subbasin, self.month] for row in (climate.wet_after_dry, climate.wet_after_wet))
             if "solar" in self.project.weather and not self._rain_is_measured:
                 after_wet = after_dry  # SWAT then notes whether the day is wet before it has generated the rain
-            wet_mm = 0.1 if self.project.behaviours.single_precision else _WET_MM
-            wet = missing & generator.wet_days(draw, after_dry, after_wet, missing, rain >= wet_mm)
+            wet = missing & generator.wet_days(draw, after_dry, after_wet, missing, rain >= least_wet_day(self.project))
+            draws = uniforms(self.seeds(subbasin == 0)[Stream.RAIN_AMOUNT], len(rain) + 1)[: wet.sum() + 1]
             rain[missing] = 0
-            rain[wet] = np.maximum(self._rain_amounts(subbasin, self.month[wet]), 0.1)
+            rain[wet] = wet_day_rain(self.project, climate, subbasin, self.month[wet], draws)
         return np.maximum(rain, 0), missing
-
-    def _rain_amounts(self, subbasin: int, month: np.ndarray) -> Floats:
-        cio, climate = self.project.inputs["cio"], self.climate
-        mean = climate.wet_day_rain_mm[subbasin]
-        draws = uniforms(self.seeds(subbasin == 0)[Stream.RAIN_AMOUNT], len(self.month) + 1)[: len(month) + 1]
-        # Each distribution is scaled so that a trial sample has the right mean.
-        if cio.one("IDIST") != 0:
-            exponent = cio.one("REXP") if cio.one("REXP") > 0 else 1.3
-            trial = (-np.log(uniforms(self.seeds(True)[Stream.RAIN_AMOUNT], 10_001)[1:])) ** exponent
-            return mean[month] * (-np.log(draws[1:])) ** exponent * 1.01 / trial.mean()
-        statistics = mean, self.project.inputs["wgn"]["PCPSTD"][subbasin], climate.rain_skew[subbasin]
-        trial_draws = uniforms(self.seeds(self.numbers[subbasin] == 1)[Stream.RAIN_AMOUNT], 12_002)[1:]
-        trial = generator.skewed_rain(trial_draws, *(row.repeat(1000) for row in statistics))
-        scale = mean / np.maximum(trial, 0.01).reshape(12, 1000).mean(axis=1)
-        return generator.skewed_rain(draws, *(row[month] for row in statistics)) * scale[month]
 
     @np.errstate(all="ignore")
     def of(self, subbasin: int) -> dict[str, Floats | Flags]:

@@ -1,6 +1,6 @@
 """Irrigation from aquifers, reaches, reservoirs and outside the basin."""
 
-from suite.hydro.lanes import Lanes, Mask, any_lane, first, maximum, minimum, process, rare_process, where
+from suite.hydro.lanes import Lanes, Mask, any_lane, first, maximum, minimum, process, rare_process, spread, where
 from suite.hydro.swat2012.engine.model import Model, Reach, Reservoir, Step
 from suite.hydro.swat2012.engine.processes.groundwater import pump
 from suite.hydro.swat2012.engine.state import Hru, Irrigation
@@ -127,6 +127,17 @@ def order_water(hru: Hru) -> None:
     irrigation.number = where(irrigation.scheduled_today, irrigation.scheduled.number, irrigation.automatic.number)
 
 
+@rare_process
+def forget_scheduled_orders(model: Model) -> None:
+    """Start the day. A reach that runs before an HRU sees only its automatic irrigation, and takes that source."""
+    for subbasin in model.subbasins:
+        if subbasin.follows_a_reach:
+            for hru in subbasin.hrus:
+                irrigation = hru.irrigation
+                irrigation.scheduled_today = False
+                irrigation.source, irrigation.number = irrigation.automatic.source, irrigation.automatic.number
+
+
 @process
 def divert(hru: Hru, source: int, number: int, able: Mask, available: Lanes) -> Lanes:
     """Fill the HRU's order, if it is for this source, up to ``available`` [mm]. Return what that costs [m³]."""
@@ -149,18 +160,26 @@ def divert(hru: Hru, source: int, number: int, able: Mask, available: Lanes) -> 
 
 
 @rare_process
-def irrigate_from_reach(step: Step, reach: Reach, outflow: Lanes) -> Lanes:
-    """Take water from the reach's storage first, and then from its outflow, which is returned."""
+def irrigate_from_reach(step: Step, reach: Reach, outflow: Lanes) -> tuple[Lanes, Lanes]:
+    """Take water from the reach's storage first, and then from its outflow.
+
+    Return the outflow, and the share that is left of each step of a sub-daily run. SWAT takes the water from the steps
+    even if the storage has given it.
+    """
+    left = spread(1.0)
     for hru in step.irrigated:
         irrigation = hru.irrigation
+        is_source = (irrigation.source == REACH) & (irrigation.number == step.number)
+        irrigation.infiltrating = where(is_source, 0.0, irrigation.infiltrating)
         spare = (outflow + reach.storage - irrigation.least_flow) * irrigation.flow_share
         limit = irrigation.greatest_diversion
         available = minimum(spare / (10 * hru.hectares), where(limit < 0, -1000 * limit / hru.hectares, limit))
         cost = divert(hru, REACH, step.number, outflow > irrigation.least_flow, available)
+        left *= where(cost > 0, maximum(1 - cost * maximum(irrigation.automatic.efficiency, 1e-20) / outflow, 0.0), 1.0)
         emptied = (cost > 0) & (minimum(cost, spare) > reach.storage)
         outflow = where(emptied, maximum(outflow - (cost - reach.storage), 0.0), outflow)
         reach.storage = where(emptied, 0.0, reach.storage - where(cost > 0, minimum(cost, spare), 0.0))
-    return outflow
+    return outflow, left
 
 
 @rare_process

@@ -87,7 +87,9 @@ def prepare_day(model: Model, subbasin: Subbasin, day: Day, index: int) -> None:
     day.vapour_deficit = saturated * (1 - humidity)
     day.latent_heat = latent_heat(mean)
     if model.pet_method == HARGREAVES:
-        day.pet = day.pet_over_snow = hargreaves(weather.clear_sky, mean, 2 * day.half_range, day.latent_heat)
+        day.pet = day.pet_over_snow = subbasin.hargreaves_factor * hargreaves(
+            weather.clear_sky, mean, 2 * day.half_range, day.latent_heat
+        )
     elif model.pet_method > HARGREAVES:
         day.pet = day.pet_over_snow = date.measured_pet
     else:

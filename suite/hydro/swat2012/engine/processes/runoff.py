@@ -64,32 +64,32 @@ def surface_runoff(model: Model, hru: Hru, water: Lanes) -> Lanes:
 
 
 @process
-def carry_retention(model: Model, hru: Hru, pet: Lanes, gain: Lanes) -> None:
+def carry_retention(model: Model, subbasin: Subbasin, hru: Hru, pet: Lanes, gain: Lanes) -> None:
     """With ICN 1 or 2, retention grows with PET and shrinks by the water that the soil gained [mm]."""
-    hru.retention += pet * exp(-model.retention_weight * hru.retention / hru.greatest_retention) - gain
+    hru.retention += pet * exp(-subbasin.retention_weight * hru.retention / hru.greatest_retention) - gain
     if model.retention_method == 2:
         hru.retention = minimum(hru.retention, model.retention_cap * hru.greatest_retention)
 
 
 @rare_process
-def wettest_half_hour(model: Model, subbasin: Subbasin, day: Day) -> float:
-    """Return its share of the day's measured rain."""
-    first, window = day.index * model.steps_a_day, model.steps_a_day // 48
-    most = recent = 0.0
+def wettest_half_hour(model: Model, day: Day, melt: Lanes) -> Lanes:
+    """Return the most rain that reaches the ground in half an hour, as a share of the day's precipitation."""
+    window, melt_a_step = model.steps_a_day // 48, melt / model.steps_a_day
+    most = recent = 0 * melt
     for step in range(model.steps_a_day):
-        recent += subbasin.step_rain[first + step] - (
-            subbasin.step_rain[first + step - window] if step >= window else 0
-        )
-        most = max(most, recent)
-    return min(most / day.weather.reading, 0.99) if day.weather.reading > 0.01 else 0.02083
+        recent += maximum(model.step_water[step] - melt_a_step, 0.0)
+        if step >= window:
+            recent -= maximum(model.step_water[step - window] - melt_a_step, 0.0)
+        most = maximum(most, recent)
+    return where(day.rain > 0.01, minimum(most / day.rain, 0.99), 0.02083)
 
 
 @process
-def storm_peak(model: Model, subbasin: Subbasin, hru: Hru, day: Day, rain: Lanes, flow: Lanes) -> Lanes:
+def storm_peak(model: Model, subbasin: Subbasin, hru: Hru, day: Day, rain: Lanes, melt: Lanes, flow: Lanes) -> Lanes:
     """Return the peak [m³/s] of the runoff reaching the channel. The storm's intensity is drawn at random."""
     share: Lanes = subbasin.months[day.date.month].half_hour_share
     if model.steps_a_day >= 48:
-        share = wettest_half_hour(model, subbasin, day)
+        share = wettest_half_hour(model, day, melt)
     elif model.random_storms:
         share = random_half_hour_share(rain, share, gather(hru.storm_draws, hru.storms))
     return peak_rate(flow, share, hru.concentration_hours, hru.hectares)

@@ -17,12 +17,12 @@ from suite.hydro.swat2012.engine.setup.crops import Crops, set_up_crops
 from suite.hydro.swat2012.engine.setup.hrus import set_up_hrus
 from suite.hydro.swat2012.engine.setup.layering import MOST_LAYERS
 from suite.hydro.swat2012.engine.setup.sub_daily import set_up_steps_of_day
-from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_subbasins
+from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, follow_a_reach, set_up_subbasins
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
-from suite.hydro.swat2012.engine.setup.water_bodies import set_up_reaches, set_up_reservoirs
+from suite.hydro.swat2012.engine.setup.water_bodies import hide_later_subbasins, set_up_reaches, set_up_reservoirs
 from suite.hydro.swat2012.parameters import OPERATIONS
 from suite.hydro.swat2012.project import LAST_CALENDAR_START, Swat2012Data
-from suite.hydro.swat2012.txtinout.network import Code
+from suite.hydro.swat2012.txtinout.network import RECORDS, Code
 
 STRETCH_DAYS = 122
 
@@ -35,7 +35,7 @@ class BasinTables:
         commands: A row for each command that moves water: code, position, number, and its three hydrographs.
             Hydrograph 0 is always dry, and stands for those that a command does not read.
         entering_shares: For each row, the share of its inflow that does not pass it by.
-        records: Daily m³ for the rows that have a record.
+        records: m³ for the rows that have a record: of a release by day, and of an inflow by step of the run.
     """
 
     crops: Crops
@@ -55,7 +55,12 @@ def set_up_tables(project: Swat2012Data) -> BasinTables:
         if command.code in (Code.SAVE, Code.SAVECONC, Code.AUTOCAL):
             continue
         if at in project.records:
-            records[len(rows)] = project.records[at].read(project.days).astype("f4")
+            record, steps = project.records[at].read(project.days), project.steps_a_day
+            if command.code == Code.RECHOUR and not steps:
+                record = record.reshape(len(project.days), -1).sum(axis=1)
+            elif command.code in RECORDS and steps:
+                record = record.repeat(steps) / steps
+            records[len(rows)] = record.astype("f4")
         inflows = [*(hydrographs[number] for number in command.inflows), 0, 0][:2]
         rows.append((command.code, seen[command.code], command.number, *inflows, len(rows) + 1))
         shares.append(1 - command.overland_fraction)
@@ -107,12 +112,15 @@ def set_up_block(
     # Where water returns to the land from other HRUs or from the network, all must advance a day at a time.
     coupled = any(source != OUTSIDE for source, _ in tables.crops.irrigators) or (values["res", "RES_K"] > 0).any()
     coupled = coupled or len(tables.transfers) > 0 or tables.crops.awaits_monsoon.any()
+    coupled = coupled or (bool(tables.crops.irrigators) and follow_a_reach(project).any())
     stretch_days = 1 if coupled or project.steps_a_day else STRETCH_DAYS
     hrus, soils = set_up_hrus(values, tables.crops, weather.climate)
     subbasins, *subbasin_parts = set_up_subbasins(values, weather, hrus, tables.crops.is_land, stretch_days)
     if project.steps_a_day:
-        subbasin_parts += set_up_steps_of_day(values, weather.step_rain, subbasins)
+        subbasin_parts += set_up_steps_of_day(values, weather, subbasins)
     reservoirs, months = set_up_reservoirs(values, subbasins)
+    channels = set_up_reaches(values, subbasins)
+    subbasin_parts += (hidden := hide_later_subbasins(project, subbasins, channels, reservoirs))
     flow = allocate(Lanes, len(reaches) * days)
     steps, *step_parts = _set_up_steps(tables, hrus, project.steps_a_day or stretch_days, flow, reaches)
 
@@ -126,7 +134,7 @@ def set_up_block(
         "subbasins": subbasins,
         "subbasin_by_number": by_number,
         "hrus": hrus,
-        "reaches": set_up_reaches(values, subbasins),
+        "reaches": channels,
         "reservoirs": reservoirs,
         "transfers": tables.transfers,
         "transferred": allocate(Lanes, tables.transfers["destination"].max(initial=-1) + 1),
@@ -147,7 +155,7 @@ def set_up_block(
     # At a year's end, every HRU takes the CNOP and the roughness of the basin's last operation.
     shares_values = tables.crops.operations["curve_number"].any() or model["storage_from_roughness"].any()
     sums_or_changes_basin = keep_balance or tables.changes.land_use or tables.changes.plant_updates
-    independent = stretch_days > 1 and not (shares_values or sums_or_changes_basin)
+    independent = stretch_days > 1 and not (shares_values or sums_or_changes_basin or hidden)
     by_reach = flow.reshape(len(reaches), days, -1)
     return Block(model, by_reach, spans["balance"], hrus, spans, parts, lost_a_curve, independent)
 
@@ -177,7 +185,6 @@ def _set_up_basin(values: Values, tables: BasinTables) -> Array:
         snow_cover_shape_1=shape_1,
         snow_cover_shape_2=shape_2,
         frozen_retention=values.positive("bsn", "CN_FROZ", 0.000862),
-        retention_weight=values.positive("bsn", "CNCOEF", 1),
         retention_cap=values.positive("bsn", "SMXCO", 1),
         tile_capacity=values.positive("bsn", "DRAIN_CO_BSN", 10),
         nitrogen_distribution=values.positive("bsn", "N_UPDIS", 20),
@@ -219,14 +226,15 @@ def _set_up_transfers(project: Swat2012Data) -> Array:
     commands = [(command.number, command.transfer) for command in project.commands if command.transfer]
     transfers = allocate(WaterTransfer, len(commands))
     for row, (source, transfer) in enumerate(commands):
+        moves_water = transfer.rule in (SHARE, ALL_BUT, AMOUNT) and not transfer.finds_no_water
         in_m3s = transfer.rule != SHARE and not project.behaviours.transfer_amount_is_daily
         fill(
             transfers[row : row + 1],
             source=project.numbers(Code.ROUTRES if transfer.from_reservoir else Code.ROUTE).tolist().index(source),
             from_reservoir=transfer.from_reservoir,
             destination=transfer.destination,
-            rule=transfer.rule,
-            amount=transfer.amount * (86400 if in_m3s else 1) if transfer.rule in (SHARE, ALL_BUT, AMOUNT) else 0,
+            rule=transfer.rule if moves_water else SHARE,
+            amount=transfer.amount * (86400 if in_m3s else 1) if moves_water else 0,
             first_month=transfer.first_month - 1,
             last_month=transfer.last_month - 1,
         )

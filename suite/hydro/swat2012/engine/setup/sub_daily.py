@@ -6,14 +6,18 @@ from suite.hydro.equations.runoff import concentration_hours, unit_hydrograph
 from suite.hydro.lanes import Lanes
 from suite.hydro.lanes.structs import allocate, point
 from suite.hydro.swat2012.engine.setup.hrus import flow_path
+from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather
 from suite.hydro.swat2012.engine.setup.values import Array, Values
 
 
-def set_up_steps_of_day(values: Values, step_rain: Array, subbasins: Array) -> tuple[Array, ...]:
-    """Give the subbasins their rain, by gauge, day and step, and their unit hydrographs. Return what they point to."""
+def set_up_steps_of_day(values: Values, weather: PreparedWeather, subbasins: Array) -> tuple[Array, ...]:
+    """Give the subbasins their rain and their unit hydrographs. Return what they point to."""
     project, sub, bsn = values.project, values.project.inputs["sub"], values.project.inputs["bsn"]
     count, steps = len(sub), project.steps_a_day
-    point(subbasins["step_rain"], step_rain.reshape(-1), step_rain[0].size, (sub["IRGAGE"] - 1) * step_rain[0].size)
+    if len(rain := weather.step_rain):
+        point(subbasins["step_rain"], rain.reshape(-1), rain[0].size, (sub["IRGAGE"] - 1) * rain[0].size)
+    else:
+        point(subbasins["half_hour_shares"], weather.half_hour_shares.reshape(-1), np.full(count, len(project.days)))
 
     # SWAT takes the hillslope of the subbasin's last HRU for the whole.
     km2 = values["sub", "SUB_KM"][project.hru_subbasin]

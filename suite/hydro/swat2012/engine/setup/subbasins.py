@@ -15,7 +15,7 @@ from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positi
 from suite.hydro.swat2012.engine.setup.water_bodies import outside_flood_season
 from suite.hydro.swat2012.export import require_daily_rain
 from suite.hydro.swat2012.project import Swat2012Data
-from suite.hydro.swat2012.txtinout.network import Code
+from suite.hydro.swat2012.txtinout.network import Code, subbasins_before
 from suite.hydro.swat2012.weather.climate import Climate
 from suite.hydro.swat2012.weather.daily import BasinWeather
 
@@ -35,6 +35,7 @@ class PreparedWeather:
     rain_elevations: Array
     temperature_elevations: Array
     step_rain: Array
+    half_hour_shares: Array
     forcing: pd.DataFrame | None
 
 
@@ -57,7 +58,7 @@ def set_up_weather(project: Swat2012Data, forcing: pd.DataFrame | None) -> Prepa
     )
     dates["deposition_step"], deposition = _set_up_deposition(project, source.month)
     draws = [uniforms(source.seeds(first_hru)[Stream.HALF_HOUR_RAIN], days) for first_hru in (True, False)]
-
+    generates_steps = project.steps_a_day > 0 and "rain" not in project.weather
     return PreparedWeather(
         source.climate,
         daily,
@@ -66,7 +67,8 @@ def set_up_weather(project: Swat2012Data, forcing: pd.DataFrame | None) -> Prepa
         np.concatenate(draws, dtype="f4"),
         source.elevations("rain"),
         source.elevations("temperature"),
-        np.ascontiguousarray(source.step_rain if project.steps_a_day else [], "f4"),
+        np.ascontiguousarray(source.step_rain, "f4"),
+        np.array([source.half_hour_shares(at) for at in range(len(source.numbers) if generates_steps else 0)], "f4"),
         forcing,
     )
 
@@ -112,6 +114,11 @@ def _set_up_deposition(project: Swat2012Data, month: Array) -> tuple[Array, Arra
     return step, deposition
 
 
+def follow_a_reach(project: Swat2012Data) -> Array:
+    """Say for each subbasin whether fig.fig lists it after the first reach."""
+    return np.arange(len(project.inputs["sub"])) >= subbasins_before(project.commands, Code.ROUTE)[0]
+
+
 def set_up_subbasins(
     values: Values, weather: PreparedWeather, hrus: Array, is_land: Array, stretch_days: int
 ) -> tuple[Array, ...]:
@@ -135,17 +142,22 @@ def set_up_subbasins(
     may_fill = outside_flood_season(project.inputs["pnd"]["IFLOD1"], project.inputs["pnd"]["IFLOD2"])
     fill(months.reshape(count, 12), half_hour_share=climate.half_hour_share, ponds_may_fill=may_fill)
     # The prepared weather has the project's own adjustments.
-    rain_factor = np.maximum(100 + values["sub", "RFINC"], 0) / positive(100 + sub["RFINC"][..., None], np.inf)
+    rain_percent = np.maximum(100 + values["sub", "RFINC"], 0)
+    rain_factor = rain_percent / positive(100 + sub["RFINC"][..., None], np.inf)
+    fill(months.reshape(count, 12), step_rain_factor=rain_percent / 100)
     fill(months.reshape(count, 12), rain_factor=rain_factor, warming=values["sub", "TMPINC"] - sub["TMPINC"][..., None])
 
     fill(months.reshape(count, 12), extra_solar=values["sub", "RADINC"], extra_humidity=values["sub", "HUMINC"])
 
-    heat_units = climate.base_zero_heat_units
+    heat_units, own = climate.base_zero_heat_units, project.subbasin_coefficients
     land_share = np.bincount(project.hru_subbasin, hrus["share"] * is_land)
     fill(
         subbasins,
         dormancy_margin=dormancy_margin(climate.latitude[:, None], values["bsn", "DORM_HR"]),
         co2=values.positive("sub", "CO2", 330),
+        retention_weight=positive(own["CNCOEF"][:, None], values.positive("bsn", "CNCOEF", 1)),
+        hargreaves_factor=positive(own["HARG_PETCO"] / 0.0023, 1),
+        follows_a_reach=follow_a_reach(project),
         tributary_conductivity=values["sub", "CH_K1"],
         field_capacity=np.add.reduceat(
             hrus["share"][:, None] * hrus["field_capacity"], np.cumsum(sub["HRUTOT"]) - sub["HRUTOT"]
@@ -193,7 +205,8 @@ def _set_up_bands(values: Values, weather: PreparedWeather, subbasins: Array, hr
         return np.where(real[:, None], (elevation - gauge_elevations[subbasin, None]) / 1000, 0)
 
     def snow(name: str, basin: Array) -> Array:
-        return positive(values["sno", f"SUB_{name}"][subbasin, column], basin)
+        own = project.subbasin_coefficients[name] * (np.array(project.inputs["sno"].files) == "")
+        return positive(values["sno", f"SUB_{name}"][subbasin, column], positive(own[subbasin, None], basin))
 
     june, december = (snow(name, values.positive("bsn", name, 4.5)) for name in ("SMFMX", "SMFMN"))
     share = np.where(real[:, None], values["sub", "ELEVB_FR"][used], 1)

@@ -5,11 +5,14 @@ import pandas as pd
 
 from suite.hydro.equations.curves import response
 from suite.hydro.equations.routing import area_exponent
+from suite.hydro.lanes import Lanes
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swat2012.engine.model import Reach, Reservoir, ReservoirMonth
 from suite.hydro.swat2012.engine.processes.impoundments import PRINCIPAL_TARGET
 from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
-from suite.hydro.swat2012.txtinout.network import Code
+from suite.hydro.swat2012.engine.state import Subbasin
+from suite.hydro.swat2012.project import Swat2012Data
+from suite.hydro.swat2012.txtinout.network import Code, subbasins_before
 from suite.hydro.swat2012.weather.climate import swat_months
 
 _UNIT_M3 = 1e4
@@ -166,3 +169,18 @@ def set_up_reservoirs(values: Values, subbasins: Array) -> tuple[Array, Array]:
         withdrawal=_UNIT_M3 * values["res", "WURESN"],
     )
     return reservoirs, months
+
+
+def hide_later_subbasins(project: Swat2012Data, subbasins: Array, reaches: Array, reservoirs: Array) -> list[Array]:
+    """A reach or reservoir that runs before its subbasin finds no PET or rain there. Return what it points to."""
+    parts = []
+    for code, bodies in ((Code.ROUTE, reaches), (Code.ROUTRES, reservoirs)):
+        own = (bodies["subbasin"] - addresses(subbasins)) // subbasins.itemsize
+        if len(early := np.flatnonzero(own >= subbasins_before(project.commands, code))):
+            copies, zeros = allocate(Subbasin, len(early)), allocate(Lanes, subbasins["pet"]["count"][0])
+            copies[:] = subbasins[own[early]]
+            for name in ("pet", "rain"):
+                point(copies[name], zeros, len(zeros), 0)
+            bodies["subbasin"][early] = addresses(copies, np.arange(len(early)))
+            parts += [copies, zeros]
+    return parts

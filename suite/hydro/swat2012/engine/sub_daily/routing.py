@@ -51,7 +51,7 @@ def step_losses(model: Model, reach: Reach, leaving: Lanes, depth: Lanes, hours:
 def route_by_steps(model: Model, step: Step, reach: Reach, index: int) -> tuple[Lanes, Lanes]:
     """Pass each step's inflow through the reach. Return the day's outflow, before withdrawals, and seepage [m³]."""
     steps, pet = model.steps_a_day, reach.subbasin.pet[0]
-    outflow = seepage = spread(0.0)
+    outflow = seepage = reach.water_depth = spread(0.0)
     for at in range(steps):
         inflow = step.entering_share * step.inflow[at]
         area = (inflow + reach.storage) / (1000 * reach.length)
@@ -78,8 +78,8 @@ def route_by_steps(model: Model, step: Step, reach: Reach, index: int) -> tuple[
         step.outflow[at] = leaving
         outflow += leaving
         seepage += seeped
+        reach.water_depth += depth / steps
     from_banks = pass_banks(model, reach, seepage, pet)
-    withdrawn = reach.subbasin.months[model.dates[index].month].from_reach
     for at in range(steps):
-        step.outflow[at] = maximum(step.outflow[at] + (from_banks - withdrawn) / steps, 0.0)
+        step.outflow[at] += from_banks / steps
     return outflow + from_banks, seepage

@@ -2,6 +2,7 @@
 
 from suite.hydro.equations.curves import drain_store
 from suite.hydro.equations.runoff import effective_conductivity, ponded_infiltration
+from suite.hydro.equations.storms import fallen_share, storm_minutes
 from suite.hydro.lanes import (
     Lanes,
     Mask,
@@ -27,16 +28,32 @@ def wet_or_dry_paving(model: Model, wet: Mask, rain: Lanes, pet: Lanes) -> None:
 
 
 @rare_process
+def generate_storm(subbasin: Subbasin, rain: Lanes, index: int) -> None:
+    """Spread a day's generated rain over its steps. The time of concentration is that of the first HRU."""
+    duration = storm_minutes(spread(subbasin.half_hour_shares[index]), subbasin.hrus[0].concentration_hours)
+    steps, before = len(subbasin.todays_rain), spread(0.0)
+    for step in range(steps):
+        fallen = fallen_share(1440 / steps * (step + 1), duration)
+        subbasin.todays_rain[step], before = rain * (fallen - before), fallen
+
+
+@rare_process
 def start_steps(model: Model, subbasin: Subbasin, day: Day) -> None:
     """Set each step's rain. The elevation bands' extra rain goes to the steps in proportion."""
-    steps = model.steps_a_day
-    gauge_rain = day.weather.rain * subbasin.months[day.date.month].rain_factor
-    factor, extra = where(gauge_rain > 0, gauge_rain / day.weather.reading, 0.0), spread(0.0)
+    steps, month = model.steps_a_day, subbasin.months[day.date.month]
+    gauge_rain, extra = day.weather.rain * month.rain_factor, spread(0.0)
+    if len(subbasin.step_rain):
+        for step in range(steps):
+            subbasin.todays_rain[step] = month.step_rain_factor * subbasin.step_rain[day.index * steps + step]
+    else:
+        generate_storm(subbasin, gauge_rain, day.index)
     for band in subbasin.bands:
         extra += where(gauge_rain >= 0.01, band.share * band.extra_rain / gauge_rain, 0.0)
+    subbasin.rain_of_steps = 0.0
     for step in range(steps):
-        rain = factor * subbasin.step_rain[day.index * steps + step]
+        rain = subbasin.todays_rain[step]
         rain = subbasin.todays_rain[step] = where(rain > 0.0100001, maximum(rain * (1 + extra), 0.0), rain)
+        subbasin.rain_of_steps += rain
         if model.revision.paving_is_wetted_once_a_subbasin:
             wet_or_dry_paving(model, rain > 0.017 * 1440 / steps, rain, model.last_pet)
 
@@ -45,15 +62,18 @@ def start_steps(model: Model, subbasin: Subbasin, day: Day) -> None:
 def reach_ground(model: Model, subbasin: Subbasin, day: Day, caught: Lanes, liquid: Lanes, melt: Lanes) -> None:
     """Set each step's water. SWAT takes the canopy's catch off the steps twice, but not off the day's rain."""
     steps, again = model.steps_a_day, maximum(caught, 0.0)
+    snowfall = where(day.snowing, day.rain * (1 - liquid), 0.0)
     for step in range(steps):
         rain = subbasin.todays_rain[step]
         first = minimum(rain, caught)
         second = minimum(rain - first, again) if step < steps - 1 else spread(0.0)
         caught, again = caught - first, again - second
+        # A rounding error must not pass for rain, since paved ground dries only in a step without any.
+        passing = where(rain - first - second > 1e-5, rain - first - second, 0.0)
         if subbasin.banded:  # the snowfall is taken off every step alike
-            model.step_water[step] = maximum(rain - first - second + (melt - day.rain * (1 - liquid)) / steps, 0.0)
+            model.step_water[step] = maximum(passing + (melt - snowfall) / steps, 0.0)
         else:
-            model.step_water[step] = (rain - first - second) * liquid + melt / steps
+            model.step_water[step] = passing * liquid + melt / steps
 
 
 @rare_process

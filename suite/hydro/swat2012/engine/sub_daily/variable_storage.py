@@ -110,6 +110,7 @@ def route_wave(model: Model, step: Step, reach: Reach) -> tuple[Lanes, Lanes]:
     for inflow in step.inflow:
         total += inflow / seconds
     fed, outflow, seepage = total > 0.01, spread(0.0), spread(0.0)
+    reach.water_depth = 0.0
     start_wave(reach, fed, step.inflow[0] / seconds, seconds)
     for at in range(steps):
         advance(reach, wave, where(fed, step.inflow[at] / seconds, 0.0), seconds / 3600)
@@ -124,6 +125,7 @@ def route_wave(model: Model, step: Step, reach: Reach) -> tuple[Lanes, Lanes]:
         reach.storage = where(total > 0, maximum(stored, 0.0), reach.storage)
         outflow += where(total > 0, passed, 0.0)
         seepage += where((total > 0) & flowing, seeped, 0.0)
+        reach.water_depth += where((total > 0) & flowing, depth / steps, 0.0)
     ahead = reach.wave_ahead
     for row, value in enumerate(lanes_of(wave)):
         lanes_of(ahead)[row] = value

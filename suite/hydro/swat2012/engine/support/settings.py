@@ -16,7 +16,7 @@ _SWITCHES = (
     ("bsn", "ICN", (0, 1, 2), "this curve number method"),
     ("bsn", "IRTE", (0, 1), "this routing method"),
     ("bsn", "IROUTUNIT", (0,), "routing units"),
-    ("cio", "ISPROJ", (0, 1), "special projects"),
+    ("cio", "ISPROJ", (0, 1, 3), "special projects"),
     ("cio", "PCPSIM", (1, 2), "this source of rain"),
     ("cio", "TMPSIM", (1, 2), "this source of temperature"),
     ("cio", "SLRSIM", (1, 2), "this source of solar radiation"),

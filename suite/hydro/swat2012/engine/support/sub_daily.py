@@ -7,7 +7,6 @@ import numpy as np
 
 from suite.errors import InputError
 from suite.hydro.core.folder import read_lines
-from suite.hydro.swat2012.engine.support.management import irrigates_from_network
 from suite.hydro.swat2012.engine.support.refusal import REMEDY, lacks, refuse_where
 from suite.hydro.swat2012.project import Swat2012Data
 from suite.hydro.swat2012.txtinout.network import RECORDS, Code
@@ -29,13 +28,6 @@ def sub_daily_faults(project: Swat2012Data) -> Iterator[InputError]:
     )
     old = np.array([project.behaviours.has_first_sub_daily_routines])
     yield from refuse_where(project, "bsn", "IEVENT", old, f"the sub-daily runs of revision {project.revision}")
-    for kind, name, active, what in (
-        ("cio", "PCPSIM", inputs["cio"]["PCPSIM"] != 1, "generated rain"),
-        ("bsn", "IDEG", bsn["IDEG"] == 1, "channel degradation"),
-        ("rte", "ICANAL", inputs["rte"]["ICANAL"] == 1, "canals"),
-        ("res", "IRESCO", inputs["res"]["IRESCO"] > 3, "this release rule"),
-    ):
-        yield from refuse_where(project, kind, name, active, f"{what} in a sub-daily run")
     if bsn.one("IRTE") == 0 and not project.behaviours.steps_are_routed_by_stored_volume:
         losing = {Code.ROUTRES, Code.STRUCTURE, *(RECORDS if project.behaviours.variable_storage_loses_records else ())}
         losing &= {command.code for command in project.commands}
@@ -43,12 +35,6 @@ def sub_daily_faults(project: Swat2012Data) -> Iterator[InputError]:
             water = f"the water of the '{min(losing).name.lower()}' command" if losing else "most of the water"
             problem = f"In a sub-daily run, the variable storage routing of revision {project.revision} loses {water}."
             yield project.fault("bsn", 0, problem, "Set IRTE to 1, for Muskingum routing.", "IRTE")
-    if any(command.transfer for command in project.commands) or any(
-        irrigates_from_network(project, hru) for hru in range(len(project.schedules))
-    ):
-        yield project.fault(
-            "bsn", 0, lacks("transfers or irrigation from reaches in a sub-daily run"), REMEDY, "IEVENT"
-        )
     for ponds in filter(project.files.find, inputs["pnd"].files):
         names = [name.strip() for name in project.files.lines(ponds)[_STORMWATER_FILES]]
         for position, name in enumerate(names):
