@@ -33,6 +33,7 @@ CHANGES: tuple[tuple[str, str], ...] = (
         for method in ("lstm", "cnn-lstm", "a-cnn-lstm", "transformer")
     ),
     (CALIBRATION, "A short calibration would fit the time offset in fewer runs."),
+    ("SWAT2012", "In a sub-daily run, a rounding error would no longer keep paved ground wet."),
 )
 """Each change of results since format 1, oldest first, with what it bears on.
 

@@ -17,7 +17,9 @@ from tests.support.random_options import sub_daily_basin
         ("000020001.mgt", 31, "  5  1           1  999", "number 999 of plant.dat"),
         ("000020001.sol", 8, "Depth", "deeper than the one above"),
         ("000020000.rte", 3, 0, "CH_D.*above zero"),
-        ("fig.fig", 13, "rechour        6     7     1", "line 13.*'rechour' command"),
+        ("fig.fig", 13, "apex          13     7     1", "line 13.*stops reading the 'apex' file"),
+        ("fig.fig", 13, "routeunit     17     7     1", "line 13.*not support the 'routeunit' command"),
+        ("fig.fig", 13, "route          2     7     7     1", "line 13.*no subbasin 7.*no cross-section"),
     ],
 )
 def test_what_the_engine_lacks_is_refused_by_name(copy, file, line, text, named):

@@ -29,3 +29,11 @@ def refuse_others(
 ) -> Iterator[InputError]:
     """Refuse the values of a switch that are not among the supported ones."""
     return refuse_where(project, kind, name, ~np.isin(project.inputs[kind][name], supported), what)
+
+
+def swat_fails_where(
+    project: Swat2012Data, kind: str, name: str, active: Array, problem: str, remedy: str = "Set it to 0."
+) -> Iterator[InputError]:
+    """Refuse an input with which an executable would be of no use either."""
+    for position in np.flatnonzero(active):
+        yield project.fault(kind, position, problem, remedy, f"{name} = {project.inputs[kind][name][position]:g}")

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from suite.errors import InputError
-from suite.hydro.swat2012.engine.support.refusal import REMEDY, lacks, refuse_others, refuse_where
+from suite.hydro.swat2012.engine.support.refusal import refuse_others, refuse_where, swat_fails_where
 from suite.hydro.swat2012.project import Swat2012Data
 from suite.hydro.swat2012.revisions import LAST, PUBLISHED, followed
+from suite.hydro.swat2012.txtinout.network import Code
 
 _SWITCHES = (
     ("bsn", "IEVENT", (0, 1), "this kind of sub-daily run"),
     ("bsn", "IPET", (0, 1, 2, 3), "this PET method"),
     ("bsn", "ICN", (0, 1, 2), "this curve number method"),
     ("bsn", "IRTE", (0, 1), "this routing method"),
-    ("bsn", "IROUTUNIT", (0,), "routing units"),
     ("cio", "ISPROJ", (0, 1, 3), "special projects"),
     ("cio", "PCPSIM", (1, 2), "this source of rain"),
     ("cio", "TMPSIM", (1, 2), "this source of temperature"),
@@ -40,19 +40,25 @@ def setting_faults(project: Swat2012Data) -> Iterator[InputError]:
     yield from refuse_where(
         project, "cio", "FCSTYR", forecast & (cio["FCSTYR"] <= project.period[1].year), "forecast weather"
     )
-    old, revision = project.behaviours, f"of revision {project.revision}"
-    yield from refuse_where(
-        project,
-        "res",
-        "IRESCO",
-        old.weir_has_first_formula & (project.inputs["res"]["IRESCO"] == 5),
-        f"the weir {revision}",
-    )
+    yield from _lost_water(project)
+
+
+def _lost_water(project: Swat2012Data) -> Iterator[InputError]:
+    bsn, old = project.inputs["bsn"], project.behaviours
+    weirs = old.weir_has_first_formula & (project.inputs["res"]["IRESCO"] == 5)
+    problem = f"Revision {project.revision} never takes the flow over a weir out of the reservoir."
+    yield from swat_fails_where(project, "res", "IRESCO", weirs, problem, "Choose another rule, or a later revision.")
     saved = (bsn["ISUB_SAV"] != 0) & (not old.has_no_saved_subbasins)
-    yield from refuse_where(project, "bsn", "ISUB_SAV", saved, "saved subbasin output")
+    yield from swat_fails_where(
+        project, "bsn", "ISUB_SAV", saved, "SWAT would skip the subbasins, and lose their flow."
+    )
+    if all(command.code != Code.ROUTEUNIT for command in project.commands):
+        problem = "Without 'routeunit' commands, SWAT would lose the flow of all the land."
+        yield from swat_fails_where(project, "bsn", "IROUTUNIT", bsn["IROUTUNIT"] == 1, problem)
     for line, subbasin in zip(project.hru_lines, project.hru_subbasin, strict=True):
         if line[104:110].strip(" 0"):
-            yield project.fault("sub", subbasin, lacks("routing between landscape units"), REMEDY, "HRU list")
+            problem = "SWAT's routine for landscape units overwrites other results, and can lose whole subbasins' flow."
+            yield project.fault("sub", subbasin, problem, "Remove the number after the HRU's files.", "HRU list")
 
 
 def value_faults(project: Swat2012Data) -> Iterator[InputError]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from suite.errors import InputError
 from suite.hydro.core.folder import read_lines
-from suite.hydro.swat2012.engine.support.refusal import REMEDY, lacks, refuse_where
+from suite.hydro.swat2012.engine.support.refusal import REMEDY, lacks, refuse_where, swat_fails_where
 from suite.hydro.swat2012.project import Swat2012Data
 from suite.hydro.swat2012.txtinout.network import RECORDS, Code
 
@@ -18,7 +18,7 @@ _LOW_IMPACT_SWITCHES = (0, 17, 44, 56)
 
 
 def sub_daily_faults(project: Swat2012Data) -> Iterator[InputError]:
-    """A sub-daily run has routines of its own for much else, and the engine has only the commonest."""
+    """A sub-daily run has routines of its own for much else, and SWAT left some of them unfinished."""
     inputs, bsn = project.inputs, project.inputs["bsn"]
     if bsn.one("IEVENT") != 1:
         return
@@ -28,6 +28,15 @@ def sub_daily_faults(project: Swat2012Data) -> Iterator[InputError]:
     )
     old = np.array([project.behaviours.has_first_sub_daily_routines])
     yield from refuse_where(project, "bsn", "IEVENT", old, f"the sub-daily runs of revision {project.revision}")
+    canals = inputs["rte"]["ICANAL"] == 1
+    problem = "In a sub-daily run, SWAT stores a canal's water and also passes it on."
+    yield from swat_fails_where(project, "rte", "ICANAL", canals, problem)
+    problem = "In a sub-daily run, SWAT releases nothing under this rule, however full the reservoir is."
+    yield from swat_fails_where(project, "res", "IRESCO", inputs["res"]["IRESCO"] > 3, problem, "Choose 0 to 3.")
+    for command in project.commands:
+        if command.transfer and not command.transfer.finds_no_water:
+            problem = "In a sub-daily run, SWAT takes a transfer off its source, and never delivers it."
+            yield project.files.fault(inputs["cio"].one("FIGFILE"), command.line, problem, "Remove the transfer.")
     if bsn.one("IRTE") == 0 and not project.behaviours.steps_are_routed_by_stored_volume:
         losing = {Code.ROUTRES, Code.STRUCTURE, *(RECORDS if project.behaviours.variable_storage_loses_records else ())}
         losing &= {command.code for command in project.commands}
