@@ -258,8 +258,9 @@ def test_a_missing_gpu_and_a_window_too_small_are_named(basin, monkeypatch):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no CUDA device")
 @each(NETWORK, *OTHER_NETWORKS)
-def test_a_network_trained_on_a_gpu_gives_the_same_rain_without_one(basin, method, monkeypatch):
+def test_a_network_trained_on_a_gpu_repeats_and_gives_the_same_rain_without_one(basin, method, monkeypatch):
     trained = run(basin, method.model_copy(update={"device": "cuda"}))
+    assert trained.field.equals(run(basin, method.model_copy(update={"device": "cuda"})).field)
     assert rmse(trained, basin) < 1.25 * rmse(run(basin, method), basin)
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     del trained.model.networks

@@ -1,5 +1,6 @@
 """The networks as methods: they turn sequences of satellite rain into gauge rain, and then need no gauge."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -45,6 +46,8 @@ class Network(Corrector):
     def learn(cls, settings: TrainingSettings, gauges: Gauges, predictors: Predictors, seed: int) -> State:
         if settings.device != _device(settings):
             raise InputError("PyTorch finds no CUDA device.", remedy="Remove 'device: cuda' from the scenario.")
+        if settings.device == "cuda":
+            _add_in_fixed_order()
         mixed_precision = isinstance(settings, ConvolutionSettings) and settings.precision == "bfloat16"
         if mixed_precision and not has_bfloat16():
             remedy = "Remove 'precision: bfloat16' from the scenario."
@@ -181,6 +184,13 @@ def _key(member: int, name: str) -> str:
 def _device(settings: TrainingSettings) -> str:
     """A model that was trained on a GPU still runs where there is none."""
     return "cuda" if settings.device == "cuda" and torch.cuda.is_available() else "cpu"
+
+
+def _add_in_fixed_order() -> None:
+    """Make a seed repeat on a GPU. The settings stay on, because other folds still train in other threads."""
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    torch.backends.cuda.enable_mem_efficient_sdp(False)  # which would only warn
 
 
 def _daily_cubes(predictors: Predictors) -> list[Cube]:
