@@ -173,7 +173,9 @@ class EmbeddedEngine:
         kept: Sequence[str],
     ) -> Iterator[xr.Dataset]:
         flags, days, names, lanes = _StopFlags(), self.project.days, self.kernel.balance_terms, self.kernel.lanes
-        shapes = {"flow": (len(days), len(reaches))} | ({"terms": (len(days), len(names))} if balance else {})
+        shapes: dict[str, tuple[int, ...]] = {"flow": (len(days), len(reaches))}
+        if balance:
+            shapes["terms"] = len(days), len(names)
         if kept:
             shapes["sums"] = len(days), len(self.project.subbasins), len(kept)
 

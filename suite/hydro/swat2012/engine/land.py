@@ -10,7 +10,6 @@ from suite.hydro.swat2012.engine.management import irrigation, schedule
 from suite.hydro.swat2012.engine.management.cropping import take_species
 from suite.hydro.swat2012.engine.management.monsoon import watch_monsoon
 from suite.hydro.swat2012.engine.management.practices import adopt_practice
-from suite.hydro.swat2012.engine.management.tillage import update_sorption
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.optional_state import CENTURY
 from suite.hydro.swat2012.engine.processes import erosion, nitrogen, phosphorus, runoff
@@ -20,6 +19,7 @@ from suite.hydro.swat2012.engine.processes.groundwater import drain_aquifers, pu
 from suite.hydro.swat2012.engine.processes.growth import follow_day_length, grow
 from suite.hydro.swat2012.engine.processes.impoundments import pass_pond, pass_pothole, pass_wetland
 from suite.hydro.swat2012.engine.processes.snow import fall_and_melt
+from suite.hydro.swat2012.engine.processes.soil_options import century, organic_matter, septic
 from suite.hydro.swat2012.engine.processes.soil_temperature import (
     follow_cover,
     follow_soil_water,
@@ -27,8 +27,8 @@ from suite.hydro.swat2012.engine.processes.soil_temperature import (
 )
 from suite.hydro.swat2012.engine.processes.soil_water import open_cracks, percolate, percolate_through_cracks
 from suite.hydro.swat2012.engine.processes.tiles import connect_drains, drain_tiles
+from suite.hydro.swat2012.engine.processes.tillage import update_sorption
 from suite.hydro.swat2012.engine.processes.uptake import deepen_roots, transpire
-from suite.hydro.swat2012.engine.soil_options import century, organic_matter, septic
 from suite.hydro.swat2012.engine.state import Day, Hru, Subbasin
 from suite.hydro.swat2012.engine.sub_daily.impoundments import pass_pond_by_steps
 from suite.hydro.swat2012.engine.sub_daily.runoff import reach_ground, run_off_by_steps

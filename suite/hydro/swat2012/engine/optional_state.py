@@ -43,6 +43,7 @@ class SepticSystem(Struct):
     nitrate_in_runoff: Lanes  # while the system works
     effluent: Effluent
     position: int  # of the biozone
+    has_fixed_sorption: bool  # SOL_P_MODEL 1
     first_stamp: int  # YYYYDDD
     loading: float  # mm a day on the drain field
     field_hectares: float

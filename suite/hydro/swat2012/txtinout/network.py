@@ -82,7 +82,7 @@ class Command:
 
 def read_network(folder: Folder, name: str) -> tuple[Command, ...]:
     """Read the commands up to ``finish``."""
-    commands = []
+    commands: list[Command] = []
     made: set[int] = set()
     lines = enumerate(folder.lines(name, "file.cio"), 1)
     for line, text in lines:
@@ -120,8 +120,8 @@ def read_network(folder: Folder, name: str) -> tuple[Command, ...]:
 def _read_transfer(folder: Folder, name: str, line: int, first: str, second: str) -> Transfer:
     try:
         _, source_kind, _, _, destination, amount, rule = fixed_row(first, (*_COLUMNS, (0, 9, 0)))
-        timing = map(int, fixed_row(second, repeated(3, 4, 0, skip=10)))
-        return Transfer(source_kind == 2, int(destination), int(rule), amount, *timing)
+        first_month, last_month, hydrograph = map(int, fixed_row(second, repeated(3, 4, 0, skip=10)))
+        return Transfer(source_kind == 2, int(destination), int(rule), amount, first_month, last_month, hydrograph)
     except (ValueError, OverflowError):
         raise folder.fault(name, line, "The transfer's two lines are not in SWAT's columns.") from None
 

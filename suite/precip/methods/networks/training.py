@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from math import ceil
+from typing import Any
 
 import numpy as np
 import torch
@@ -44,8 +45,8 @@ def _adam(weights: list[Tensor], penalty: float) -> Callable[[float], None]:
     counts = [each.new_zeros(()) for each in weights]
 
     def take_step(rate: float) -> None:
-        gradients = [each.grad for each in weights]
-        usual = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+        gradients: list[Any] = [each.grad for each in weights]
+        usual: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
         adam(weights, gradients, means, squares, [], counts, fused=True, lr=rate, weight_decay=penalty, **usual)
 
     return take_step
@@ -73,7 +74,7 @@ def train(
     order = np.concatenate([random.permutation(fitting) for _ in range(ceil(run_count / len(fitting)))])[:run_count]
     batches = np.array_split(order, ceil(run_count / (settings.batch_size // RUN_DAYS)))
     penalised = network.penalised()
-    others = [parameter for parameter in network.parameters() if all(parameter is not each for each in penalised)]
+    others: list[Tensor] = [each for each in network.parameters() if all(each is not other for other in penalised)]
     optimisers = _adam(penalised, L2_PENALTY), _adam(others, 0.0)
     average, best_loss, setbacks = deepcopy(network), np.inf, 0
     average.to(observed.device)  # packs a copied LSTM's weights again, as cuDNN wants them

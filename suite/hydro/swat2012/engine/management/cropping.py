@@ -4,8 +4,8 @@ from suite.hydro.equations.curves import s_curve
 from suite.hydro.equations.growth import harvest_index, roots_between
 from suite.hydro.lanes import Lanes, Mask, maximum, minimum, process, rare_process, where
 from suite.hydro.swat2012.engine.model import Model
-from suite.hydro.swat2012.engine.soil_options import organic_matter
-from suite.hydro.swat2012.engine.soil_options.organic_matter import Litter
+from suite.hydro.swat2012.engine.processes.soil_options import organic_matter
+from suite.hydro.swat2012.engine.processes.soil_options.organic_matter import Litter
 from suite.hydro.swat2012.engine.state import Hru, Plant, ScheduledOperation, Stand, Subbasin
 
 

@@ -15,12 +15,12 @@ from suite.hydro.lanes import (
 from suite.hydro.swat2012.engine.management import cropping
 from suite.hydro.swat2012.engine.management.irrigation import RESERVOIR, irrigate_on_land
 from suite.hydro.swat2012.engine.management.monsoon import await_monsoon
-from suite.hydro.swat2012.engine.management.tillage import mix_soil
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.fertilising import fertilise, graze
 from suite.hydro.swat2012.engine.processes.growth import precise_heat_fraction
 from suite.hydro.swat2012.engine.processes.runoff import set_curve_number
-from suite.hydro.swat2012.engine.soil_options import organic_matter
+from suite.hydro.swat2012.engine.processes.soil_options import organic_matter
+from suite.hydro.swat2012.engine.processes.tillage import mix_soil
 from suite.hydro.swat2012.engine.state import Hru, ScheduledOperation, Subbasin, Watering
 from suite.hydro.swat2012.txtinout.schedule import Action
 

@@ -3,7 +3,7 @@
 from suite.hydro.equations.erosion import cover_factor, enrichment_ratio, musle, residue_cover_factor
 from suite.hydro.lanes import Lanes, maximum, process, where
 from suite.hydro.swat2012.engine.model import Model
-from suite.hydro.swat2012.engine.soil_options import organic_matter
+from suite.hydro.swat2012.engine.processes.soil_options import organic_matter
 from suite.hydro.swat2012.engine.state import Hru
 
 

@@ -3,8 +3,8 @@
 from suite.hydro.lanes import Lanes, Mask, clip, maximum, minimum, process, rare_process, where
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.optional_state import C_FARM
-from suite.hydro.swat2012.engine.soil_options import organic_matter
-from suite.hydro.swat2012.engine.soil_options.organic_matter import Application, Litter
+from suite.hydro.swat2012.engine.processes.soil_options import organic_matter
+from suite.hydro.swat2012.engine.processes.soil_options.organic_matter import Application, Litter
 from suite.hydro.swat2012.engine.state import Fertiliser, Hru
 
 

@@ -21,8 +21,8 @@ from suite.hydro.lanes import (
 )
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.processes.fertilising import fertilise_on_stress
+from suite.hydro.swat2012.engine.processes.soil_options.organic_matter import Litter, add_litter
 from suite.hydro.swat2012.engine.processes.uptake import take_nutrients
-from suite.hydro.swat2012.engine.soil_options.organic_matter import Litter, add_litter
 from suite.hydro.swat2012.engine.state import Day, Hru
 
 

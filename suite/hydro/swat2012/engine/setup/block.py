@@ -110,9 +110,13 @@ def set_up_block(
     if any(kind == "ops" for kind, _ in values.changed):
         tables = replace(tables, changes=set_up_changes(values, tables.crops.of_hrus["is_water"]))
     # Where water returns to the land from other HRUs or from the network, all must advance a day at a time.
-    coupled = any(source != OUTSIDE for source, _ in tables.crops.irrigators) or (values["res", "RES_K"] > 0).any()
-    coupled = coupled or len(tables.transfers) > 0 or tables.crops.awaits_monsoon.any()
-    coupled = coupled or (bool(tables.crops.irrigators) and follow_a_reach(project).any())
+    coupled = bool(
+        any(source != OUTSIDE for source, _ in tables.crops.irrigators)
+        or (values["res", "RES_K"] > 0).any()
+        or len(tables.transfers)
+        or tables.crops.awaits_monsoon.any()
+        or (tables.crops.irrigators and follow_a_reach(project).any())
+    )
     stretch_days = 1 if coupled or project.steps_a_day else STRETCH_DAYS
     hrus, soils = set_up_hrus(values, tables.crops, weather.climate)
     subbasins, *subbasin_parts = set_up_subbasins(values, weather, hrus, tables.crops.is_land, stretch_days)

@@ -59,6 +59,7 @@ def set_up_septic_systems(
         anaerobic_share=biozone["anaerobic_surplus"] / biozone["field_capacity"],
         per_mobile_share=biozone["per_mobile_pores"] * (biozone["field_capacity"] + biozone["drainable"]),
         position=soil.biozone[has_system],
+        has_fixed_sorption=project.inputs["bsn"]["SOL_P_MODEL"] == 1,
         first_stamp=1000 * sep["ISEP_IYR"],
         loading=1000 * flow * sep["SEP_CAP"] / sep["BZ_AREA"],
         field_hectares=sep["BZ_AREA"] / 1e4,

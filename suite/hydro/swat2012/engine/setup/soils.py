@@ -87,6 +87,9 @@ def set_up_soils(
         rise = water_table_rise((saturation - field_capacity) / thickness)
         fill(layers, conductivity=conductivity, water_table_rise=rise, tracked_surplus=layers["surplus"])
         hrus["drains"]["water_table_depth"] = impervious_depth(values) - values["gw", "SHALLST"] / porosity[last]
+        if values.project.behaviours.water_table_has_first_formula:
+            room = soil.total(saturation) - first_wetness * soil.total(field_capacity)
+            hrus["drains"]["water_table_depth"] = np.where(first_wetness > 1, room / bottom[last], 0)
     if values.project.steps_a_day:
         first = porosity[soil.starts]
         clay = soil["CLAY"][soil.starts]

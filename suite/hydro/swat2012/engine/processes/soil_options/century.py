@@ -22,8 +22,8 @@ from suite.hydro.lanes import (
 )
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.optional_state import OrganicLayer
+from suite.hydro.swat2012.engine.processes.soil_options.aeration import air_share, denitrify
 from suite.hydro.swat2012.engine.processes.soil_water import wetness
-from suite.hydro.swat2012.engine.soil_options.aeration import air_share, denitrify
 from suite.hydro.swat2012.engine.state import Hru, Layer, Pools
 
 _TO_MICROBES = 0.45

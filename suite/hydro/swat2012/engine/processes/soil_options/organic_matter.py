@@ -4,10 +4,10 @@ from enum import IntEnum
 
 from suite.hydro.equations.carbon import LITTER_CARBON, disturbance_after, lignin_share, metabolic_share
 from suite.hydro.lanes import Lanes, Mask, lanes_of, maximum, minimum, optional_process, process, spread, where
-from suite.hydro.swat2012.engine.management.tillage import mixed_share, update_sorption
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.optional_state import C_FARM, CENTURY, OrganicPools
-from suite.hydro.swat2012.engine.soil_options import c_farm, century
+from suite.hydro.swat2012.engine.processes.soil_options import c_farm, century
+from suite.hydro.swat2012.engine.processes.tillage import mixed_share, update_sorption
 from suite.hydro.swat2012.engine.state import Fertiliser, Hru
 
 _DISTURBED_DAYS = 30

@@ -11,8 +11,8 @@ from suite.hydro.equations.carbon import (
 from suite.hydro.lanes import Lanes, Mask, any_lane, maximum, minimum, power, process, sqrt, where
 from suite.hydro.swat2012.engine.model import Model
 from suite.hydro.swat2012.engine.optional_state import OrganicLayer
+from suite.hydro.swat2012.engine.processes.soil_options.aeration import air_share, denitrify
 from suite.hydro.swat2012.engine.processes.soil_water import water, wetness
-from suite.hydro.swat2012.engine.soil_options.aeration import air_share, denitrify
 from suite.hydro.swat2012.engine.state import Hru, Layer, Pools
 
 RESIDUE_CARBON = 0.43

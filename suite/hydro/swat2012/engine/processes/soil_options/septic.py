@@ -35,9 +35,9 @@ def warm_soil(hru: Hru, day: Day) -> None:
 @process
 def add_nutrients(pools: Pools, effluent: Effluent, depth: Lanes) -> None:
     """Add what a depth [mm] of effluent holds, or with a negative depth take it away."""
-    pools.nitrate = maximum(pools.nitrate + depth * effluent.nitrate, 0.0)
+    pools.nitrate += depth * effluent.nitrate
     pools.ammonium += depth * effluent.ammonium
-    pools.solution_phosphorus = maximum(pools.solution_phosphorus + depth * effluent.mineral_phosphorus, 0.0)
+    pools.solution_phosphorus += depth * effluent.mineral_phosphorus
     pools.fresh_nitrogen += 0.5 * depth * effluent.organic_nitrogen
     pools.stable_nitrogen += 0.5 * depth * effluent.organic_nitrogen
     pools.fresh_phosphorus += 0.5 * depth * effluent.organic_phosphorus
@@ -69,7 +69,10 @@ def load_biozone(model: Model, hru: Hru, system: SepticSystem, layer: Layer) -> 
 
 @process
 def back_up(hru: Hru, system: SepticSystem, rising: Mask) -> None:
-    """Pass the water that a failing biozone cannot hold upwards, as far as each layer is full."""
+    """Pass the water that a failing biozone cannot hold upwards, as far as each layer is full.
+
+    SWAT moves the effluent's nutrients with all of that water, even with rain, and so can overdraw a pool.
+    """
     for position in range(system.position, 0, -1):
         layer, above = hru.soil[position], hru.soil[position - 1]
         excess = where(rising, maximum(layer.surplus - layer.drainable, 0.0), 0.0)
@@ -119,8 +122,13 @@ def join_runoff(hru: Hru, generated: Lanes, surface_flow: Lanes) -> tuple[Lanes,
 
 @optional_process
 def shelter_ammonium(hru: Hru) -> None:
-    """Keep a working biozone's ammonium from the soil's ordinary nitrification, until `treat_effluent`."""
+    """Refill the pools that `back_up` overdrew, and keep a working biozone's ammonium aside until `treat_effluent`."""
     system = hru.septic[0]
+    for layer in hru.soil:
+        pools = layer.pools
+        if system.has_fixed_sorption:
+            pools.active_phosphorus = maximum(pools.active_phosphorus + minimum(pools.solution_phosphorus, 0.0), 0.0)
+        pools.nitrate, pools.solution_phosphorus = maximum(pools.nitrate, 0.0), maximum(pools.solution_phosphorus, 0.0)
     pools = hru.soil[system.position].pools
     system.sheltered_ammonium = where(system.failing, 0.0, pools.ammonium)
     pools.ammonium -= system.sheltered_ammonium
