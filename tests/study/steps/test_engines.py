@@ -126,13 +126,13 @@ def test_an_export_run_by_hand_gives_the_flow_in_the_report(basin, swat_executab
 
 
 def test_an_option_that_the_embedded_engine_lacks_needs_an_executable(basin, swat):
-    lines = (sub := basin / "TxtInOut/000010000.sub").read_text().split("\n")
-    sub.write_text("\n".join([*lines[:61], f"{lines[61]:104}{1:6}", *lines[62:]]))
+    lines = (cio := basin / "TxtInOut/file.cio").read_text().split("\n")
+    cio.write_text("\n".join([*lines[:54], "2 | ISPROJ", *lines[55:]]))
     study = write_study(basin, calibration=SHORT | {"iterations": 1})
-    with pytest.raises(InputError, match=r"landscape units.*SWAT2012_EXECUTABLE"):
+    with pytest.raises(InputError, match=r"special projects.*SWAT2012_EXECUTABLE"):
         suite.calibrate_study(study)
     calibration = steps(suite.calibrate_study(study, executable=swat.path))["calibration"]
-    assert calibration["engine"].startswith("SWAT2012") and "landscape units" in calibration["notices"][0]
+    assert calibration["engine"].startswith("SWAT2012") and "special projects" in calibration["notices"][0]
 
 
 @pytest.fixture

@@ -279,6 +279,8 @@ def cycle_nutrients(
     if hru.organic.model:
         organic_matter.turn_over(model, hru, day.index)
     else:
+        if len(hru.septic):
+            septic.refill_organic_pools(hru)
         nitrogen.decompose(model, hru)
     if len(hru.septic):
         septic.shelter_ammonium(hru)

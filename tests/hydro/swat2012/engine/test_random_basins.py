@@ -73,14 +73,12 @@ def test_a_set_whose_plants_gain_nitrogen_with_age_fails_alone(tmp_path):
     np.testing.assert_array_equal(run.flow[0], collect(simulator.simulate()).flow[0])
 
 
-if __name__ == "__main__":
-    flows = {}
-    for seed in RECORDED_SEEDS:
-        with tempfile.TemporaryDirectory() as scratch:
-            project, values = random_basin(seed, Path(scratch))
-            real = real_flows(os.environ["SWAT2012_EXECUTABLE"], project, Path(scratch) / "real", values=values)
-        flows[f"seed_{seed}"] = real[project.outlet]
-    pd.DataFrame(flows).to_csv(RECORDED, index_label="date")
+@pytest.mark.parametrize(("revision", "failing"), [(664, [0.95, 0.952, 0.97]), (692, [0.95, 0.952])])
+def test_a_set_fails_where_swats_snow_melt_is_not_a_number(tmp_path, revision, failing):
+    project, shares = random_basin(22, tmp_path)[0].with_revision(revision), np.array([0.94, 0.95, 0.952, 0.97, 0.99])
+    run = collect(open_simulator(project).simulate(None, pd.DataFrame({"v__SNO50COV.bsn": shares})))
+    assert shares[run.status.str.contains("SNO50COV")].tolist() == failing  # as in output.std of the real programs
+    assert (run.status == "ok").sum() == len(shares) - len(failing)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -94,3 +92,13 @@ def test_a_wide_block_gives_the_same_results_as_ordinary_ones(seed, tmp_path):
         simulator.kernel.wide_lanes = width
         results.append(collect(simulator.simulate(None, sets, project.reaches, True, ["et"]), sets.index))
     assert results[0].identical(results[1]) and np.isfinite(results[0]["flow"]).any()
+
+
+if __name__ == "__main__":
+    flows = {}
+    for seed in RECORDED_SEEDS:
+        with tempfile.TemporaryDirectory() as scratch:
+            project, values = random_basin(seed, Path(scratch))
+            real = real_flows(os.environ["SWAT2012_EXECUTABLE"], project, Path(scratch) / "real", values=values)
+        flows[f"seed_{seed}"] = real[project.outlet]
+    pd.DataFrame(flows).to_csv(RECORDED, index_label="date")

@@ -10,6 +10,7 @@ from suite.hydro.equations.growth import (
 )
 from suite.hydro.lanes import Lanes, Mask, any_lane, clip, maximum, minimum, process, spread, where
 from suite.hydro.swat2012.engine.model import Model
+from suite.hydro.swat2012.engine.processes.soil_options.septic import refill_beyond_uptake
 from suite.hydro.swat2012.engine.processes.soil_water import water, wetness
 from suite.hydro.swat2012.engine.state import Hru
 
@@ -84,6 +85,8 @@ def take_nutrients(model: Model, hru: Hru, feeding: Mask, potential_growth: Lane
     phosphorus_need = 1.5 * (best_phosphorus - stand.phosphorus)  # half as much again, as luxury uptake
     phosphorus_need = where(feeding & (phosphorus_need >= 1e-6), phosphorus_need, 0.0)
 
+    if len(hru.septic):
+        refill_beyond_uptake(hru, nitrogen_need, phosphorus_need)
     nitrogen: Lanes = 0.0
     phosphorus: Lanes = 0.0
     soil_nitrate: Lanes = 0.0
@@ -96,6 +99,8 @@ def take_nutrients(model: Model, hru: Hru, feeding: Mask, potential_growth: Lane
         given = clip(phosphorus_need * layer.phosphorus_uptake_above - phosphorus, 0.0, pools.solution_phosphorus)
         pools.solution_phosphorus -= given
         phosphorus += given
+    if len(hru.septic):
+        nitrogen, phosphorus = maximum(nitrogen, 0.0), maximum(phosphorus, 0.0)
     if any_lane(plant.legume):
         unmet = where(plant.legume, maximum(nitrogen_need - nitrogen, 0.0), 0.0)
         fixed = minimum(unmet * fixation_share(age, hru.soil_water / hru.field_capacity, soil_nitrate), 6.0)

@@ -121,6 +121,30 @@ def join_runoff(hru: Hru, generated: Lanes, surface_flow: Lanes) -> tuple[Lanes,
 
 
 @optional_process
+def refill_beyond_uptake(hru: Hru, nitrogen_need: Lanes, phosphorus_need: Lanes) -> None:
+    """Roots that feed on an overdrawn pool pay its debt. Refill the others, which the plants must not notice."""
+    for layer in hru.soil:
+        pools = layer.pools
+        fed_on = nitrogen_need * layer.nitrogen_uptake_above > 0
+        pools.nitrate = where(fed_on, pools.nitrate, maximum(pools.nitrate, 0.0))
+        fed_on = phosphorus_need * layer.phosphorus_uptake_above > 0
+        pools.solution_phosphorus = where(fed_on, pools.solution_phosphorus, maximum(pools.solution_phosphorus, 0.0))
+
+
+@optional_process
+def refill_organic_pools(hru: Hru) -> None:
+    """Decomposition forgives overdrawn nitrogen, and takes the humus's debt of phosphorus from the solution."""
+    for position, layer in enumerate(hru.soil):
+        pools = layer.pools
+        pools.stable_nitrogen = maximum(pools.stable_nitrogen, 0.0)
+        pools.solution_phosphorus += minimum(pools.humic_phosphorus, 0.0)
+        pools.humic_phosphorus = maximum(pools.humic_phosphorus, 0.0)
+        if position < 2:
+            pools.fresh_nitrogen = maximum(pools.fresh_nitrogen, 0.0)
+            pools.fresh_phosphorus = maximum(pools.fresh_phosphorus, 0.0)
+
+
+@optional_process
 def shelter_ammonium(hru: Hru) -> None:
     """Refill the pools that `back_up` overdrew, and keep a working biozone's ammonium aside until `treat_effluent`."""
     system = hru.septic[0]
