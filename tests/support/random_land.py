@@ -47,6 +47,18 @@ class LandOptions(Options):
         rows = [f"{day:%Y %j} " + " ".join(map(str, row)) for day, row in zip(days, rates, strict=True)]
         self.copy.lines["daily.atm"] = [*["Synthetic"] * 5, str(listed), *rows]
 
+    def oldest_monthly_deposition(self):
+        self.put("bsn", 0, IATMODEP=1)
+        self.copy.name_files("ATMOFILE", ["monthly.atm"])
+        rows = [
+            "".join(f"{self.between(0, 4):10.3f}" for _ in range(96)) for _ in range(4 * len(self.project.subbasins))
+        ]
+        self.copy.lines["monthly.atm"] = ["Synthetic"] * 5 + ["     1  2002", *rows]
+
+    def tracked_water_table(self):
+        self.newer_tiles()
+        self.put("bsn", 0, IWTDN=1, ISMAX=self.whole(0, 1))
+
     def eleven_layers(self):
         sol = self.project.inputs["sol"]
         for hru in self.some_land():

@@ -19,7 +19,7 @@ from suite.hydro.swat2012.engine.setup.division import divide
 from suite.hydro.swat2012.engine.setup.layering import Profiles
 from suite.hydro.swat2012.engine.setup.shared import is_shared, with_shared_edits
 from suite.hydro.swat2012.engine.setup.subbasins import PreparedWeather, set_up_weather
-from suite.hydro.swat2012.engine.setup.values import Array, Values
+from suite.hydro.swat2012.engine.setup.values import Array, Values, is_defined_at_zero
 from suite.hydro.swat2012.engine.state import Hru, Layer
 from suite.hydro.swat2012.engine.support.checks import check_brought_in, check_support
 from suite.hydro.swat2012.parameters import NO_THICKNESS, Edit, apply_edits, check_parameters, misread_layers
@@ -100,10 +100,12 @@ class Swat2012Kernel:
             return NO_THICKNESS
         block = set_up_block(values, self._tables(), weather, reaches, balance)
         size = np.minimum(values["rte", "CH_W2"], values["rte", "CH_D"]).min(axis=0)
+        loses_bare_bands = project.banded.any() & ~is_defined_at_zero(project, block.model["snow_cover_shape_1"][0])
         faults = [  # the first is a view, which the run fills in
             (block.model["rests_on_rounding"][0], "a rounding error decides whether SWAT's emptied aquifer is endless"),
             (np.broadcast_to(size <= 0, len(sets)), "a channel has no width or no depth"),
-            (_loses_bare_bands(project, block.model), "with SNO50COV at or just above 0.95, SWAT's snow melt is NaN"),
+            (loses_bare_bands, "with SNO50COV at or just above 0.95, SWAT's snow melt is NaN"),
+            (_loses_drains(block.hrus), "with ITDRN 1 and DDRAIN at or below DEP_IMP, SWAT's tile flow is NaN"),
             (block.lost_a_curve, "a plant's leaf or nutrient curve cannot pass through its points"),
         ]
         return ReadyBlock(
@@ -114,7 +116,6 @@ class Swat2012Kernel:
         )
 
 
-def _loses_bare_bands(project: Swat2012Data, model: Array) -> Array:
-    """Mark the lanes whose snow cover is 0 / 0 on an elevation band without snow, where the exponential underflows."""
-    exponent, least = model["snow_cover_shape_1"][0], -87 if project.behaviours.single_precision else -708
-    return np.asarray(project.banded.any() & ~(np.isfinite(exponent) & (exponent > least)))
+def _loses_drains(hrus: Array) -> Array:
+    """Mark the lanes in which a drain's equivalent depth needs the logarithm of a height that is not positive."""
+    return np.asarray(((hrus["tile_depth"] > 0) & np.isnan(hrus["drains"]["equivalent_depth"])).any(axis=0))

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from suite.errors import InputError
 from suite.hydro import collect, open_simulator
 from tests.hydro.swat2012.engine.test_random_basins import assert_agrees
 from tests.support.executable import agreement, real_flows
@@ -63,6 +64,20 @@ def test_a_run_whose_irrigation_rests_on_a_rounding_error_fails_and_says_so(tmp_
     for project in (case(UNDECIDED, tmp_path)[0], random_basin(131, second)[0]):
         run = collect(open_simulator(project).simulate())
         assert "rounding error" in run.status.item() and run.flow.isnull().all()
+
+
+@pytest.mark.parametrize(("seed", "cause"), [(1065, "leaf"), (1090, "DDRAIN"), (1151, "DDRAIN")])
+def test_a_set_with_which_the_real_revision_computes_nan_fails(tmp_path, seed, cause):
+    project, values = varied_basin(seed, tmp_path)
+    simulator = open_simulator(project)
+    assert cause in collect(simulator.simulate(None, pd.DataFrame([values]))).status.item()
+    assert collect(simulator.simulate()).status.item() == "ok"
+
+
+def test_monthly_deposition_is_refused_where_swat_divides_it_by_zero(tmp_path):
+    project = varied_basin(1149, tmp_path, [], 664)[0]
+    with pytest.raises(InputError, match="January's deposition by zero"):
+        open_simulator(project.with_revision(637))
 
 
 @pytest.mark.parametrize(("revision", "returns"), [(681, False), (688, True)])

@@ -102,7 +102,7 @@ def set_up_block(
 ) -> Block:
     """Return the first state of a block."""
     project, days = values.project, len(values.project.days)
-    had_curves = tables.crops.curves_exist
+    had_curves = tables.crops.curves_exist(project)
     if tables.changes.plant_updates or any(
         key[0] in ("plant", OPERATIONS) or key[1] == "RSDCO" for key in values.changed
     ):
@@ -155,7 +155,7 @@ def set_up_block(
     parts = (*subbasin_parts, *step_parts, *workspace, *soils, months, no_subbasin, tables, weather)
     parts += (tables.crops.fertilisers, tables.crops.operations, set_up_practices(values, tables.changes, hrus))
     parts += (_set_up_monsoon(project, hrus, tables.crops.awaits_monsoon),)
-    lost_a_curve = np.asarray((had_curves & ~tables.crops.curves_exist).any(axis=0))
+    lost_a_curve = np.asarray((had_curves & ~tables.crops.curves_exist(project)).any(axis=0))
     # At a year's end, every HRU takes the CNOP and the roughness of the basin's last operation.
     shares_values = tables.crops.operations["curve_number"].any() or model["storage_from_roughness"].any()
     sums_or_changes_basin = keep_balance or tables.changes.land_use or tables.changes.plant_updates

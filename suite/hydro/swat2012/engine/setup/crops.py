@@ -9,7 +9,7 @@ from suite.hydro.equations.curves import s_curve_shape
 from suite.hydro.equations.growth import nutrient_curve
 from suite.hydro.lanes.structs import addresses, allocate
 from suite.hydro.swat2012.engine.management.irrigation import OUTSIDE
-from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, positive
+from suite.hydro.swat2012.engine.setup.values import Array, Values, fill, is_defined_at_zero, positive
 from suite.hydro.swat2012.engine.state import Fertiliser, Plant, ScheduledOperation
 from suite.hydro.swat2012.parameters import OPERATIONS
 from suite.hydro.swat2012.project import Swat2012Data
@@ -93,11 +93,11 @@ class Crops:
     irrigators: dict[tuple[int, int], list[int]]
     """The HRUs that draw on each source and number."""
 
-    @property
-    def curves_exist(self) -> Array:
+    def curves_exist(self, project: Swat2012Data) -> Array:
         """Say for each plant and lane whether its curves can pass through the points that its values give."""
         shapes = [name for name in self.plants.dtype.names or () if "_shape_" in name]
-        return np.asarray(np.isfinite([self.plants[name] for name in shapes]).all(axis=0))
+        are_finite = np.isfinite([self.plants[name] for name in shapes]).all(axis=0)
+        return np.asarray(are_finite & is_defined_at_zero(project, self.plants["leaf_shape_1"]))
 
 
 @np.errstate(all="ignore")

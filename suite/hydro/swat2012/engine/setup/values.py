@@ -47,3 +47,8 @@ def fill(structs: Array, **fields: Any) -> None:
     """Set fields of every struct."""
     for name, value in fields.items():
         structs[name] = value
+
+
+def is_defined_at_zero(project: Swat2012Data, shape_1: Array) -> Array:
+    """Say whether SWAT can compute an `s_curve` at 0. Where its exponential underflows, that is 0 / 0."""
+    return np.asarray(np.isfinite(shape_1) & (shape_1 > (-87 if project.behaviours.single_precision else -708)))
