@@ -144,11 +144,15 @@ def test_an_iterations_flows_are_held_once_though_some_runs_fail(method):
             flow = share.where(share > 0.1).to_numpy()[:, None, None] * wave.to_numpy()[:, None]
             yield xr.DataArray(flow, {"set": share.index, "time": days, "reach": [1]}, ("set", "time", "reach"))
 
-    tracemalloc.start()
-    search(model, [Observation(1, wave / 2)], method=method, runs=400, polish=0, morris=0)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 1.5 * 400 * wave.nbytes
+    def peak_bytes(runs):
+        tracemalloc.start()
+        search(model, [Observation(1, wave / 2)], method=method, runs=runs, polish=0, morris=0)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    # The difference leaves out a block's temporary arrays, of which NumPy makes more on Windows.
+    assert peak_bytes(800) - peak_bytes(400) < 1.15 * 400 * wave.nbytes
 
 
 def test_a_brief_model_makes_every_run_but_those_of_the_band():
