@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
+from subprocess import CalledProcessError
 from typing import Any
 
 import joblib
@@ -129,6 +130,11 @@ class EmbeddedEngine:
         if wide == lanes or self.workers * self.kernel.block_bytes * wide // lanes > _WIDE_MEMORY_BYTES:
             wide = 0
         blocks = list(self._blocks(sets, wide))
+        # Code is loaded in the caller's thread, where Ctrl-C can stop a compilation.
+        if any(len(block) > lanes for block in blocks) and not self._has_wide_code:
+            blocks = list(self._blocks(sets))
+        if any(len(block) <= lanes for block in blocks):
+            self.kernel.code.load(lambda: None)
         ordinary = [number for number, block in enumerate(blocks) if len(block) <= lanes]
         last = ordinary[len(ordinary) - len(ordinary) % self.workers :]
         for number, block in enumerate(blocks):
@@ -206,7 +212,7 @@ class EmbeddedEngine:
         with ThreadPoolExecutor(self.workers) as for_parts, ThreadPoolExecutor(self.workers) as pool:
             try:
                 # One block more than there are workers keeps them busy, without piling up results.
-                submissions = (pool.submit(run, self._loaded_for(block), *most) for block, *most in self._tasks(sets))
+                submissions = (pool.submit(run, *task) for task in self._tasks(sets))
                 for _, results in as_finished(submissions, self.workers + 1, {}):
                     finished.append(results)
                     if sum(len(each["set"]) for each in finished) >= enough:
@@ -217,14 +223,20 @@ class EmbeddedEngine:
             finally:
                 flags.stop()
 
-    def _loaded_for(self, block: pd.DataFrame) -> pd.DataFrame:
-        """Load the code for a block's width in the caller's thread, where Ctrl-C can stop a compilation."""
-        before = lane_count.set(max(len(block), self.kernel.lanes))
+    @cached_property
+    def _has_wide_code(self) -> bool:
+        """Load the code for wide blocks. A second Python compiles it, which the system may stop or not allow."""
+        before = lane_count.set(self.kernel.wide_lanes)
         try:
-            self.kernel.code.load(_tell_of_wide_code if len(block) > self.kernel.lanes else lambda: None)
+            self.kernel.code.load(_tell_of_wide_code)
+        except (OSError, CalledProcessError) as error:
+            cause = f"exit status {error.returncode}" if isinstance(error, CalledProcessError) else error
+            message = "The engine for large batches could not be compiled (%s), so runs take about a fifth longer."
+            logging.getLogger(__name__).warning(message, cause)
+            return False
         finally:
             lane_count.reset(before)
-        return block
+        return True
 
 
 def _tell_of_wide_code() -> None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
-from scipy.stats import rankdata
 
 from suite.geo.grid import on_sphere
 
@@ -157,7 +156,7 @@ def pettitt(values: np.ndarray) -> tuple[int, float]:
     (3, 0.291)
     """
     count = len(values)
-    statistic = np.abs(2 * np.cumsum(rankdata(values)) - np.arange(1, count + 1) * (count + 1))
+    statistic = np.abs(2 * np.cumsum(pd.Series(values).rank().to_numpy()) - np.arange(1, count + 1) * (count + 1))
     return int(statistic.argmax()) + 1, min(1.0, float(2 * np.exp(-6 * statistic.max() ** 2 / (count**3 + count**2))))
 
 

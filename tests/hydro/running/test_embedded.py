@@ -1,5 +1,6 @@
 """The batch loop, with a kernel that is no model: its flow is the parameter's value."""
 
+import subprocess
 import threading
 import time
 from types import SimpleNamespace
@@ -110,6 +111,19 @@ def test_a_block_with_a_worker_to_spare_runs_its_parts_side_by_side_and_then_the
 def test_the_compilation_for_wide_blocks_is_told_once(caplog):
     list(engine_with(wide_lanes=8).simulate(None, pd.DataFrame({"x": np.arange(6.0, 60)})))
     assert caplog.messages == ["Compiling the engine for large batches, only this once."]
+
+
+def test_if_the_code_for_wide_blocks_cannot_be_compiled_ordinary_blocks_run(caplog):
+    def load(on_compiling):
+        if lane_count.get() == 8:
+            raise subprocess.CalledProcessError(-9, ["python"])
+
+    widths, sets = [], pd.DataFrame({"x": np.arange(6.0, 60)})
+    engine = engine_with(lambda values, stop: widths.append(len(values)), wide_lanes=8)
+    engine.kernel.code.load = load
+    for _ in range(2):
+        np.testing.assert_array_equal(collect(engine.simulate(None, sets), sets.index)["flow"][:, 0, 0], sets["x"])
+    assert set(widths) == {4} and len(caplog.messages) == 1 and "exit status -9" in caplog.text
 
 
 def test_a_block_that_cannot_be_set_up_fails_alone():
