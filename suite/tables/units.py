@@ -41,7 +41,8 @@ _DEPTH_OR_RATE = re.compile(
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _UNIT_LIKE = (
     r"(?:mm|in|cm|[hkd]?m3|ft3|m?l)(?: ?/ ?\w+)+|mm ?(?:d|day)?|cubic \w+|(?<= )(?:ml|h?m3|mcm|gpm|ac\w* ft)"
-    r"|(?=[!-~]{0,6}[^ -~])[^\s(\[]{1,4}/[^\s)\]]{1,4}"  # in another script, or garbled by another encoding
+    # A rate in another script, or one that another encoding has garbled. A name such as Köln/Süd is none.
+    rf"|(?=[!-~]{{0,6}}[^ -~])[^\s(\[]{{1,4}}/(?:{'|'.join(_TIMES_S)}|[^\s)\]])(?![^\s)\]])"
 )
 _MULTIPLIER = r"(?:10+|10 ?[2-9]|1e\d|thousands?|millions?|万|亿)(?: of)? ?[x×*]? ?"
 
@@ -79,6 +80,10 @@ class Quantity:
 
         >>> FLOW.units_in("Flow_cfs"), FLOW.units_in("Q (mm/d)"), FLOW.units_in("Paso L.S. (old site)")
         (['cfs'], ['mm/d'], [])
+        >>> FLOW.units_in("流量/(m3/s)"), FLOW.units_in("流量/cfs"), RAIN.units_in("日降水量/0.1mm")
+        (['m3/s'], ['cfs'], ['0.1mm'])
+        >>> FLOW.units_in("长江/宜昌"), FLOW.units_in("Köln/Süd")
+        ([], [])
         """
         text = _plain(text)
         bracketed = [part.strip() for part in _BRACKET.findall(text)]
@@ -169,7 +174,7 @@ def _look_up(factors: Mapping[str, float], text: str) -> float | None:
 def _plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("^", "").replace("**", "")
     text = re.sub(r"(?<=[a-jl-z])(?=cfs\b)", " ", text)
-    return " ".join(re.sub(r"(?<=\d),(?=\d)", ".", re.sub("[_·]", " ", text)).split())
+    return " ".join(re.sub(r"(?<=\d),(?=\d)", ".", re.sub("[_·]|(?<=量)/", " ", text)).split())  # 流量/cfs
 
 
 RAIN = Quantity(

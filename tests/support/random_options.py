@@ -208,11 +208,10 @@ class Options(Draw):
     def deposition_for_revision(self):
         """Older revisions read a monthly file in fixed columns, and the oldest cannot use one."""
         old = self.project.behaviours
-        is_monthly = self.project.inputs["bsn"].one("IATMODEP") == 1
-        if old.monthly_deposition_replaces_nitrogen or (is_monthly and old.monthly_deposition_divides_by_zero):
+        if old.monthly_deposition_replaces_nitrogen:
             self.put("bsn", 0, IATMODEP=0)
             self.copy.name_files("ATMOFILE", [])
-        elif old.deposition_in_fixed_columns and is_monthly:
+        elif old.deposition_in_fixed_columns and self.project.inputs["bsn"].one("IATMODEP") == 1:
             rows = self.project.files.lines("monthly.atm")[6:]
             fixed = ["".join(f"{float(word):10.3f}" for word in row.split()) for row in rows]
             self.copy.lines["monthly.atm"] = ["Synthetic"] * 5 + ["     1  2002", *fixed, *fixed]

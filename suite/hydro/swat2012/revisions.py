@@ -32,7 +32,7 @@ class Behaviours:
     deposition_in_fixed_columns: bool = _until(664)
     deposition_heading_skips_blank_lines: bool = _in(670, 670)
     monthly_deposition_replaces_nitrogen: bool = _until(627)
-    monthly_deposition_divides_by_zero: bool = _in(628, 637)
+    monthly_deposition_divides_by_days_before: bool = _until(637)
     has_no_daily_deposition: bool = _until(627)
     daily_deposition_loses_first_row: bool = _until(637)
     daily_deposition_loses_nitrate_in_rain: bool = _until(670)

@@ -27,8 +27,10 @@ from suite.tables.units import RAIN
 from suite.tables.workbook import is_workbook
 from suite.wording import listed
 
-_TITLED_MM = re.compile(r"(?m)(?:[(\[（,:=_]|\b(?:in|en|em)) ?(?:mm|毫米)(?:/d(?:ay)?)? ?(?:[)\]）\"]|[.,;\t]*$)")
-"""As in 'Daily rain, mm' or rain_mm.csv, but not as in yyyy-mm-dd."""
+_TITLED_MM = re.compile(r"(?m)(?:[(\[（,:=_]|\b(?:in|en|em)) ?(?:mm|毫米)(?:/d(?:ay)?)? ?[)\]）]?[\".,;\t ]*$")
+"""At the end of a line, as in 'Daily rain, mm' or rain_mm.csv."""
+_SCALED = re.compile(r"(?i)(?<!\d)(?:10+|0[.,]?0?1)(?!\d)|tenth|d[eé]cim|zehntel|dixi|scal|fa[ck]t|yy|十")
+"""Beside these, mm in a title may not be the readings' own unit."""
 
 _DIGITS = 9
 """Takes off what a conversion's binary arithmetic adds: 3 tenths are 0.3 mm."""
@@ -176,7 +178,8 @@ def _without_unit(table: DatedTable, ids: pd.Index) -> np.ndarray:
     """Mark the series whose unit the table leaves open. Where a title or one heading says mm, that holds for all."""
     headings = [f"{name if table.named and name not in ids else ''} {table.units[name] or ''}" for name in table.values]
     units = list(map(RAIN.units_in, headings))
-    says_mm = _TITLED_MM.search(table.title) or any(RAIN.factor(unit) == 1 for each in units for unit in each)
+    is_titled = _TITLED_MM.search(table.title) and not _SCALED.search(table.title)
+    says_mm = is_titled or any(RAIN.factor(unit) == 1 for each in units for unit in each)
     return np.array([not (each or says_mm) for each in units])
 
 

@@ -161,6 +161,7 @@ def test_years_of_drizzle_in_tenths_are_not_taken_for_mm(read):
         ("g.csv", "Lluvia diaria en mm,,\ndate,A,B"),
         ("g.csv", "逐日降水量（毫米）\ndate,A,B"),
         ("rain_mm.csv", "date,A,B"),
+        ("rain_2001_2010_mm.csv", "date,A,B"),
         ("g.csv", "date,A (mm),B"),
     ],
 )
@@ -168,8 +169,24 @@ def test_whole_numbers_are_mm_where_the_table_says_so(read, name, head):
     assert read({name: f"{head}\n2001-01-13,25,120\n", "s.csv": STATIONS}).readings.iloc[0].to_list() == [25, 120]
 
 
+@pytest.mark.parametrize("name", ["rain_x10_mm", "rain_01_mm", "rain_10th_mm", "lluvia_decimas_mm", "rain_yyyy_mm"])
+def test_a_file_name_with_a_scale_leaves_whole_numbers_in_doubt(read, name):
+    with pytest.raises(InputError, match="'units'"):
+        read({f"{name}.csv": "date,A,B\n2001-01-13,25,120\n", "s.csv": STATIONS})
+
+
 @pytest.mark.parametrize(
-    "head", ["Dates as yyyy-mm-dd\ndate,A,B", "Lluvia en décimas de mm\ndate,A,B", "date,A (0.1 mm),B"]
+    "head",
+    [
+        "date,A (0.1 mm),B",
+        *(
+            f"{title}\ndate,A,B"
+            for title in (
+                *("Dates as yyyy-mm-dd", "Lluvia en décimas de mm", "Rain (mm) x 10", "Rain [mm], scale factor 0.1"),
+                *("Niederschlag (mm) in Zehnteln", "Gauge diameter (mm): 200", "Rain (mm)\nMultiply by 0.1"),
+            )
+        ),
+    ],
 )
 def test_other_mentions_of_mm_leave_whole_numbers_in_doubt(read, head):
     with pytest.raises(InputError, match="'units'"):

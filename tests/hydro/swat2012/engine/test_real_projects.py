@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from suite.hydro import collect, open_simulator, read_parameter_sets, read_project, simulate_project
+from suite.hydro.swat2012.engine.support.checks import check_support
+from suite.hydro.swat2012.revisions import PUBLISHED
 from suite.hydro.swat2012.weather.daily import BasinWeather
 from tests.support.executable import agreement
 
@@ -74,6 +76,12 @@ def test_older_revisions(engine, reference, name, revision):
     flow = collect(open_simulator(engine(name).project.with_revision(revision)).simulate()).flow[0, :, 0]
     nse, log_nse, volume = agreement(flow, reference("flow_by_revision.csv.gz")[revision])
     assert min(nse, log_nse) >= 0.9999 and abs(volume) <= 0.15
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_published_revision_refuses_a_real_project(engine, name):
+    for revision in PUBLISHED:
+        check_support(engine(name).project.with_revision(revision))
 
 
 @pytest.mark.parametrize("forcing", ["OBS", "OBS-nearest", "CHIRPS", "CHIRPS-aligned"])

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from suite.errors import InputError
 from suite.hydro import collect, open_simulator
 from tests.hydro.swat2012.engine.test_random_basins import assert_agrees
 from tests.support.executable import agreement, real_flows
@@ -72,12 +71,6 @@ def test_a_set_with_which_the_real_revision_computes_nan_fails(tmp_path, seed, c
     simulator = open_simulator(project)
     assert cause in collect(simulator.simulate(None, pd.DataFrame([values]))).status.item()
     assert collect(simulator.simulate()).status.item() == "ok"
-
-
-def test_monthly_deposition_is_refused_where_swat_divides_it_by_zero(tmp_path):
-    project = varied_basin(1149, tmp_path, [], 664)[0]
-    with pytest.raises(InputError, match="January's deposition by zero"):
-        open_simulator(project.with_revision(637))
 
 
 @pytest.mark.parametrize(("revision", "returns"), [(681, False), (688, True)])

@@ -19,6 +19,8 @@ from suite.hydro.swat2012.txtinout.network import Code, subbasins_before
 from suite.hydro.swat2012.weather.climate import Climate
 from suite.hydro.swat2012.weather.daily import BasinWeather
 
+_ENDLESS_NITRATE = 1e12
+
 
 @dataclass(frozen=True)
 class PreparedWeather:
@@ -91,7 +93,13 @@ def _set_up_deposition(project: Swat2012Data, month: Array) -> tuple[Array, Arra
         step, first_days = months - months[0], np.unique(months, return_index=True)[1]
         rates = np.pad(rates, ((0, 0), (0, 1), (0, 0)))[:, row[first_days]]
         periods = project.days[first_days].to_period("M")
-        days = np.array([1]) if replaces else np.asarray(periods.end_time.day_of_year)
+        days = np.asarray(periods.end_time.day_of_year)
+        if replaces:
+            days = np.array([1])
+        elif old.monthly_deposition_divides_by_days_before:
+            # That is zero in January. SWAT's nitrate is then no longer a number, and no plant is short of it again.
+            days = np.maximum(days - np.asarray(periods.days_in_month), 1)
+            rates[:, np.logical_or.accumulate(days == 1), 3] = _ENDLESS_NITRATE
     deposition = allocate(state.Deposition, rates.shape[0] * rates.shape[1])
     by_step = deposition.reshape(rates.shape[:2])
     fill(

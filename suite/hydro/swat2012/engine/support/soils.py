@@ -22,9 +22,11 @@ def soil_faults(project: Swat2012Data) -> Iterator[InputError]:
     if bsn.one("IATMODEP") == 2 and not project.inputs["cio"].one("ATMOFILE"):
         problem = "IATMODEP is 2, but line 73 of file.cio names no file with a row for each day. SWAT would run no day."
         yield project.fault("bsn", 0, problem, "Name the file, or set IATMODEP to 0.", "IATMODEP = 2")
-    if bsn.one("IATMODEP") == 1 and project.behaviours.monthly_deposition_divides_by_zero:
-        problem = f"Revision {project.revision} divides January's deposition by zero, and its nitrate becomes NaN."
-        yield project.fault("bsn", 0, problem, "Set IATMODEP to 0, or use a later revision.", "IATMODEP = 1")
+    old = project.behaviours
+    spoils_nitrate = old.monthly_deposition_divides_by_days_before and not old.monthly_deposition_replaces_nitrogen
+    if spoils_nitrate and bsn.one("IATMODEP") == 1 and bsn.one("CSWAT"):
+        problem = f"Revision {project.revision} divides January's deposition by zero, which spoils the carbon model."
+        yield project.fault("bsn", 0, problem, "Set IATMODEP or CSWAT to 0, or use a later revision.", "IATMODEP = 1")
     for position in np.flatnonzero(sol["SOL_Z12"] > 0):
         problem = "With twelve layers in one soil, SWAT misreads every .sol file of the project."
         yield project.fault("sol", position, problem, "Merge layers, to leave eleven at most.", "line 8")
