@@ -35,7 +35,7 @@ def seconds(count):
     return (time.process_time() - start) / count
 
 seconds(33)  # which prepares the weather, and loads or compiles the code for both widths of block
-print(seconds(1), seconds(64))
+print(*(min(seconds(count) for _ in range(3)) for count in (1, 64)))
 """
 
 
