@@ -35,6 +35,7 @@ def seconds(count):
     return (time.process_time() - start) / count
 
 seconds(33)  # which prepares the weather, and loads or compiles the code for both widths of block
+time.sleep(1)  # the threads of a BLAS library that was just loaded spin for a while, which counts as CPU time
 print(*(min(seconds(count) for _ in range(3)) for count in (1, 64)))
 """
 
