@@ -14,6 +14,7 @@ from suite.hydro import open_cluster
 from tests.hydro.running.test_executable import eventually
 from tests.support.stand_in_queue import LOOPBACK, stand_in_slurm
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 pytest.importorskip("dask_jobqueue")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-in queue is a script for Linux")
@@ -66,7 +67,11 @@ def test_a_missing_queue_gets_one_message_and_no_traceback(tmp_path):
 
 def test_a_scheduler_that_dies_gets_one_message_and_no_traceback(queue, caplog):
     options = {"cores": 1, "memory": "1GB", "nanny": False}
-    with pytest.raises(ConnectionError, match="lost our work"), open_cluster(queue="slurm", options=options) as cluster:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # Dask tries the dead scheduler for so long
+        pytest.raises(ConnectionError, match="lost our work"),
+        open_cluster(queue="slurm", options=options) as cluster,
+    ):
         for _ in cluster.map(time.sleep, (), [0, 600]):
             cluster.client.sync(cluster.client.cluster.scheduler.close)
     assert "Traceback" not in caplog.text
