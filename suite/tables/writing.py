@@ -16,7 +16,6 @@ from suite.folders import whole_file, writing
 _GUARDED = ("=", "+", "-", "@", "\t", "\r", "'")  # what starts a formula in a spreadsheet, and the guard itself
 _NOT_PLAINLY_TEXT = re.compile(r"\s*(?:[\d.][-+\d.e]*|true|false|inf(?:inity)?|)\s*", re.IGNORECASE)
 _CELLS_AT_ONCE = 200_000
-_UNWANTED_QUOTE = "\x1f"
 _RAW_CELL = re.compile(rb'("(?:[^"]|"")*"|[^,\n]*)[,\n]')
 
 
@@ -66,23 +65,28 @@ def _csv_parts(frame: pd.DataFrame, index: bool) -> Iterator[str]:
     columns = [_formatted(column) for _, column in [*labels.items(), *([] if all_floats else frame.items())]]
     step = max(1, _CELLS_AT_ONCE // max(1, len(names)))
     for start in range(0, len(frame) if names else 0, step):
-        cells = [column[start : start + step] for column in columns]
-        if all_floats:  # pandas would take six times as long for the flows of many parameter sets
+        cells = [_spelled(column[start : start + step]) for column in columns]
+        if all_floats:  # NumPy would take ten times as long for the flows of many parameter sets
             numbers = np.ascontiguousarray(frame.iloc[start : start + step])
             text = orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-            cells.append(np.array(text[2:-2].replace("null", "").split("],["), object))
-        # pandas cannot quote only some columns, so the cells come quoted, and its own quotes are taken out.
-        rows = pd.DataFrame(dict(enumerate(cells)))
-        text = rows.to_csv(header=False, index=False, lineterminator="\n", quotechar=_UNWANTED_QUOTE)
-        yield text.replace(2 * _UNWANTED_QUOTE + "\n", '""\n').replace(_UNWANTED_QUOTE, "")
+            cells.append(text[2:-2].replace("null", "").split("],["))
+        # A row of one empty cell is quoted, or a reader would skip it.
+        yield "\n".join([",".join(row) or '""' for row in zip(*cells, strict=True)]) + "\n"
+
+
+def _spelled(values: np.ndarray) -> list[str]:
+    """Spell a part of a column. A missing number or time is empty."""
+    if values.dtype == object:
+        return values.tolist()
+    return np.where(pd.isna(values), "", values.astype(str)).tolist()
 
 
 def _formatted(column: pd.Series) -> np.ndarray:
-    """Spell a column's dates and text. Numbers stay as they are."""
+    """Spell a column's text, and cut its times to days or seconds. Numbers stay as they are."""
     if column.dtype.kind == "M":
         times = column.dt.tz_localize(None).to_numpy()
         whole_days = (times == times.astype("M8[D]"))[~np.isnat(times)].all()
-        return np.where(np.isnat(times), "", np.datetime_as_string(times, "D" if whole_days else "s"))
+        return times.astype("M8[D]" if whole_days else "M8[s]")
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fi":
         return column.to_numpy()
     cells = column.astype(object).where(column.notna(), "").tolist()

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -65,3 +67,16 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(InputError, match="cannot be written"):
         write_table(pd.DataFrame({"x": [1]}), tmp_path / "taken.csv")
     assert [path.name for path in tmp_path.iterdir()] == ["taken.csv"]
+
+
+def test_a_long_record_is_not_held_as_text(tmp_path, monkeypatch):
+    monkeypatch.setattr("suite.tables.writing._CELLS_AT_ONCE", 1000)
+    record = pd.DataFrame({"time": pd.date_range("2001-01-01", periods=50_000, freq="min"), "rain": 0.5})
+    tracemalloc.start()
+    try:
+        write_table(record, tmp_path / "record.csv")
+        peak_bytes = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak_bytes < 60 * len(record)  # NumPy's text of one time alone takes 152 bytes.
+    assert (tmp_path / "record.csv").read_text().endswith("\n2001-02-04T17:19:00,0.5\n")
