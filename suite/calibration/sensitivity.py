@@ -1,12 +1,12 @@
 """Which parameters matter."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+from scipy.special import stdtr, stdtrit
 
 from suite.calibration.settings import Ranges
 
@@ -40,14 +40,24 @@ def morris_indices(goals_at: GoalsAt, names: Sequence[str], trajectories: int, s
     """Screen the parameters by their elementary effects on the goal, each for a change across its whole range.
 
     Returns ``mu_star``, ``sigma``, ``mu`` and the 95% half-width ``mu_star_conf``, the most sensitive first.
+    SALib gives the same indices, but importing it takes a tenth of a small basin's calibration.
     """
-    from SALib.analyze.morris import analyze
-    from SALib.sample.morris import sample
-
-    points = sample(_problem(names), trajectories, seed=seed)
-    points, goals = _whole_groups(points, goals_at(points), trajectories, "Morris trajectories")
-    indices = analyze(_problem(names), points, goals, seed=seed) if len(goals) else {}
-    return _table(indices, names, {name: name for name in ("mu_star", "sigma", "mu", "mu_star_conf")}, "mu_star")
+    # A trajectory starts on a grid of four levels, and moves each parameter in its turn by two (Morris, 1991).
+    generator = np.random.default_rng(seed)
+    levels = generator.integers(4, size=(trajectories, len(names)))
+    starts, ends = levels / 3, (levels + 2) % 4 / 3
+    turns = generator.permuted(np.broadcast_to(np.arange(len(names)), levels.shape), axis=1)
+    has_moved = turns[:, None] < np.arange(len(names) + 1)[:, None]
+    goals = goals_at(np.where(has_moved, ends[:, None], starts[:, None]).reshape(-1, len(names)))
+    goals = goals.reshape(trajectories, -1)
+    effects = np.take_along_axis(np.diff(goals), turns, axis=1) / (ends - starts)
+    kept = pd.DataFrame(effects, columns=names)[_whole_groups(goals, "Morris trajectories")]
+    half_width = stdtrit(len(kept) - 1, 0.975) * kept.abs().sem()
+    return _table(
+        {"mu_star": kept.abs().mean(), "sigma": kept.std(), "mu": kept.mean(), "mu_star_conf": half_width},
+        names,
+        "mu_star",
+    )
 
 
 def sobol_indices(goals_at: GoalsAt, names: Sequence[str], samples: int, seed: int) -> pd.DataFrame:
@@ -58,12 +68,12 @@ def sobol_indices(goals_at: GoalsAt, names: Sequence[str], samples: int, seed: i
     from SALib.analyze.sobol import analyze
     from SALib.sample.sobol import sample
 
-    points = sample(_problem(names), samples, calc_second_order=False, seed=seed)
-    _, goals = _whole_groups(points, goals_at(points), samples, "Sobol samples")
-    varies = len(goals) and np.ptp(goals)
-    indices = analyze(_problem(names), goals, calc_second_order=False, seed=seed) if varies else {}
+    problem = {"num_vars": len(names), "names": list(names), "bounds": [[0.0, 1.0]] * len(names)}
+    goals = goals_at(sample(problem, samples, calc_second_order=False, seed=seed)).reshape(samples, -1)
+    goals = goals[_whole_groups(goals, "Sobol samples")].ravel()
+    indices = analyze(problem, goals, calc_second_order=False, seed=seed) if len(goals) and np.ptp(goals) else {}
     columns = {"first_order": "S1", "total": "ST", "first_order_conf": "S1_conf", "total_conf": "ST_conf"}
-    return _table(indices, names, columns, "total")
+    return _table({column: indices.get(key, np.nan) for column, key in columns.items()}, names, "total")
 
 
 def one_at_a_time(goals_of: GoalsAt, best: pd.Series, ranges: Ranges, steps: int) -> pd.DataFrame:
@@ -78,20 +88,14 @@ def one_at_a_time(goals_of: GoalsAt, best: pd.Series, ranges: Ranges, steps: int
     return table.assign(goal=goals_of(np.array([best.mask(best.index == name, value) for name, value in tried])))
 
 
-def _problem(names: Sequence[str]) -> dict[str, Any]:
-    return {"num_vars": len(names), "names": list(names), "bounds": [[0.0, 1.0]] * len(names)}
-
-
-def _whole_groups(points: np.ndarray, goals: np.ndarray, groups: int, what: str) -> tuple[np.ndarray, np.ndarray]:
-    """Keep the groups of runs in which none failed: one NaN would silently spoil every index."""
-    whole = np.isfinite(goals).reshape(groups, -1).all(axis=1)
+def _whole_groups(goals: np.ndarray, what: str) -> np.ndarray:
+    """Mark the groups (group, run) in which no run failed, if there are two: one NaN would spoil every index."""
+    whole = np.isfinite(goals).all(axis=1)
     if not whole.all():
         message = "%d of the %d %s hold a failed run, and are left out of the indices."
-        logging.getLogger(__name__).warning(message, groups - whole.sum(), groups, what)
-    kept = np.repeat(whole & (whole.sum() >= 2), len(goals) // groups)
-    return points[kept], goals[kept]
+        logging.getLogger(__name__).warning(message, len(goals) - whole.sum(), len(goals), what)
+    return whole & (whole.sum() >= 2)
 
 
-def _table(indices: Mapping[str, Any], names: Sequence[str], columns: dict[str, str], by: str) -> pd.DataFrame:
-    values = {column: np.array(indices.get(key, [np.nan] * len(names)), float) for column, key in columns.items()}
-    return pd.DataFrame(values, pd.Index(names, name="parameter")).sort_values(by, ascending=False, kind="stable")
+def _table(indices: dict[str, Any], names: Sequence[str], by: str) -> pd.DataFrame:
+    return pd.DataFrame(indices, pd.Index(names, name="parameter")).sort_values(by, ascending=False, kind="stable")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from SALib.analyze import morris
 
 from suite.calibration import diagnose
 from suite.calibration.sensitivity import morris_indices, sobol_indices
@@ -31,6 +32,21 @@ def test_morris_effects_of_a_plane_are_its_slopes(caplog):
     assert table.index.tolist() == ["b", "a", "c"]
     np.testing.assert_allclose(table[["mu_star", "mu", "sigma"]], [[5, -5, 0], [1, 1, 0], [0, 0, 0]], atol=1e-12)
     assert "3 of the 10 Morris trajectories" in caplog.text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_morris_indices_are_those_that_salib_finds_for_the_same_runs(seed):
+    asked = []
+    table = morris_indices(lambda points: asked.append(points) or ishigami(points), NAMES, 200, seed).loc[NAMES]
+    [points] = asked
+    expected = morris.analyze({"num_vars": 3, "names": NAMES}, points, ishigami(points), num_resamples=2000, seed=1)
+    for index in ("mu_star", "sigma", "mu"):
+        np.testing.assert_allclose(table[index], expected[index], atol=1e-9)
+    np.testing.assert_allclose(table["mu_star_conf"], expected["mu_star_conf"], rtol=0.1, atol=1e-9)  # a bootstrap
+    steps = np.diff(points.reshape(200, 4, 3), axis=1) != 0
+    assert (steps.sum(axis=1) == 1).all() and (steps.sum(axis=2) == 1).all()
+    assert steps.mean(axis=0) == pytest.approx(1 / 3, abs=0.12)  # any parameter may move at any step
+    assert np.bincount(np.rint(3 * points).astype(int).ravel()) / points.size == pytest.approx([0.25] * 4, abs=0.06)
 
 
 @pytest.mark.parametrize("indices", [morris_indices, sobol_indices])

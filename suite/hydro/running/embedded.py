@@ -32,7 +32,7 @@ _DIVIDED_MEMORY_BYTES = 2**30
 _PARTS_A_WORKER = 4
 _LEAST_HRU_DAYS_A_PART = 5_000
 """About a millisecond. A smaller part costs more to set up than it saves."""
-_SETS_A_RESULT, _HRU_DAYS_A_RESULT = 64, 10**7
+_SETS_A_RESULT, _HRU_DAYS_A_RESULT = 256, 10**7
 """Finished blocks wait for others until they hold this many sets, or the work of about a fifth of a second."""
 
 
@@ -113,7 +113,9 @@ class EmbeddedEngine:
     def _blocks(self, sets: pd.DataFrame, wide: int = 0) -> Iterator[pd.DataFrame]:
         """Cut the sets into ``wide`` blocks as long as every worker gets one, and the rest into ordinary blocks."""
         for rows in self.kernel.groups(sets):
-            in_wide = len(rows) - len(rows) % (wide * self.workers) if wide else 0
+            # The last of several wide blocks may lack a few sets, as it is still quicker than two ordinary ones.
+            spare = self.kernel.lanes - 1 if len(rows) > wide else 0
+            in_wide = (len(rows) + spare) // (wide * self.workers) * wide * self.workers if wide else 0
             start = 0
             while start < len(rows):
                 size = wide if start < in_wide else self.kernel.lanes
@@ -188,9 +190,10 @@ class EmbeddedEngine:
         def run(block: pd.DataFrame, most_parts: int, most_bytes: int) -> dict[str, NDArray[Any]]:
             """Return each set's label, its status, and what `shapes` names."""
             count = len(block)
-            lane_count.set(max(count, lanes))
+            width = self.kernel.wide_lanes if count > lanes else lanes
+            lane_count.set(width)
             # The last set is repeated in the lanes that are left over.
-            ready = set_up(block if count >= lanes else block.iloc[np.minimum(np.arange(lanes), count - 1)])
+            ready = set_up(block if count == width else block.iloc[np.minimum(np.arange(width), count - 1)])
             if isinstance(ready, str):
                 status, values = np.full(count, ready, object), {}
             else:

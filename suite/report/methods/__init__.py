@@ -32,7 +32,7 @@ def _software(run: Run) -> Iterator[str]:
         **dict.fromkeys(("xgboost", "xgboost-cpu"), "xgboost" in used or "merge" in used),
         "torch": any("lstm" in method or method == "transformer" for method in used),
         "hydroeval": "runoff" in run.table_names,
-        "SALib": any(name.startswith("sensitivity_") for name in run.table_names),
+        "SALib": "sensitivity_sobol" in run.table_names,
         "spotpy": run.study["calibration"]["method"] in ("dds", "sce-ua", "dream"),
     }
     names = [*_LIBRARIES, *(name for name in is_used if is_used[name])]

@@ -76,16 +76,19 @@ def test_any_kernel_gets_full_blocks_and_each_set_its_own_result():
     assert not result["transient"].any()
 
 
-def test_blocks_are_wide_only_while_every_worker_gets_one():
-    widths, sets = [], pd.DataFrame({"x": np.arange(6.0, 60)})
+@pytest.mark.parametrize(
+    ("in_each_group", "expected"), [(7, [4] * 4), (27, [4] * 6 + [8] * 4), (28, [4] * 6 + [8] * 4), (29, [8] * 8)]
+)
+def test_blocks_are_wide_only_while_both_workers_get_one_that_is_over_half_full(in_each_group, expected):
+    widths, sets = [], pd.DataFrame({"x": 6.0 + np.arange(2 * in_each_group)})
     blocks = list(engine_with(lambda values, stop: widths.append(len(values)), wide_lanes=8).simulate(None, sets))
-    assert sorted(widths) == [4] * 6 + [8] * 4  # each of two groups has 27 sets, and there are two workers
+    assert sorted(widths) == expected
     np.testing.assert_array_equal(collect(blocks, sets.index)["flow"][:, 0, 0], sets["x"])
 
 
-@pytest.mark.parametrize(("hrus", "sizes"), [(10**7, [4] * 36), (1, [64, 64, 16])])
+@pytest.mark.parametrize(("hrus", "sizes"), [(10**7, [4] * 136), (1, [256, 256, 32])])
 def test_slow_blocks_are_passed_on_at_once_and_quick_ones_together(hrus, sizes):
-    sets = pd.DataFrame({"x": np.arange(6.0, 150)})
+    sets = pd.DataFrame({"x": np.arange(6.0, 550)})
     blocks = list(engine_with(hrus=hrus).simulate(None, sets))
     assert [block.sizes["set"] for block in blocks] == sizes
     np.testing.assert_array_equal(collect(blocks, sets.index)["flow"][:, 0, 0], sets["x"])
