@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -94,6 +95,16 @@ def check(study: StudyFile, executable: Executable = None, revision: Revision = 
     raise typer.Exit(2 if count else 0)
 
 
+def _imported(name: str) -> Callable[..., Path]:
+    """Return a function of ``suite``. Its libraries' objects last, so they are never searched for garbage."""
+    gc.disable()
+    try:
+        return getattr(suite, name)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _add_stage(name: str, summary: str) -> None:
     """The stages take the same options."""
 
@@ -112,7 +123,7 @@ def _add_stage(name: str, summary: str) -> None:
     ) -> None:
         options = {"workers": workers, "executable": executable, "scheduler": scheduler, "timeout": timeout}
         with terminal() as progress:
-            folder = getattr(suite, f"{name}_study")(
+            folder = _imported(f"{name}_study")(
                 study, out, revision=revision, update=update, progress=progress, **options
             )
         if name in ("run", "report"):

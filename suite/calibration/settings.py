@@ -1,7 +1,7 @@
 """How to search, and how many runs that takes."""
 
 from collections.abc import Mapping
-from math import inf
+from math import ceil, inf
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -126,15 +126,24 @@ class SearchSettings(Settings):
         """Return how many runs a calibration of these ranges makes."""
         return sum(self.stage_runs(ranges).values())
 
-    def for_best_set(self, inherited_runs: int = 0) -> Self:
+    @property
+    def can_be_shortened(self) -> bool:
+        """Whether the optimisation is so long that, from a good start, a shorter one fits as well."""
+        is_usual = self.method == "sufi2" and not (self.swat_cup or self.first_sample)
+        return is_usual and self.polish_runs >= 2 * RUNS_TO_CONVERGE
+
+    def for_best_set(self, inherited_runs: int = 0, has_good_start: bool = False) -> Self:
         """Return the same search without the runs that serve only its band and its sensitivities.
 
         To be compared with a search that went on from `inherited_runs` of a timing's fit, it makes as many itself.
+        A good start, such as the best set for other rain, replaces most of the sample and some of the optimisation.
         """
         polish = self.after(inherited_runs).polish_runs + inherited_runs if self.polish_runs else 0
         changes = {"morris": 0, "sobol": 0, "one_at_a_time": 0, "polish": polish}
         if polish >= RUNS_TO_CONVERGE:
             changes["iterations"] = self.polish_follows_iteration
+        if has_good_start:
+            changes |= {"runs": _share_of(self.runs, 0.25), "polish": _share_of(polish, 0.75)}
         return self.model_copy(update=changes)
 
     def after(self, runs: int) -> Self:
@@ -160,6 +169,11 @@ class SearchSettings(Settings):
         runs = max((left - polish) // self.iterations, 2)
         polish = polish and max(left - runs * self.iterations, 0)
         return self.model_copy(update={"runs": runs, "polish": polish, "morris": trajectories})
+
+
+def _share_of(runs: int, share: float) -> int:
+    """Round up to the sets that the embedded engine can run at once, but never beyond all the runs."""
+    return min(ceil(share * runs / (2 * BATCH)) * 2 * BATCH, runs)
 
 
 def _free(ranges: Ranges) -> int:

@@ -90,7 +90,7 @@ def changed(value: Any, how: str, amount: Any) -> Any:
     >>> changed(80.0, "r", -0.25), changed(80.0, "a", -5.0), changed(80.0, "v", 70.0)
     (60.0, 75.0, 70.0)
     """
-    return {"v": amount, "a": value + amount, "r": value * (1 + amount)}[how]
+    return amount if how == "v" else value + amount if how == "a" else value * (1 + amount)
 
 
 def own_values(project: Project, names: Iterable[str]) -> dict[str, float]:

@@ -6,14 +6,17 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
 
+import pandas as pd
 import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 
 import suite
+from suite.calibration import SearchSettings
 from suite.errors import InputError
 from suite.report.figures import figures_of
+from suite.runs.labels import CALIBRATED, OWN
 from suite.runs.layout import file_stem
 from suite.study import claim_run_folder
 from suite.study.folder import open_run_folder
@@ -78,6 +81,41 @@ def test_each_check_is_a_step_of_its_own_and_a_new_scenario_calibrates_only_itse
     assert calibrations(WITH_FILE, forcing="all", checks={"other_seeds": 0}) == {""}  # OBS has the rain of MINE
     assert calibrations(forcing="all", checks=False) == {""}
     assert not (basin / "small-run/tables/robustness.csv").exists()
+
+
+LONG = CHECKED | {"runs": 64, "iterations": 1, "polish": 1024, "checks": {"other_seeds": 1, "frozen_weather": False}}
+
+
+def change_rain(basin, factor, file):
+    (pd.read_csv(basin / file, index_col=0) * factor).to_csv(basin / file)
+
+
+def test_only_a_search_on_like_rain_starts_from_the_shared_set_and_is_made_again_with_it(basin, runs):
+    change_rain(basin, 0.95, "forcing.csv")
+    study = write_study(basin, scenarios=WITH_FILE, calibration=LONG)
+    run = suite.open_run(suite.compare_study(study))
+    checks = [run.provenance["steps"][f"calibration {step}"] for step in ("on MINE", "on SAT", "with seed 2")]
+    assert [step["starts_from_shared_set"] for step in checks] == [True, False, False]  # SAT has 70% of the rain
+    assert [step["search_runs"] for step in checks] == [32 + 768, 64 + 1024, 64 + 1024]
+    assert "For MINE, the search started from the shared parameters" in run.methods["Checks of the ranking"]
+    # The flow is proportional to the rain and to 1 + CN2, whose true value is 0.1.
+    sets = run.table("sets").set_index("set")["r__CN2.mgt"]
+    assert sets[f"{OWN}MINE"] == pytest.approx((1 + sets[CALIBRATED]) / 0.95 - 1, abs=0.002)
+
+    change_rain(basin, 1.02, "gauges.csv")
+    searches = {task.removeprefix("Calibrating") for task in redone(study) if task.startswith("Calibrating")}
+    assert searches == {"", " on MINE", " with seed 2"}
+
+
+def test_a_stored_search_that_started_from_no_shared_set_stays_beside_any(basin, runs, monkeypatch):
+    change_rain(basin, 0.95, "forcing.csv")
+    scenarios = {name: WITH_FILE[name] for name in ("OBS", "MINE")}
+    study = write_study(basin, scenarios=scenarios, calibration=LONG | {"checks": {"other_seeds": 0}})
+    with monkeypatch.context() as patch:
+        patch.setattr(SearchSettings, "can_be_shortened", False)
+        suite.compare_study(study)
+    change_rain(basin, 1.02, "gauges.csv")
+    assert {task for task in redone(study) if task.startswith("Calibrating")} == {"Calibrating"}
 
 
 def test_a_moved_study_redoes_nothing_and_a_lost_or_edited_result_comes_back(basin, runs, tmp_path):

@@ -11,8 +11,8 @@ from suite import hydro
 from suite.calibration import Calibration, Observation, diagnose, spread
 from suite.errors import InputError
 from suite.periods import Period
-from suite.runs.labels import CALIBRATED
-from suite.runs.layout import check_set_file, table_file
+from suite.runs.labels import CALIBRATED, OWN
+from suite.runs.layout import check_set_file, forcing_file, table_file
 from suite.scores import FLOW_SCORES
 from suite.study.folder import Facts, RunFolder
 from suite.study.inputs.discharge import Gauge
@@ -27,6 +27,7 @@ from suite.study.steps.timing import study_timing
 from suite.tables import read_written, write_table
 
 _NO_SCORE = "its flow at the gauges has no score"
+_LIKE_RAIN_SHARE = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -85,15 +86,36 @@ def repeat_calibration(plan: Plan, folder: RunFolder, repeat: Repeat, to: Path) 
     if any("calibration" not in plan.timeline.scored_periods(name) for name in repeat.scenarios):
         return {}
     search = Search(plan, folder.path, repeat.scenarios, folder.checkpoints(repeat.step))
+    known = shared_start(plan, folder.path, repeat)
     try:
-        result = search.run(repeat.seed, repeat.task, folder.facts("calibration"), only_best=True)
+        result = search.run(repeat.seed, repeat.task, folder.facts("calibration"), only_best=True, known=known)
     except InputError as error:
         if search.had_transient_failure or error.file not in (None, plan.inputs.file):
             raise
         log.warning("The %s is left out of the checks. %s", repeat.step, error.problem)
         return search.facts
     _write_set(result.best, repeat.name, check_set_file(to, repeat.name))
-    return _about(search, result)
+    return _about(search, result) | {"starts_from_shared_set": known is not None}
+
+
+def shared_start(plan: Plan, folder: Path, repeat: Repeat) -> dict[str, float] | None:
+    """Return the shared set, if a scenario's own search may start from it and be shorter. Another seed's never does.
+
+    With other weather or much more or less rain, the best set lies elsewhere, and a shorter search often misses it.
+    """
+    study, shared = plan.study, calibration_scenarios(plan.study)
+    if not (shared and repeat.name.startswith(OWN) and study.calibration.can_be_shortened):
+        return None
+    names, days = [*repeat.scenarios, *shared], slice(*study.named_periods["calibration"])
+    files = [forcing_file(folder, name) for name in names]  # rain that SWAT generates has none
+    if len(set(map(plan.inputs.weather_key, names))) > 1 or not all(file.exists() for file in files):
+        return None
+    own, *others = (
+        pd.concat([read_written(file)[days].mean(axis=1) for file in files], axis=1, join="inner").dropna().sum()
+    )
+    if not all(abs(own - total) < _LIKE_RAIN_SHARE * total for total in others):
+        return None
+    return {str(name): value for name, value in calibrated_values(folder).iloc[0].items()}
 
 
 def tell_diagnostics(folder: Path) -> None:

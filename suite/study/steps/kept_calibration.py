@@ -14,7 +14,7 @@ from suite.study.folder import Facts, RunFolder, StoredStep
 from suite.study.plan import Plan, Repeat, calibration_scenarios, reference_scenario
 from suite.study.plan.basis import calibration_basis
 from suite.study.steps.band import refresh
-from suite.study.steps.calibration import calibrate, read_set, repeat_calibration, tell_diagnostics
+from suite.study.steps.calibration import calibrate, read_set, repeat_calibration, shared_start, tell_diagnostics
 from suite.study.steps.reuse import basis_of, kept_step, matching_steps, newly_made, reused
 from suite.study.steps.taken_calibration import take_calibration
 from suite.study.steps.timing import study_timing
@@ -82,7 +82,12 @@ def repeated_calibration_step(plan: Plan, folder: RunFolder, repeat: Repeat) -> 
             hours := [study_timing(plan.timeline, folder.path, name, folder.facts(SHARED)) for name in repeat.scenarios]
         ):
             basis.read["the timing"] = [hours]
-        if not (stored := find_calibration(plan, folder, basis, shared=False)):
+        # A stored search that started from no shared set fits beside any.
+        stored = find_calibration(plan, folder, basis, shared=False)
+        if not stored and (start := shared_start(plan, folder.path, repeat)):
+            basis.read["the shared set"] = [start]
+            stored = find_calibration(plan, folder, basis, shared=False)
+        if not stored:
             return newly_made(partial(repeat_calibration, plan, folder, repeat), basis, to)
         facts = _reused(stored, basis, folder, to)
         for file in (to / file for file in stored.facts["files"] if stored.name != repeat.step):  # renamed

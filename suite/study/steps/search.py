@@ -88,20 +88,23 @@ class Search:
             self._timing = timing
         return timing
 
-    def run(self, seed: int, label: str, timing: Facts, only_best: bool = False) -> Calibration:
+    def run(
+        self, seed: int, label: str, timing: Facts, only_best: bool = False, known: Mapping[str, float] | None = None
+    ) -> Calibration:
         """Search. Only the calibration period's observations reach it, and only the band is simulated beyond that.
 
         Args:
             label: Of its progress.
             timing: The shared calibration's facts, for its ``offset_hours`` and the runs that found them.
             only_best: Whether to spare the runs and days that the best set does not depend on.
+            known: The best set for other rain. A search for `only_best` starts from it, and needs fewer runs.
         """
         plan, (first, last), end = self._plan, self._plan.timeline.period, self._period[1]
         project = plan.inputs.shipped_project
         penalty = Penalty(plan.inputs) if plan.study.calibration.has_penalty else None
         hours = {name: study_timing(plan.timeline, self._folder, name, timing) for name in self._scenarios}
         observations, stages = self._observations(self._scenarios), plan.inputs.stages
-        for_best_set = self._settings.for_best_set(inherited_runs(timing) if only_best else 0)
+        for_best_set = self._settings.for_best_set(inherited_runs(timing) if only_best else 0, bool(known))
         each = [for_best_set] * (len(stages) - 1) + [self._settings]
         runs = len(hours) * sum(settings.run_count(plan.inputs.basin_ranges) for settings in each)
         pace = Pace(plan, self._engine, 0 if only_best else runs)
@@ -120,7 +123,7 @@ class Search:
                     self._weighted(observations, stage.reaches),
                     ranges,
                     self._settings if in_full else for_best_set,
-                    start=hydro.own_values(project, ranges) | plan.inputs.start_values,
+                    start={**hydro.own_values(project, ranges), **plan.inputs.start_values, **(known or {})},
                     timing=self._timing,
                     brief=brief,
                     limits=project.change_limits(ranges) if self._settings.swat_cup else None,

@@ -64,11 +64,11 @@ class Network(Corrector):
         blocks, stations = np.nonzero(np.isfinite(runs).any(axis=2))
         observed_mm = runs[blocks, stations]
         rows, columns = _window_corners(predictors, gauges.points[stations], window)
-        steps = np.arange(-settings.days_before, RUN_DAYS + settings.days_after)
+        steps, first_day = np.arange(-settings.days_before, RUN_DAYS + settings.days_after), gauges.days[0]
 
         def run_windows(chosen: np.ndarray) -> torch.Tensor:
             picks = blocks[chosen, None] * RUN_DAYS + steps, rows[chosen, None], columns[chosen, None]
-            windows = scaled_windows(predictors, scaling, gauges.days[0], picks, (window, window), areal)
+            windows = scaled_windows(predictors, scaling, first_day, picks, (window, window), areal)
             return windows.to(settings.device)
 
         random = np.random.default_rng(seed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from suite.hydro.equations.curves import s_curve_shape
-from suite.hydro.lanes import Lanes
+from suite.hydro.lanes import Lanes, lane_count
 from suite.hydro.lanes.structs import addresses, allocate, point
 from suite.hydro.swat2012.engine import state
 from suite.hydro.swat2012.engine.management.irrigation import OUTSIDE, REACH, RESERVOIR
@@ -102,11 +102,12 @@ def set_up_block(
 ) -> Block:
     """Return the first state of a block."""
     project, days = values.project, len(values.project.days)
-    had_curves = tables.crops.curves_exist(project)
+    lost_a_curve = np.zeros(lane_count.get(), bool)
     if tables.changes.plant_updates or any(
         key[0] in ("plant", OPERATIONS) or key[1] == "RSDCO" for key in values.changed
     ):
-        tables = replace(tables, crops=set_up_crops(values))
+        had_curves, tables = tables.crops.curves_exist(project), replace(tables, crops=set_up_crops(values))
+        lost_a_curve |= (had_curves & ~tables.crops.curves_exist(project)).any(axis=0)
     if any(kind == "ops" for kind, _ in values.changed):
         tables = replace(tables, changes=set_up_changes(values, tables.crops.of_hrus["is_water"]))
     # Where water returns to the land from other HRUs or from the network, all must advance a day at a time.
@@ -133,7 +134,7 @@ def set_up_block(
     by_number[numbers] = addresses(subbasins, np.arange(len(numbers)))
     spans = {
         "dates": weather.dates,
-        "stretches": set_up_stretches(project, tables.changes, weather.dates["day_of_year"], stretch_days),
+        "stretches": set_up_stretches(project, tables.changes, weather.dates, stretch_days),
         "steps": steps,
         "subbasins": subbasins,
         "subbasin_by_number": by_number,
@@ -155,7 +156,6 @@ def set_up_block(
     parts = (*subbasin_parts, *step_parts, *workspace, *soils, months, no_subbasin, tables, weather)
     parts += (tables.crops.fertilisers, tables.crops.operations, set_up_practices(values, tables.changes, hrus))
     parts += (_set_up_monsoon(project, hrus, tables.crops.awaits_monsoon),)
-    lost_a_curve = np.asarray((had_curves & ~tables.crops.curves_exist(project)).any(axis=0))
     # At a year's end, every HRU takes the CNOP and the roughness of the basin's last operation.
     shares_values = tables.crops.operations["curve_number"].any() or model["storage_from_roughness"].any()
     sums_or_changes_basin = keep_balance or tables.changes.land_use or tables.changes.plant_updates

@@ -111,9 +111,9 @@ def set_up_practices(values: Values, changes: Changes, hrus: Array) -> Array:
     return practices
 
 
-def set_up_stretches(project: Swat2012Data, changes: Changes, day_of_year: Array, longest: int) -> Array:
+def set_up_stretches(project: Swat2012Data, changes: Changes, dates: Array, longest: int) -> Array:
     """Cut the run at the end of each management year, and before each change of the whole basin."""
-    year = np.asarray(project.days.year) - project.period[0].year + 1
+    year, day_of_year = dates["stamp"] // 1000 - project.period[0].year + 1, dates["day_of_year"]
     ends_year = np.append(year[1:] != year[:-1], False)
     ends_southern_year = (day_of_year == LAST_CALENDAR_START) & (day_of_year[0] > LAST_CALENDAR_START)
     before_change = np.isin(np.arange(1, len(year) + 1), [*changes.land_use, *changes.plant_updates])
