@@ -16,7 +16,8 @@ from suite.hydro.swat2012.digest import digest
 from suite.hydro.swat2012.engine.embedded import Swat2012Kernel
 from suite.hydro.swat2012.executable import earlier, ignored, rain, scratch
 from suite.hydro.swat2012.export import export_project, require_daily_rain
-from suite.hydro.swat2012.project import Swat2012Data, read_data
+from suite.hydro.swat2012.project import Swat2012Data
+from suite.hydro.swat2012.reading import read_data
 from suite.hydro.swat2012.txtinout import gauges
 from suite.hydro.swat2012.txtinout.network import Code, drained_subbasins
 from suite.hydro.swat2012.weather.daily import own_rain
