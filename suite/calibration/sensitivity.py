@@ -40,7 +40,7 @@ def morris_indices(goals_at: GoalsAt, names: Sequence[str], trajectories: int, s
     """Screen the parameters by their elementary effects on the goal, each for a change across its whole range.
 
     Returns ``mu_star``, ``sigma``, ``mu`` and the 95% half-width ``mu_star_conf``, the most sensitive first.
-    SALib gives the same indices, but importing it takes a tenth of a small basin's calibration.
+    The half-width is Student's. SALib is not used, because importing it takes a tenth of a small calibration's time.
     """
     # A trajectory starts on a grid of four levels, and moves each parameter in its turn by two (Morris, 1991).
     generator = np.random.default_rng(seed)

@@ -16,6 +16,8 @@ MAX_RUNS = 1_000_000
 LEAST_TRAJECTORIES, USUAL_TRAJECTORIES = 4, 20
 RUNS_TO_CONVERGE = 512
 """After this many runs of the optimiser, SUFI-2's later iterations hardly ever find a better set."""
+LEAST_RUNS_AFTER_TIMING = 384
+"""Three generations. A fit of the timing that takes longer has itself nearly converged."""
 _SPELLINGS = {"sufi-2": "sufi2", "sceua": "sce-ua", "swatcup": "swat-cup"}
 
 
@@ -142,7 +144,7 @@ class SearchSettings(Settings):
         changes = {"morris": 0, "sobol": 0, "one_at_a_time": 0, "polish": polish}
         if polish >= RUNS_TO_CONVERGE:
             changes["iterations"] = self.polish_follows_iteration
-        if has_good_start:
+        if has_good_start and self.can_be_shortened:
             changes |= {"runs": _share_of(self.runs, 0.25), "polish": _share_of(polish, 0.75)}
         return self.model_copy(update=changes)
 
@@ -150,7 +152,7 @@ class SearchSettings(Settings):
         """Return the search that follows an optimisation of the same objective function, and counts its runs in."""
         if self.polish is not None or self.polish_runs <= RUNS_TO_CONVERGE:
             return self
-        return self.model_copy(update={"polish": max(self.polish_runs - runs, RUNS_TO_CONVERGE)})
+        return self.model_copy(update={"polish": max(self.polish_runs - runs, LEAST_RUNS_AFTER_TIMING)})
 
     def within_budget(self, ranges: Ranges, spent: int = 0) -> Self:
         """Return settings for slow runs: the search, its polish and an unasked screening share runs × iterations.

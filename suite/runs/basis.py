@@ -35,7 +35,7 @@ CHANGES: tuple[tuple[str, str], ...] = (
     (CALIBRATION, "A short calibration would fit the time offset in fewer runs."),
     ("SWAT2012", "In a sub-daily run, a rounding error would no longer keep paved ground wet."),
     ("SWAT2012", "A run would fail if SWAT computes NaN with its snow cover, drains or leaf curve."),
-    (CALIBRATION, "The Morris screening and each scenario's own calibration would make other runs for the same seed."),
+    (CALIBRATION, "The Morris screening would make other runs, and the optimisation and the checks may make fewer."),
 )
 """Each change of results since format 1, oldest first, with what it bears on.
 

@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import suite
-from suite.calibration import SearchSettings
 from suite.errors import InputError
 from suite.report.figures import figures_of
 from suite.runs.labels import CALIBRATED, OWN
@@ -107,15 +106,22 @@ def test_only_a_search_on_like_rain_starts_from_the_shared_set_and_is_made_again
     assert searches == {"", " on MINE", " with seed 2"}
 
 
-def test_a_stored_search_that_started_from_no_shared_set_stays_beside_any(basin, runs, monkeypatch):
-    change_rain(basin, 0.95, "forcing.csv")
+@pytest.mark.parametrize("by_earlier_release", [False, True])
+def test_a_full_search_stays_when_the_rain_becomes_alike_only_if_an_earlier_release_made_it(
+    basin, runs, tmp_path, monkeypatch, by_earlier_release
+):
+    change_rain(basin, [1.3, 0.7], "forcing.csv")  # the second subbasin is three times as large, so 85% in all
     scenarios = {name: WITH_FILE[name] for name in ("OBS", "MINE")}
     study = write_study(basin, scenarios=scenarios, calibration=LONG | {"checks": {"other_seeds": 0}})
     with monkeypatch.context() as patch:
-        patch.setattr(SearchSettings, "can_be_shortened", False)
-        suite.compare_study(study)
-    change_rain(basin, 1.02, "gauges.csv")
-    assert {task for task in redone(study) if task.startswith("Calibrating")} == {"Calibrating"}
+        if by_earlier_release:
+            patch.setattr("suite.study.steps.calibration.FROM_SHARED_SET", "another fact")
+        steps = suite.open_run(suite.compare_study(study)).provenance["steps"]
+    assert steps["calibration on MINE"]["search_runs"] == 64 + 1024
+    change_rain(basin, 0.9, "gauges.csv")
+    assert ("Calibrating on MINE" in redone(study)) != by_earlier_release
+    if not by_earlier_release:
+        assert tables(basin / "small-run") == tables(suite.compare_study(study, tmp_path / "fresh"))
 
 
 def test_a_moved_study_redoes_nothing_and_a_lost_or_edited_result_comes_back(basin, runs, tmp_path):

@@ -17,7 +17,7 @@ from suite.scores import FLOW_SCORES
 from suite.study.folder import Facts, RunFolder
 from suite.study.inputs.discharge import Gauge
 from suite.study.plan import Plan, Repeat, StudyInputs, Timeline, calibration_scenarios, reference_scenario
-from suite.study.statistics.depths import yearly_balance, yearly_depth_mm
+from suite.study.statistics.depths import basin_mean, yearly_balance, yearly_depth_mm
 from suite.study.statistics.plausibility import baseflow_index, implausible_balance, implausible_low_flows
 from suite.study.statistics.prediction import fit_error_model
 from suite.study.steps.engines import about_simulator
@@ -26,6 +26,8 @@ from suite.study.steps.search import Search
 from suite.study.steps.timing import study_timing
 from suite.tables import read_written, write_table
 
+FROM_SHARED_SET = "starts_from_shared_set"
+"""A fact of every check's search, except in earlier releases."""
 _NO_SCORE = "its flow at the gauges has no score"
 _LIKE_RAIN_SHARE = 0.1
 
@@ -86,7 +88,8 @@ def repeat_calibration(plan: Plan, folder: RunFolder, repeat: Repeat, to: Path) 
     if any("calibration" not in plan.timeline.scored_periods(name) for name in repeat.scenarios):
         return {}
     search = Search(plan, folder.path, repeat.scenarios, folder.checkpoints(repeat.step))
-    known = shared_start(plan, folder.path, repeat)
+    known = shared_start(plan, folder, repeat)
+    search.facts[FROM_SHARED_SET] = known is not None
     try:
         result = search.run(repeat.seed, repeat.task, folder.facts("calibration"), only_best=True, known=known)
     except InputError as error:
@@ -95,27 +98,28 @@ def repeat_calibration(plan: Plan, folder: RunFolder, repeat: Repeat, to: Path) 
         log.warning("The %s is left out of the checks. %s", repeat.step, error.problem)
         return search.facts
     _write_set(result.best, repeat.name, check_set_file(to, repeat.name))
-    return _about(search, result) | {"starts_from_shared_set": known is not None}
+    return _about(search, result)
 
 
-def shared_start(plan: Plan, folder: Path, repeat: Repeat) -> dict[str, float] | None:
+def shared_start(plan: Plan, folder: RunFolder, repeat: Repeat) -> dict[str, float] | None:
     """Return the shared set, if a scenario's own search may start from it and be shorter. Another seed's never does.
 
     With other weather or much more or less rain, the best set lies elsewhere, and a shorter search often misses it.
+    An executable's search is short already.
     """
     study, shared = plan.study, calibration_scenarios(plan.study)
-    if not (shared and repeat.name.startswith(OWN) and study.calibration.can_be_shortened):
+    is_long = study.calibration.can_be_shortened and folder.facts("calibration")["simulator"]["engine"] == "embedded"
+    if not (shared and is_long and repeat.name.startswith(OWN)):
         return None
     names, days = [*repeat.scenarios, *shared], slice(*study.named_periods["calibration"])
-    files = [forcing_file(folder, name) for name in names]  # rain that SWAT generates has none
+    files = [forcing_file(folder.path, name) for name in names]  # rain that SWAT generates has none
     if len(set(map(plan.inputs.weather_key, names))) > 1 or not all(file.exists() for file in files):
         return None
-    own, *others = (
-        pd.concat([read_written(file)[days].mean(axis=1) for file in files], axis=1, join="inner").dropna().sum()
-    )
+    rain = [basin_mean(read_written(file)[days], plan.timeline.project) for file in files]
+    own, *others = pd.concat(rain, axis=1, join="inner").dropna().sum()
     if not all(abs(own - total) < _LIKE_RAIN_SHARE * total for total in others):
         return None
-    return {str(name): value for name, value in calibrated_values(folder).iloc[0].items()}
+    return {str(name): value for name, value in calibrated_values(folder.path).iloc[0].items()}
 
 
 def tell_diagnostics(folder: Path) -> None:

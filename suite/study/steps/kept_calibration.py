@@ -14,7 +14,14 @@ from suite.study.folder import Facts, RunFolder, StoredStep
 from suite.study.plan import Plan, Repeat, calibration_scenarios, reference_scenario
 from suite.study.plan.basis import calibration_basis
 from suite.study.steps.band import refresh
-from suite.study.steps.calibration import calibrate, read_set, repeat_calibration, shared_start, tell_diagnostics
+from suite.study.steps.calibration import (
+    FROM_SHARED_SET,
+    calibrate,
+    read_set,
+    repeat_calibration,
+    shared_start,
+    tell_diagnostics,
+)
 from suite.study.steps.reuse import basis_of, kept_step, matching_steps, newly_made, reused
 from suite.study.steps.taken_calibration import take_calibration
 from suite.study.steps.timing import study_timing
@@ -82,9 +89,9 @@ def repeated_calibration_step(plan: Plan, folder: RunFolder, repeat: Repeat) -> 
             hours := [study_timing(plan.timeline, folder.path, name, folder.facts(SHARED)) for name in repeat.scenarios]
         ):
             basis.read["the timing"] = [hours]
-        # A stored search that started from no shared set fits beside any.
         stored = find_calibration(plan, folder, basis, shared=False)
-        if not stored and (start := shared_start(plan, folder.path, repeat)):
+        # The search of an earlier release knew no shared set, and stays beside any.
+        if (not stored or FROM_SHARED_SET in stored.facts) and (start := shared_start(plan, folder, repeat)):
             basis.read["the shared set"] = [start]
             stored = find_calibration(plan, folder, basis, shared=False)
         if not stored:
