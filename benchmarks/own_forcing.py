@@ -18,20 +18,25 @@ import numpy as np
 import suite
 from benchmarks.basins import PERIODS, REVISION, study_of, written
 from suite import hydro
+from suite.study.statistics.depths import basin_mean
 
 BIASES = {"synthetic dry": 0.92, "synthetic wet": 1.08}
 FIRST_SEED = 21
 """The length of the shorter search was chosen with lower seeds."""
 
 
-def synthetic_scenarios(folder):
-    rain, _ = hydro.own_rain(hydro.read_project(folder / "TxtInOut", REVISION["revision"]))
-    generator = np.random.default_rng(1)
+def with_synthetic_scenarios(study, folder):
+    project = hydro.read_project(folder / "TxtInOut", REVISION["revision"])
+    rain, _ = hydro.own_rain(project)
+    years, generator = slice(*map(str, study["periods"]["calibration"])), np.random.default_rng(1)
+    scenarios = {"OBS": {"method": "gauges"}}
     for name, bias in BIASES.items():
-        errors = generator.lognormal(0, 0.5, len(rain))
-        errors /= np.average(errors, weights=rain.mean(axis=1))
-        rain.mul(bias * errors, axis=0).round(1).to_csv(folder / f"{name}.csv")
-    return {name: {"method": "file", "path": f"{name}.csv"} for name in BIASES}
+        changed = rain.mul(generator.lognormal(0, 0.5, len(rain)), axis=0)
+        own, new = (basin_mean(each[years], project).sum() for each in (rain, changed))
+        (changed * bias * own / new).round(1).to_csv(folder / f"{name}.csv")
+        scenarios[name] = {"method": "file", "path": f"{name}.csv"}
+    # Both searches get the same warm-up, though the project's own rain may start earlier.
+    return study | {"scenarios": scenarios, "swat": study["swat"] | {"start": f"{rain.index[0]:%Y-%m-%d}"}}
 
 
 def steps_of(folder):
@@ -64,7 +69,7 @@ def main():
             study = study_of(options.data.resolve(), basin, scratch)
             study["swat"] |= REVISION
             if "scenarios" not in study:
-                study["scenarios"] = {"OBS": {"method": "gauges"}} | synthetic_scenarios(Path(scratch))
+                study = with_synthetic_scenarios(study, Path(scratch))
             for seed in range(FIRST_SEED, FIRST_SEED + options.seeds):
                 for name, *searches in both_searches(study | {"seed": seed}, Path(scratch)):
                     results[name].append([each[fact] for each in searches for fact in ("best_goal", "search_runs")])

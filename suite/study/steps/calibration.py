@@ -104,7 +104,7 @@ def repeat_calibration(plan: Plan, folder: RunFolder, repeat: Repeat, to: Path) 
 def shared_start(plan: Plan, folder: RunFolder, repeat: Repeat) -> dict[str, float] | None:
     """Return the shared set, if a scenario's own search may start from it and be shorter. Another seed's never does.
 
-    With other weather or much more or less rain, the best set lies elsewhere, and a shorter search often misses it.
+    With other weather or much more or less rain, the best set may lie far from the shared one.
     An executable's search is short already.
     """
     study, shared = plan.study, calibration_scenarios(plan.study)
