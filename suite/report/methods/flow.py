@@ -141,11 +141,11 @@ def checks(run: Run) -> Iterator[str]:
         yield "The comparison was repeated with the project's uncalibrated values."
     if own := [case.removeprefix(OWN) for check, case in cases if check == PARAMETERS and case.startswith(OWN)]:
         yield f"The calibration was repeated on the rain of {'each of ' if len(own) > 1 else ''}{joined(own, ALL)}."
+        yield f"Every scenario ran with {'each of these parameter sets' if len(own) > 1 else 'that parameter set'}."
         steps = run.provenance["steps"]
         if continued := [name for name in own if steps.get(f"calibration on {name}", {}).get("starts_from_shared_set")]:
             which = "" if continued == own else f"For {joined(continued, ALL)}, "
             yield f"{which}{'the' if which else 'The'} search started from the shared parameters and from random ones."
-        yield f"Every scenario ran with {'each of these parameter sets' if len(own) > 1 else 'that parameter set'}."
     if failed := without_own_set(run):
         yield f"No parameters could be calibrated on {joined(failed, ALL, 'or')}."
     if seeds := [case.removeprefix(SEEDED) for check, case in cases if check == SEED]:
