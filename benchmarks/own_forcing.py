@@ -18,7 +18,9 @@ import numpy as np
 import suite
 from benchmarks.basins import PERIODS, REVISION, study_of, written
 from suite import hydro
+from suite.calibration import SearchSettings
 from suite.study.statistics.depths import basin_mean
+from suite.study.steps.timing import inherited_runs
 
 BIASES = {"synthetic dry": 0.92, "synthetic wet": 1.08}
 FIRST_SEED = 21
@@ -48,7 +50,7 @@ def both_searches(study, folder):
     checked = study | {"calibration": {"checks": {"other_seeds": 0, "frozen_weather": False}}}
     steps = steps_of(suite.compare_study(written(checked, folder / "study.yaml")))
     # The optimisation of the shared set went on from the fit of the timing, so a full one gets those runs too.
-    polish = steps["calibration"]["search_runs"] - 2000 + steps["calibration"]["timing_runs"]
+    polish = SearchSettings().for_best_set(inherited_runs(steps["calibration"])).polish_runs
     for name in list(study["scenarios"])[1:]:
         search = {"forcing": name, "timing": steps[f"flow {name}"]["timing_hours"], "iterations": 1, "polish": polish}
         alone = study | {"calibration": search | {"morris": 0, "checks": False}}

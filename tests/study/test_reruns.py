@@ -13,12 +13,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import suite
+from suite.calibration import SearchSettings
 from suite.errors import InputError
 from suite.report.figures import figures_of
 from suite.runs.labels import CALIBRATED, OWN
 from suite.runs.layout import file_stem
 from suite.study import claim_run_folder
 from suite.study.folder import open_run_folder
+from suite.study.settings.calibration import LUSHUI_RANGES
 from tests.support.small_basin import STUDY, write_study
 
 WITH_FILE = STUDY["scenarios"] | {"MINE": {"method": "file", "path": "forcing.csv"}}
@@ -104,6 +106,11 @@ def test_only_a_search_on_like_rain_starts_from_the_shared_set_and_is_made_again
     change_rain(basin, 1.02, "gauges.csv")
     searches = {task.removeprefix("Calibrating") for task in redone(study) if task.startswith("Calibrating")}
     assert searches == {"", " on MINE", " with seed 2"}
+
+
+def test_a_good_start_does_not_shorten_a_search_within_an_executables_budget():
+    settings = SearchSettings().within_budget(LUSHUI_RANGES)
+    assert settings.for_best_set(has_good_start=True) == settings.for_best_set()
 
 
 @pytest.mark.parametrize("by_earlier_release", [False, True])

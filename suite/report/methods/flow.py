@@ -144,8 +144,8 @@ def checks(run: Run) -> Iterator[str]:
         yield f"Every scenario ran with {'each of these parameter sets' if len(own) > 1 else 'that parameter set'}."
         steps = run.provenance["steps"]
         if continued := [name for name in own if steps.get(f"calibration on {name}", {}).get("starts_from_shared_set")]:
-            which = "" if continued == own else f"For {joined(continued, ALL)}, "
-            yield f"{which}{'the' if which else 'The'} search started from the shared parameters and from random ones."
+            search = "The search" if continued == own else f"For {joined(continued, ALL)}, the search"
+            yield f"{search} started from the shared parameters and from random ones."
     if failed := without_own_set(run):
         yield f"No parameters could be calibrated on {joined(failed, ALL, 'or')}."
     if seeds := [case.removeprefix(SEEDED) for check, case in cases if check == SEED]:

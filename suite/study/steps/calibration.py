@@ -83,15 +83,20 @@ def calibrate(plan: Plan, run_folder: RunFolder, to: Path) -> Facts:
     return about_simulator(simulator) | facts
 
 
-def repeat_calibration(plan: Plan, folder: RunFolder, repeat: Repeat, to: Path) -> Facts:
-    """Calibrate as for the shared set, and keep only the best values. A forcing that allows none gets a notice."""
+def repeat_calibration(
+    plan: Plan, folder: RunFolder, repeat: Repeat, start: dict[str, float] | None, to: Path
+) -> Facts:
+    """Calibrate as for the shared set, and keep only the best values. A forcing that allows none gets a notice.
+
+    Args:
+        start: What `shared_start` gave.
+    """
     if any("calibration" not in plan.timeline.scored_periods(name) for name in repeat.scenarios):
         return {}
     search = Search(plan, folder.path, repeat.scenarios, folder.checkpoints(repeat.step))
-    known = shared_start(plan, folder, repeat)
-    search.facts[FROM_SHARED_SET] = known is not None
+    search.facts[FROM_SHARED_SET] = start is not None
     try:
-        result = search.run(repeat.seed, repeat.task, folder.facts("calibration"), only_best=True, known=known)
+        result = search.run(repeat.seed, repeat.task, folder.facts("calibration"), only_best=True, known=start)
     except InputError as error:
         if search.had_transient_failure or error.file not in (None, plan.inputs.file):
             raise

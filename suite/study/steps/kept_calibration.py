@@ -91,11 +91,13 @@ def repeated_calibration_step(plan: Plan, folder: RunFolder, repeat: Repeat) -> 
             basis.read["the timing"] = [hours]
         stored = find_calibration(plan, folder, basis, shared=False)
         # The search of an earlier release knew no shared set, and stays beside any.
-        if (not stored or FROM_SHARED_SET in stored.facts) and (start := shared_start(plan, folder, repeat)):
+        is_from_earlier_release = stored is not None and FROM_SHARED_SET not in stored.facts
+        start = None if is_from_earlier_release else shared_start(plan, folder, repeat)
+        if start:
             basis.read["the shared set"] = [start]
             stored = find_calibration(plan, folder, basis, shared=False)
         if not stored:
-            return newly_made(partial(repeat_calibration, plan, folder, repeat), basis, to)
+            return newly_made(partial(repeat_calibration, plan, folder, repeat, start), basis, to)
         facts = _reused(stored, basis, folder, to)
         for file in (to / file for file in stored.facts["files"] if stored.name != repeat.step):  # renamed
             values = read_set(file).rename(lambda _: repeat.name)
